@@ -1,0 +1,43 @@
+//! A commit, made or about to be made.
+
+use chrono::{DateTime, FixedOffset};
+
+use super::Id;
+
+/// An author or committer, with the time of their act.
+#[derive(Clone, Debug, Default)]
+pub struct Person {
+    pub name: String,
+    pub email: String,
+    pub time: DateTime<FixedOffset>,
+}
+
+/// A commit. One that is about to be made has a pending [`Id`].
+#[derive(Clone, Debug, Default)]
+pub struct Commit {
+    pub id: Id,
+    pub tree: Id,
+    pub parents: Vec<Id>,
+    pub author: Person,
+    pub committer: Person,
+    /// The message as [`Commit::decode`] gives it. Spans index this text.
+    pub message: String,
+}
+
+impl Commit {
+    /// Turns a stored or typed message into text with LF line ends and no byte order mark.
+    pub fn decode(raw: &[u8], encoding: Option<&[u8]>) -> String {
+        let encoding = encoding.and_then(encoding_rs::Encoding::for_label_no_replacement);
+        let (text, _, _) = encoding.unwrap_or(encoding_rs::UTF_8).decode(raw);
+        if text.contains('\r') { text.replace("\r\n", "\n") } else { text.into_owned() }
+    }
+
+    /// The first line that is not blank.
+    pub fn subject(&self) -> &str {
+        self.message.trim_start().lines().next().unwrap_or_default().trim_end()
+    }
+
+    pub fn is_merge(&self) -> bool {
+        self.parents.len() > 1
+    }
+}

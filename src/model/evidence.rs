@@ -1,0 +1,121 @@
+//! What a rule may ask about a commit's trees and history.
+
+use std::rc::Rc;
+
+use super::{Commit, Id};
+
+/// The content of an object, shared with the cache that holds it.
+pub type Bytes = Rc<Vec<u8>>;
+
+/// The tree of the first parent, or the tree of the commit itself.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Side {
+    Before,
+    After,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum EntryKind {
+    File,
+    Executable,
+    Symlink,
+    Submodule,
+    Folder,
+}
+
+/// What a tree holds under one name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Entry {
+    pub id: Id,
+    pub kind: EntryKind,
+}
+
+impl Entry {
+    /// Whether this is a regular file, executable or not.
+    pub fn is_file(&self) -> bool {
+        matches!(self.kind, EntryKind::File | EntryKind::Executable)
+    }
+
+    pub fn is_folder(&self) -> bool {
+        self.kind == EntryKind::Folder
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ChangeKind {
+    Added,
+    Deleted,
+    Modified,
+}
+
+/// One path that differs between two trees. A rename is a deletion and an addition.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Change {
+    pub path: String,
+    pub old: Option<Entry>,
+    pub new: Option<Entry>,
+}
+
+impl Change {
+    pub fn kind(&self) -> ChangeKind {
+        match (self.old, self.new) {
+            (None, _) => ChangeKind::Added,
+            (_, None) => ChangeKind::Deleted,
+            _ => ChangeKind::Modified,
+        }
+    }
+}
+
+/// The lines that a change adds and removes. Binary files have none.
+#[derive(Clone, Debug, Default)]
+pub struct LineDiff {
+    pub added: Vec<String>,
+    pub removed: Vec<String>,
+}
+
+/// What a hexadecimal string names in the repository.
+#[derive(Clone, Debug)]
+pub enum Resolved {
+    Commit(Rc<Commit>),
+    /// A tree, blob or tag, or more than one commit.
+    Other,
+    /// Nothing, in a repository whose history is complete.
+    Nothing,
+    /// Nothing, but the history is cut short.
+    Unknown,
+}
+
+/// The trees and history around one commit.
+///
+/// `None` always means "cannot be known". The implementation records why, so that the
+/// report can name what was left unchecked.
+pub trait Evidence {
+    /// The changes against the first parent, sorted by path.
+    fn changes(&self) -> Option<&[Change]>;
+    /// The entries of a folder (`""` is the root); empty if there is no such folder.
+    fn list(&self, side: Side, folder: &str) -> Option<Vec<(String, Entry)>>;
+    /// What a path holds; `Some(None)` if it does not exist.
+    fn entry(&self, side: Side, path: &str) -> Option<Option<Entry>>;
+    /// Every file and folder whose last component passes the test, sorted by path.
+    fn find(&self, side: Side, name: &dyn Fn(&[u8]) -> bool) -> Option<Vec<(String, Entry)>>;
+    /// The content of the file `entry`, which is at `path`.
+    fn content(&self, path: &str, entry: Entry) -> Option<Bytes>;
+    /// The size of a file in bytes.
+    fn size(&self, entry: Entry) -> Option<u64>;
+    /// False if the file cannot hold conflict markers. Much cheaper than reading it.
+    fn may_hold_conflict(&self, entry: Entry) -> bool;
+    fn lines(&self, change: &Change) -> Option<Rc<LineDiff>>;
+    fn resolve(&self, hex: &str) -> Resolved;
+    fn commit(&self, id: Id) -> Option<Rc<Commit>>;
+    /// The changes of another commit against its first parent.
+    fn changes_of(&self, commit: &Commit) -> Option<Rc<[Change]>>;
+    /// An earlier commit with this subject, letter case and punctuation aside.
+    fn commit_with_subject(&self, subject: &str) -> Option<Rc<Commit>>;
+    /// Records something that a rule had to leave unchecked.
+    fn left_unchecked(&self, what: String);
+}
+
+/// git's own test: a zero byte among the first 8,000.
+pub fn is_binary(content: &[u8]) -> bool {
+    memchr::memchr(0, &content[..content.len().min(8000)]).is_some()
+}

@@ -1,0 +1,330 @@
+//! What a commit message states, before anything is checked.
+
+use std::ops::Range;
+
+use serde::Serialize;
+
+/// Where words stand in a message.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct At {
+    /// The 1-based line on which they begin.
+    pub line: u32,
+    /// Their first byte and the byte after their last, in the decoded message.
+    pub span: (u32, u32),
+}
+
+impl At {
+    pub fn range(&self) -> Range<usize> {
+        self.span.0 as usize..self.span.1 as usize
+    }
+}
+
+/// Everything that the parser recognises in one message.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Facts {
+    pub subject: Subject,
+    /// Whether the body strings several commits together, so that its steps may cancel out.
+    pub squash: bool,
+    pub plans: Vec<Plan>,
+    pub imports: Vec<Import>,
+    pub import_notes: Vec<ImportNote>,
+    pub issues: Vec<IssueRef>,
+    pub files: Vec<FileClaim>,
+    pub commits: Vec<CommitRef>,
+    pub generated: Vec<GeneratedNote>,
+    pub counts: Vec<Count>,
+    pub values: Vec<Value>,
+    pub promises: Vec<Promise>,
+    pub operations: Vec<Operation>,
+    pub trailers: Vec<Trailer>,
+}
+
+/// The parts of the subject line.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Subject {
+    /// The word before the colon, in lower case: `fix` in `fix(api): …`, `monitoring` in `monitoring: …`.
+    #[serde(rename = "type")]
+    pub kind: Option<String>,
+    pub scope: Option<String>,
+    /// A leading `[stack]` tag.
+    pub tag: Option<String>,
+    /// `!` after the type, or a `BREAKING CHANGE` trailer.
+    pub breaking: bool,
+    /// Whether the subject announces a revert.
+    pub revert: bool,
+    /// Whether it begins with `fixup!`, `squash!` or `amend!`.
+    pub autosquash: bool,
+    /// What follows the tag, type and scope.
+    pub description: String,
+    #[serde(flatten)]
+    pub at: At,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Stage {
+    PreImport,
+    PostImport,
+    Plan,
+    Apply,
+}
+
+/// The counts of a Terraform plan or apply. A count that is not stated is `None`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Tally {
+    pub add: Option<u64>,
+    pub change: Option<u64>,
+    pub destroy: Option<u64>,
+    pub import: Option<u64>,
+}
+
+/// The result of a plan or an apply.
+#[derive(Clone, Debug, Serialize)]
+pub struct Plan {
+    pub stage: Stage,
+    #[serde(flatten)]
+    pub tally: Tally,
+    /// Whether the message places it before or after the change: "Before:", "re-plan".
+    pub aside: bool,
+    #[serde(flatten)]
+    pub at: At,
+}
+
+/// A resource said to be imported into Terraform state.
+#[derive(Clone, Debug, Serialize)]
+pub struct Import {
+    pub address: String,
+    pub id: Option<String>,
+    #[serde(flatten)]
+    pub at: At,
+}
+
+/// A statement about imports that names no address.
+#[derive(Clone, Debug, Serialize)]
+pub struct ImportNote {
+    #[serde(flatten)]
+    pub kind: ImportNoteKind,
+    #[serde(flatten)]
+    pub at: At,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(tag = "kind", rename_all = "kebab-case")]
+pub enum ImportNoteKind {
+    /// "Imported 3 resources".
+    Total { total: u64 },
+    /// "import blocks removed".
+    BlocksRemoved,
+    /// "adopted via import blocks", or "import the orders-lb service", which names `orders-lb`.
+    Unlisted { name: Option<String> },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum IssueAction {
+    Closes,
+    Updates,
+    Mentions,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum IssueKind {
+    /// `app-4kq`, `app-4kq.2`.
+    Beads,
+    /// `#7`, `GH#7`, `owner/repo#7`.
+    Number,
+    /// The address of an issue, pull request or merge request on a forge.
+    Url,
+    /// `PROJ-7`, bare or in a `/browse/` address.
+    Jira,
+    /// A template left unfilled, such as `#<id>` or `app-[task]`. Never more than a mention.
+    Placeholder,
+}
+
+/// A reference to an issue.
+#[derive(Clone, Debug, Serialize)]
+pub struct IssueRef {
+    /// The reference as written.
+    pub id: String,
+    pub action: IssueAction,
+    pub kind: IssueKind,
+    /// `owner/repo`, or a bare `repo`, where the reference names one.
+    pub repository: Option<String>,
+    /// The number, for [`IssueKind::Number`] and [`IssueKind::Url`].
+    pub number: Option<u64>,
+    /// "does not fix #7". The action is then [`IssueAction::Mentions`].
+    pub negated: bool,
+    /// "partially fixes #7", "Closes: app-4kq (partial)". Such a reference must not close.
+    pub partial: bool,
+    #[serde(flatten)]
+    pub at: At,
+}
+
+impl IssueRef {
+    /// One spelling for `#7` and `GH-7`, and one for `owner/repo#7` and its address.
+    pub fn key(&self) -> String {
+        match self.number {
+            Some(number) => format!("{}#{number}", self.repository.as_deref().unwrap_or_default().to_lowercase()),
+            None => self.id.rsplit('/').next().unwrap_or_default().to_lowercase(),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum FileAction {
+    Added,
+    Removed,
+    Renamed,
+    Changed,
+    Untouched,
+}
+
+/// How plainly a message speaks of its own diff.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Form {
+    /// Words that may be about something else. The diff can confirm them, never contradict them.
+    Loose,
+    /// A verb with its object.
+    Sentence,
+    /// An entry of a list whose heading says that it describes the commit, or pasted `git` output.
+    Listed,
+}
+
+/// A path said to be added, removed, renamed, changed or left alone.
+#[derive(Clone, Debug, Serialize)]
+pub struct FileClaim {
+    /// As written: a full path, a bare name, a folder or a glob. For a rename, the old path.
+    pub path: String,
+    pub action: FileAction,
+    /// The new path of a rename.
+    pub to: Option<String>,
+    pub form: Form,
+    /// The folder of an earlier path in the same enumeration, which this one may share.
+    #[serde(skip)]
+    pub beside: Option<String>,
+    #[serde(flatten)]
+    pub at: At,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum CommitRole {
+    /// "This reverts commit …".
+    Reverts,
+    /// The words around it call it a commit.
+    Cites,
+    /// Bare hexadecimal digits, which may be anything.
+    Bare,
+}
+
+/// A commit hash in a message.
+#[derive(Clone, Debug, Serialize)]
+pub struct CommitRef {
+    #[serde(rename = "ref")]
+    pub hex: String,
+    pub role: CommitRole,
+    /// The subject quoted beside it.
+    pub subject: Option<String>,
+    /// Whether quotation marks or a date show that subject to be a quotation, not a remark.
+    pub verbatim: bool,
+    /// Whether the message suggests that it is no commit of this history.
+    pub foreign: bool,
+    #[serde(flatten)]
+    pub at: At,
+}
+
+/// A statement that generated files are committed, or removed.
+#[derive(Clone, Debug, Serialize)]
+pub struct GeneratedNote {
+    pub removed: bool,
+    #[serde(flatten)]
+    pub at: At,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Unit {
+    Files,
+    FilesAdded,
+    FilesRemoved,
+    Insertions,
+    Deletions,
+    /// Lines, with no word on whether they come or go.
+    Lines,
+    /// Stacks, modules or packages.
+    Folders,
+}
+
+/// A number that may describe the diff.
+#[derive(Clone, Debug, Serialize)]
+pub struct Count {
+    pub unit: Unit,
+    pub number: u64,
+    /// "about 40", "~40", "40+".
+    pub about: bool,
+    pub form: Form,
+    #[serde(flatten)]
+    pub at: At,
+}
+
+/// "bump x from A to B".
+#[derive(Clone, Debug, Serialize)]
+pub struct Value {
+    /// The words that name what changes.
+    pub name: String,
+    pub from: Option<String>,
+    pub to: String,
+    pub form: Form,
+    #[serde(flatten)]
+    pub at: At,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum PromiseKind {
+    DocsOnly,
+    CommentsOnly,
+    TestsOnly,
+}
+
+/// A statement that the commit changes one kind of thing and nothing else.
+#[derive(Clone, Debug, Serialize)]
+pub struct Promise {
+    pub kind: PromiseKind,
+    pub form: Form,
+    #[serde(flatten)]
+    pub at: At,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum OperationKind {
+    Destroy,
+    Targeted,
+    OutOfBand,
+    Deferred,
+    CiSkip,
+    Exclusion,
+}
+
+/// Something that is no fault, but that an auditor wants to know.
+#[derive(Clone, Debug, Serialize)]
+pub struct Operation {
+    pub kind: OperationKind,
+    /// The sentence that says so, on one line.
+    pub text: String,
+    #[serde(flatten)]
+    pub at: At,
+}
+
+/// A `Key: value` line at the end of a message.
+#[derive(Clone, Debug, Serialize)]
+pub struct Trailer {
+    pub key: String,
+    pub value: String,
+    #[serde(flatten)]
+    pub at: At,
+}

@@ -1,0 +1,17 @@
+//! Plain data: commits, the facts that their messages state, and the verdicts on them.
+
+mod cache;
+mod commit;
+mod evidence;
+mod facts;
+mod id;
+pub mod limits;
+mod verdict;
+pub mod wording;
+
+pub(crate) use cache::Cache;
+pub use commit::{Commit, Person};
+pub use evidence::{Bytes, Change, ChangeKind, Entry, EntryKind, Evidence, LineDiff, Resolved, Side, is_binary};
+pub use facts::*;
+pub use id::Id;
+pub use verdict::{Audit, Claim, Family, Finding, Footprint, Severity, Summary, Verdict, Waiver};

@@ -1,0 +1,280 @@
+//! The outcome of an audit: claims with their verdicts, and findings.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use serde::Serialize;
+
+use super::{At, Commit, Facts, Id};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Family {
+    Plan,
+    Imports,
+    Issues,
+    Generated,
+    Files,
+    Commits,
+    Counts,
+    Values,
+    Undisclosed,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    Confirmed,
+    Contradicted,
+    Unverifiable,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    Note,
+    Warning,
+    Error,
+}
+
+macro_rules! display_as_serialized {
+    ($($name:ty),*) => {$(
+        impl fmt::Display for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                self.serialize(f)
+            }
+        }
+    )*};
+}
+display_as_serialized!(
+    Family,
+    Verdict,
+    Severity,
+    super::Stage,
+    super::FileAction,
+    super::IssueAction,
+    super::OperationKind
+);
+
+/// A statement of the message, and what the repository says to it.
+#[derive(Clone, Debug, Serialize)]
+pub struct Claim {
+    pub family: Family,
+    pub verdict: Verdict,
+    #[serde(flatten)]
+    pub at: At,
+    /// What shows the verdict, or why nothing does.
+    pub evidence: String,
+    /// The file that holds the evidence, such as the one that declares an imported resource.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub path: Option<String>,
+}
+
+/// Why a finding does not count.
+#[derive(Clone, Debug, Serialize)]
+pub struct Waiver {
+    /// `config`, `trailer` or `baseline`.
+    pub by: &'static str,
+    pub reason: String,
+    /// The severity that the finding would have had.
+    pub severity: Severity,
+}
+
+/// Something wrong with a commit.
+#[derive(Clone, Debug, Serialize)]
+pub struct Finding {
+    /// `family/name`.
+    pub rule: &'static str,
+    /// A waived finding is a note.
+    pub severity: Severity,
+    #[serde(flatten, serialize_with = "line_or_null")]
+    pub at: Option<At>,
+    pub message: String,
+    pub paths: Vec<String>,
+    /// What the tree shows, a statement a line.
+    pub evidence: Vec<String>,
+    /// What to do next.
+    pub help: String,
+    /// What the words at `at` would have to say to be true.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub correction: Option<String>,
+    /// Whether the remedy is to keep `paths` out of the commit.
+    #[serde(skip)]
+    pub unstage: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub waived: Option<Waiver>,
+    /// The later commit of the audited range that puts this right.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mended_by: Option<Id>,
+    /// The later commit of the audited range that has the same message and this same finding.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub twin_of: Option<Id>,
+}
+
+fn line_or_null<S: serde::Serializer>(at: &Option<At>, serializer: S) -> Result<S::Ok, S::Error> {
+    match at {
+        Some(at) => at.serialize(serializer),
+        None => serializer.collect_map([("line", ()), ("span", ())]),
+    }
+}
+
+impl Finding {
+    pub fn new(rule: &'static str, severity: Severity, message: impl Into<String>) -> Self {
+        Self {
+            rule,
+            severity,
+            at: None,
+            message: message.into(),
+            paths: Vec::new(),
+            evidence: Vec::new(),
+            help: String::new(),
+            correction: None,
+            unstage: false,
+            waived: None,
+            mended_by: None,
+            twin_of: None,
+        }
+    }
+
+    pub fn at(&mut self, at: At) -> &mut Self {
+        self.at = Some(at);
+        self
+    }
+
+    pub fn paths<S: Into<String>>(&mut self, paths: impl IntoIterator<Item = S>) -> &mut Self {
+        self.paths.extend(paths.into_iter().map(Into::into));
+        self
+    }
+
+    /// Names paths that do not belong in the commit.
+    pub fn unwanted<S: Into<String>>(&mut self, paths: impl IntoIterator<Item = S>) -> &mut Self {
+        self.unstage = true;
+        self.paths(paths)
+    }
+
+    pub fn evidence(&mut self, evidence: impl Into<String>) -> &mut Self {
+        self.evidence.push(evidence.into());
+        self
+    }
+
+    pub fn help(&mut self, help: impl Into<String>) -> &mut Self {
+        self.help = help.into();
+        self
+    }
+
+    pub fn correction(&mut self, words: impl Into<String>) -> &mut Self {
+        self.correction = Some(words.into());
+        self
+    }
+}
+
+/// What a commit does that matters beyond the commit itself.
+#[derive(Clone, Debug, Default)]
+pub struct Footprint {
+    /// The folder of the Terraform stack that the message's plans, imports and operations concern.
+    pub stack: Option<String>,
+    /// Generated files that the commit adds, owned up to or not.
+    pub generated: Vec<String>,
+    /// The commits that it says it reverts.
+    pub reverts: Vec<Id>,
+    /// The other commits that it cites.
+    pub cites: Vec<Id>,
+    /// Its changes against the first parent; empty for a merge, and where they cannot be known.
+    pub changes: Vec<super::Change>,
+}
+
+/// The audit of one commit.
+#[derive(Clone, Debug)]
+pub struct Audit {
+    pub commit: Commit,
+    pub facts: Facts,
+    pub claims: Vec<Claim>,
+    pub findings: Vec<Finding>,
+    pub footprint: Footprint,
+    /// What a missing object or a size limit left unchecked.
+    pub unchecked: Vec<String>,
+    /// Whether the configuration skips this commit by its author or subject.
+    pub skipped: bool,
+    /// The later commit of the audited range that reverts this one, unless that is reverted in turn.
+    pub reverted_by: Option<Id>,
+    /// The later commit of the audited range with the same author, author date and message.
+    pub twin_of: Option<Id>,
+}
+
+impl Audit {
+    /// The severity of the worst finding that is not waived.
+    pub fn worst(&self) -> Option<Severity> {
+        self.findings.iter().map(|finding| finding.severity).max()
+    }
+}
+
+impl Serialize for Audit {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        use serde::ser::SerializeMap;
+        let mut map = serializer.serialize_map(None)?;
+        map.serialize_entry("id", &self.commit.id)?;
+        map.serialize_entry("subject", self.commit.subject())?;
+        map.serialize_entry("claims", &self.claims)?;
+        map.serialize_entry("findings", &self.findings)?;
+        if !self.unchecked.is_empty() {
+            map.serialize_entry("unchecked", &self.unchecked)?;
+        }
+        if self.skipped {
+            map.serialize_entry("skipped", &true)?;
+        }
+        for (key, id) in [("reverted_by", self.reverted_by), ("twin_of", self.twin_of)] {
+            if let Some(id) = id {
+                map.serialize_entry(key, &id)?;
+            }
+        }
+        map.end()
+    }
+}
+
+/// Totals over a range of audits.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Summary {
+    pub commits: usize,
+    pub errors: usize,
+    pub warnings: usize,
+    pub waived: usize,
+    pub mended: usize,
+    pub skipped: usize,
+    /// The number of items that a missing object or a size limit left unchecked.
+    pub unchecked: usize,
+    /// The first few of them, each with its commit.
+    pub unchecked_examples: Vec<String>,
+    /// Claims by family and verdict.
+    pub claims: BTreeMap<Family, BTreeMap<Verdict, usize>>,
+    /// Errors and warnings by rule and severity.
+    pub rules: BTreeMap<&'static str, BTreeMap<Severity, usize>>,
+    /// Why the history could not be walked to its end, with the remedy.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub incomplete: Option<String>,
+}
+
+impl Summary {
+    pub fn add(&mut self, audit: &Audit) {
+        self.commits += 1;
+        self.skipped += usize::from(audit.skipped);
+        self.unchecked += audit.unchecked.len();
+        let room = 5 - self.unchecked_examples.len();
+        let named = |what: &String| format!("{} {what}", audit.commit.id.short());
+        self.unchecked_examples.extend(audit.unchecked.iter().take(room).map(named));
+        for claim in &audit.claims {
+            *self.claims.entry(claim.family).or_default().entry(claim.verdict).or_default() += 1;
+        }
+        audit.findings.iter().for_each(|finding| self.add_finding(finding));
+    }
+
+    pub fn add_finding(&mut self, finding: &Finding) {
+        self.waived += usize::from(finding.waived.is_some());
+        match finding.severity {
+            Severity::Error => self.errors += 1,
+            Severity::Warning => self.warnings += 1,
+            Severity::Note => return,
+        }
+        self.mended += usize::from(finding.mended_by.is_some());
+        *self.rules.entry(finding.rule).or_default().entry(finding.severity).or_default() += 1;
+    }
+}

@@ -1,0 +1,68 @@
+//! Rules out conflict markers in a packed file without rebuilding it.
+//!
+//! A delta makes its file from pieces of its base and from bytes of its own. If neither holds
+//! half a marker, the file holds none, so each link of a chain is looked at once and nothing is copied.
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{LazyLock, OnceLock};
+
+use memchr::memmem::Finder;
+
+use super::Reader;
+use super::pack::{LONGEST_CHAIN, Place};
+use crate::model::{Id, limits};
+
+static HALF_MARKER: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new("<<<<"));
+
+/// The answers so far, shared by all threads: a table of fixed size in which a new answer may push out an old one.
+#[derive(Default)]
+pub(super) struct Answers(OnceLock<Box<[AtomicU64]>>);
+
+impl Answers {
+    const BITS: u32 = 19;
+
+    fn slot(&self, (pack, offset): Place) -> (&AtomicU64, u64) {
+        let slots = self.0.get_or_init(|| (0..1 << Self::BITS).map(|_| AtomicU64::new(0)).collect());
+        let key = (u64::from(pack) << 44 | offset) << 1;
+        (&slots[(key.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - Self::BITS)) as usize], key)
+    }
+
+    fn get(&self, place: Place) -> Option<bool> {
+        let (slot, key) = self.slot(place);
+        let stored = slot.load(Relaxed);
+        (stored & !1 == key).then_some(stored & 1 == 1)
+    }
+
+    fn put(&self, place: Place, answer: bool) {
+        let (slot, key) = self.slot(place);
+        slot.store(key | u64::from(answer), Relaxed);
+    }
+}
+
+impl Reader<'_> {
+    /// False if the file cannot hold a conflict marker.
+    pub(super) fn may_hold_conflict(&self, id: Id) -> bool {
+        self.packs.locate(id).and_then(|place| self.scan_chain(place)).unwrap_or(true)
+    }
+
+    fn scan_chain(&self, start: Place) -> Option<bool> {
+        let answers = &self.repo.conflicts;
+        let (mut chain, mut next, mut found) = (Vec::new(), Some(start), false);
+        while let Some(place) = next {
+            if let Some(answer) = answers.get(place) {
+                found = answer;
+                break;
+            }
+            let (entry, base) = self.packs.entry(place).filter(|_| chain.len() < LONGEST_CHAIN)?;
+            chain.push((place, entry));
+            next = base;
+        }
+        for (place, entry) in chain.into_iter().rev() {
+            found = found
+                || entry.decompressed_size > limits::BLOB
+                || HALF_MARKER.find(&self.packs.inflate(place, &entry)?).is_some();
+            answers.put(place, found);
+        }
+        Some(found)
+    }
+}

@@ -1,0 +1,114 @@
+//! Everything that reads a repository. No other layer knows gix or runs git.
+
+mod conflict_scan;
+mod git;
+mod pack;
+mod reader;
+mod refs;
+mod revs;
+mod snapshot;
+mod stream;
+mod subjects;
+mod tree;
+mod walk;
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use anyhow::{Context, Result, anyhow};
+use rustc_hash::FxHashSet;
+
+use crate::model::{Id, limits};
+
+pub use reader::Reader;
+pub use refs::Ref;
+pub use revs::{Revs, parse_date};
+pub use snapshot::{Snapshot, diff_lines};
+pub use stream::default_jobs;
+pub use walk::Walk;
+
+/// An open repository. Threads share it; each reads objects through its own [`Reader`].
+pub struct Repo {
+    gix: gix::ThreadSafeRepository,
+    /// The repository's objects, and before them those that a push holds in quarantine.
+    stores: Vec<Arc<gix::odb::Store>>,
+    hash: gix::hash::Kind,
+    reftable: bool,
+    /// Commits whose parents a shallow clone lacks.
+    shallow: FxHashSet<Id>,
+    subjects: OnceLock<subjects::Index>,
+    packs: OnceLock<Vec<gix::odb::pack::Bundle>>,
+    conflicts: conflict_scan::Answers,
+}
+
+impl Repo {
+    /// Opens the repository that holds `folder`, honouring `GIT_DIR` and its kin.
+    pub fn discover(folder: impl AsRef<Path>) -> Result<Self> {
+        let folder = std::path::absolute(folder)?;
+        let gix = gix::ThreadSafeRepository::discover_with_environment_overrides(&folder)
+            .map_err(|cause| anyhow!("{cause}"))
+            .with_context(|| format!("not a git repository: {}", folder.display()))?;
+        let local = gix.to_thread_local();
+        let hash = local.object_hash();
+        let reftable = local.config_snapshot().string("extensions.refStorage").is_some_and(|name| name == "reftable");
+        let shallow = local.shallow_commits().context("cannot read the list of shallow commits")?;
+        let shallow = shallow.iter().flat_map(|ids| ids.iter()).map(|id| Id::new(id.as_bytes())).collect();
+        let mut repo = Self {
+            gix,
+            stores: Vec::new(),
+            hash,
+            reftable,
+            shallow,
+            subjects: OnceLock::new(),
+            packs: OnceLock::new(),
+            conflicts: Default::default(),
+        };
+        let replacements = repo.replacements(&local)?;
+        let quarantine = std::env::var_os("GIT_OBJECT_DIRECTORY").map(PathBuf::from);
+        for folder in quarantine.into_iter().chain([local.objects.store_ref().path().to_owned()]) {
+            let options =
+                gix::odb::store::init::Options { alloc_limit_bytes: Some(limits::OBJECT), ..Default::default() };
+            let store = gix::odb::Store::at_opts(folder, hash, &mut replacements.iter().copied(), options);
+            repo.stores.push(Arc::new(store.context("cannot open the object database")?));
+        }
+        Ok(repo)
+    }
+
+    /// A reader of objects, with caches of its own.
+    pub fn reader(&self) -> Reader<'_> {
+        Reader::new(self)
+    }
+
+    /// The root of the work tree; `None` in a bare repository.
+    pub fn work_tree(&self) -> Option<&Path> {
+        self.gix.work_dir()
+    }
+
+    pub fn git_dir(&self) -> &Path {
+        self.gix.git_dir()
+    }
+
+    pub fn is_shallow(&self) -> bool {
+        !self.shallow.is_empty()
+    }
+
+    /// A value of git's own configuration, such as `remote.origin.url`.
+    pub fn setting(&self, key: &str) -> Option<String> {
+        self.gix.to_thread_local().config_snapshot().string(key).map(|value| value.to_string())
+    }
+
+    /// The content of a file in the tree of a revision; `None` if there is no such file.
+    pub fn file_at(&self, commit: Id, path: &str) -> Result<Option<Vec<u8>>> {
+        let reader = self.reader();
+        let unreadable = || format!("cannot read {path} at {}", commit.short());
+        let tree = reader.commit(commit).with_context(unreadable)?.tree;
+        match reader.entry(tree, path).with_context(unreadable)? {
+            Some(entry) if entry.is_file() => Ok(Some(reader.blob(entry.id).with_context(unreadable)?.to_vec())),
+            _ => Ok(None),
+        }
+    }
+}
+
+fn oid(id: &Id) -> &gix::oid {
+    gix::oid::from_bytes_unchecked(id.as_bytes())
+}

@@ -1,0 +1,145 @@
+//! Reads packed objects, keeping every link of a delta chain.
+//!
+//! gix keeps only the object at the end of a chain, and copies it in and out of its cache. A walk
+//! asks for each link in turn, so keeping them all makes most reads cost one small delta.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use gix::objs::Kind;
+use gix::odb::pack::Bundle;
+use gix::odb::pack::data::{Entry, entry::Header};
+
+use super::{Repo, oid};
+use crate::model::{Bytes, Cache, Id, limits};
+
+/// Bytes of objects that one thread keeps.
+const CACHE: usize = 64 << 20;
+/// git writes no longer chain. A longer one is a loop in a corrupt pack.
+pub(super) const LONGEST_CHAIN: usize = 4096;
+
+/// The number of a pack and an offset in it.
+pub(super) type Place = (u32, u64);
+
+/// One thread's view of the repository's own packs. Wherever it gives `None`, gix has the last word.
+pub(super) struct Packs<'r> {
+    repo: &'r Repo,
+    inflate: RefCell<gix::zlib::Inflate>,
+    objects: Cache<Place, (Kind, Bytes)>,
+}
+
+impl<'r> Packs<'r> {
+    pub fn new(repo: &'r Repo) -> Self {
+        Self { repo, inflate: RefCell::default(), objects: Cache::new(CACHE) }
+    }
+
+    fn bundles(&self) -> &'r [Bundle] {
+        self.repo.packs.get_or_init(|| {
+            let Some(store) = self.repo.stores.last().filter(|store| store.replacements().next().is_none()) else {
+                return Vec::new();
+            };
+            let files = std::fs::read_dir(store.path().join("pack")).into_iter().flatten().flatten();
+            let indices = files.map(|file| file.path()).filter(|path| path.extension().is_some_and(|e| e == "idx"));
+            let mut bundles: Vec<Bundle> = indices.filter_map(|path| Bundle::at(path, self.repo.hash).ok()).collect();
+            bundles.sort_by_key(|bundle| std::cmp::Reverse(bundle.index.num_objects()));
+            bundles
+        })
+    }
+
+    pub fn locate(&self, id: Id) -> Option<Place> {
+        (0..).zip(self.bundles()).find_map(|(number, bundle)| {
+            bundle.index.lookup(oid(&id)).map(|at| (number, bundle.index.pack_offset_at_index(at)))
+        })
+    }
+
+    /// The entry at a place and, if it is a delta, the place of its base.
+    pub fn entry(&self, (pack, offset): Place) -> Option<(Entry, Option<Place>)> {
+        let entry = self.bundles()[pack as usize].pack.entry(offset).ok()?;
+        let base = match entry.header {
+            Header::OfsDelta { base_distance } => Some((pack, entry.checked_base_pack_offset(base_distance)?)),
+            Header::RefDelta { base_id } => Some(self.locate(Id::new(base_id.as_bytes()))?),
+            _ => None,
+        };
+        Some((entry, base))
+    }
+
+    pub fn inflate(&self, (pack, _): Place, entry: &Entry) -> Option<Vec<u8>> {
+        let mut data = vec![0; usize::try_from(entry.decompressed_size).ok().filter(|&size| size <= limits::OBJECT)?];
+        let pack = &self.bundles()[pack as usize].pack;
+        pack.decompress_entry(entry, &mut self.inflate.borrow_mut(), &mut data).ok()?;
+        Some(data)
+    }
+
+    pub fn read(&self, mut place: Place) -> Option<(Kind, Bytes)> {
+        let mut deltas = Vec::new();
+        let (kind, mut data) = loop {
+            if let Some(object) = self.objects.get(&place) {
+                break object;
+            }
+            match self.entry(place)? {
+                (entry, None) => {
+                    let (kind, data) = (entry.header.as_kind()?, Rc::new(self.inflate(place, &entry)?));
+                    if kind != Kind::Commit || !deltas.is_empty() {
+                        self.keep(place, kind, &data);
+                    }
+                    break (kind, data);
+                }
+                (entry, Some(base)) if deltas.len() < LONGEST_CHAIN => {
+                    deltas.push((place, entry));
+                    place = base;
+                }
+                _ => return None,
+            }
+        };
+        for (place, entry) in deltas.into_iter().rev() {
+            data = Rc::new(apply(&data, &self.inflate(place, &entry)?)?);
+            self.keep(place, kind, &data);
+        }
+        Some((kind, data))
+    }
+
+    fn keep(&self, place: Place, kind: Kind, data: &Bytes) {
+        if data.len() < CACHE / 8 {
+            self.objects.put(place, (kind, data.clone()), data.len() + 96);
+        }
+    }
+}
+
+/// Applies a delta, as gitformat-pack(5) lays it out.
+fn apply(base: &[u8], mut delta: &[u8]) -> Option<Vec<u8>> {
+    let (base_size, size) = (size_field(&mut delta)?, size_field(&mut delta)?);
+    if base_size != base.len() || size > limits::OBJECT {
+        return None;
+    }
+    let mut result = Vec::with_capacity(size);
+    while let Some(&instruction) = delta.split_off_first() {
+        let piece = if instruction & 0x80 == 0 {
+            delta.split_off(..usize::from(instruction))?
+        } else {
+            let mut fields = [0; 8];
+            for bit in (0..7).filter(|bit| instruction >> bit & 1 == 1) {
+                fields[bit] = *delta.split_off_first()?;
+            }
+            let fields = u64::from_le_bytes(fields);
+            let (start, length) = (fields as u32 as usize, (fields >> 32) as usize);
+            base.get(start..)?.get(..if length == 0 { 0x1_0000 } else { length })?
+        };
+        if piece.len() > size - result.len() {
+            return None;
+        }
+        result.extend_from_slice(piece);
+    }
+    (result.len() == size).then_some(result)
+}
+
+fn size_field(delta: &mut &[u8]) -> Option<usize> {
+    let mut size = 0_u64;
+    for shift in (0..63).step_by(7) {
+        let byte = *delta.split_off_first()?;
+        size |= u64::from(byte & 0x7f) << shift;
+        if byte & 0x80 == 0 {
+            return usize::try_from(size).ok();
+        }
+    }
+    None
+}

@@ -1,0 +1,170 @@
+//! Reads objects by id: packed, loose, borrowed, in quarantine or not yet written.
+
+use std::cell::OnceCell;
+use std::collections::HashSet;
+use std::rc::Rc;
+
+use anyhow::{Context, Result, bail};
+use chrono::{DateTime, FixedOffset};
+use gix::objs::commit::ref_iter::Token;
+use gix::objs::{CommitRefIter, Find, FindHeader, Kind, TagRefIter};
+use rustc_hash::FxHashMap;
+
+use super::pack::Packs;
+use super::{Repo, oid};
+use crate::model::{Bytes, Cache, Change, Commit, Id, Person, Resolved, limits};
+
+/// One thread's view of the object database.
+pub struct Reader<'r> {
+    pub(super) repo: &'r Repo,
+    pub(super) packs: Packs<'r>,
+    handles: OnceCell<Vec<gix::odb::HandleArc>>,
+    /// Trees that exist only in memory, such as those of the index.
+    pub(super) unwritten: FxHashMap<Id, Bytes>,
+    loose: Cache<Id, (Kind, Bytes)>,
+    commits: Cache<Id, Rc<Commit>>,
+    pub(super) diffs: Cache<Id, Rc<[Change]>>,
+}
+
+impl<'r> Reader<'r> {
+    pub(super) fn new(repo: &'r Repo) -> Self {
+        Self {
+            repo,
+            packs: Packs::new(repo),
+            handles: OnceCell::new(),
+            unwritten: FxHashMap::default(),
+            loose: Cache::new(16 << 20),
+            commits: Cache::new(8 << 20),
+            diffs: Cache::new(20_000),
+        }
+    }
+
+    fn handles(&self) -> &[gix::odb::HandleArc] {
+        self.handles.get_or_init(|| self.repo.stores.iter().map(|store| store.to_cache_arc()).collect())
+    }
+
+    fn object(&self, id: Id) -> Result<(Kind, Bytes)> {
+        let packed = || self.packs.locate(id).and_then(|place| self.packs.read(place));
+        let unwritten = self.unwritten.get(&id).map(|tree| (Kind::Tree, tree.clone()));
+        if let Some(object) = unwritten.or_else(packed).or_else(|| self.loose.get(&id)) {
+            return Ok(object);
+        }
+        let mut data = Vec::new();
+        for handle in self.handles() {
+            let Ok(found) = handle.try_find(oid(&id), &mut data) else {
+                bail!("object {} is corrupt, or larger than {} MiB", id.short(), limits::OBJECT >> 20);
+            };
+            if let Some(kind) = found.map(|found| found.kind) {
+                let data = Bytes::new(data);
+                self.loose.put(id, (kind, data.clone()), data.len() + 96);
+                return Ok((kind, data));
+            }
+        }
+        if oid(&id) == self.repo.hash.empty_tree() {
+            return Ok((Kind::Tree, Bytes::default()));
+        }
+        bail!("object {} is missing", id.short())
+    }
+
+    pub(super) fn read(&self, id: Id, wanted: Kind) -> Result<Bytes> {
+        match self.object(id)? {
+            (kind, data) if kind == wanted => Ok(data),
+            (kind, _) => bail!("object {} is a {kind}, not a {wanted}", id.short()),
+        }
+    }
+
+    fn header(&self, id: Id) -> Option<gix::objs::Header> {
+        self.handles().iter().find_map(|handle| handle.try_header(oid(&id)).ok().flatten())
+    }
+
+    /// The size of an object in bytes, without reading it.
+    pub fn size(&self, id: Id) -> Option<u64> {
+        self.header(id).map(|header| header.size)
+    }
+
+    /// The content of a file, up to [`limits::BLOB`].
+    pub fn blob(&self, id: Id) -> Result<Bytes> {
+        let stored = self.packs.locate(id).and_then(|place| self.packs.entry(place));
+        let known = stored.map(|(entry, _)| entry.decompressed_size).or_else(|| self.size(id));
+        let data = if known > Some(limits::BLOB) { None } else { Some(self.read(id, Kind::Blob)?) };
+        data.filter(|data| data.len() as u64 <= limits::BLOB)
+            .with_context(|| format!("it is larger than the limit of {} MiB", limits::BLOB >> 20))
+    }
+
+    /// The commit that an object is, or that it points at through tags.
+    pub fn peel(&self, mut id: Id) -> Result<Id> {
+        for _ in 0..100 {
+            match self.object(id)? {
+                (Kind::Commit, _) => return Ok(id),
+                (Kind::Tag, data) => {
+                    id = Id::new(TagRefIter::from_bytes(&data, self.repo.hash).target_id()?.as_bytes())
+                }
+                _ => break,
+            }
+        }
+        bail!("object {} is not a commit", id.short())
+    }
+
+    /// A commit that may be asked for again.
+    pub fn commit(&self, id: Id) -> Result<Rc<Commit>> {
+        if let Some(commit) = self.commits.get(&id) {
+            return Ok(commit);
+        }
+        let commit = Rc::new(self.read_commit(id)?);
+        self.remember(commit.clone());
+        Ok(commit)
+    }
+
+    pub(super) fn remember(&self, commit: Rc<Commit>) {
+        let weight = commit.message.len() + 400;
+        self.commits.put(commit.id, commit, weight);
+    }
+
+    /// A commit that is needed once.
+    pub fn read_commit(&self, id: Id) -> Result<Commit> {
+        let data = self.read(id, Kind::Commit)?;
+        let mut commit = Commit { id, ..Commit::default() };
+        let mut encoding = None;
+        for token in CommitRefIter::from_bytes(&data, self.repo.hash) {
+            match token.with_context(|| format!("commit {} is malformed", id.short()))? {
+                Token::Tree { id } => commit.tree = Id::new(id.as_bytes()),
+                Token::Parent { id } => commit.parents.push(Id::new(id.as_bytes())),
+                Token::Author { signature } => commit.author = person(signature),
+                Token::Committer { signature } => commit.committer = person(signature),
+                Token::Encoding(name) => encoding = Some(name.as_ref()),
+                Token::ExtraHeader(_) => {}
+                Token::Message(text) => commit.message = Commit::decode(text, encoding),
+            }
+        }
+        Ok(commit)
+    }
+
+    /// What an abbreviated or full hash names.
+    pub fn resolve_hex(&self, hex: &str) -> Resolved {
+        let mut candidates = HashSet::new();
+        let prefix = gix::hash::Prefix::from_hex(hex).ok().filter(|_| hex.len() <= self.repo.hash.len_in_hex());
+        for (store, prefix) in self.repo.stores.iter().flat_map(|store| prefix.map(|prefix| (store, prefix))) {
+            let mut handle = store.to_handle_arc();
+            handle.refresh_never();
+            if handle.lookup_prefix(prefix, Some(&mut candidates)).is_err() {
+                return Resolved::Unknown;
+            }
+        }
+        let ids = candidates.iter().map(|id| Id::new(id.as_bytes()));
+        let mut commits = ids.filter(|&id| self.header(id).is_some_and(|header| header.kind == Kind::Commit));
+        match (commits.next(), commits.next()) {
+            (Some(id), None) => self.commit(id).map_or(Resolved::Unknown, Resolved::Commit),
+            _ if !candidates.is_empty() => Resolved::Other,
+            _ if self.repo.is_shallow() => Resolved::Unknown,
+            _ => Resolved::Nothing,
+        }
+    }
+}
+
+fn person(signature: gix::actor::SignatureRef<'_>) -> Person {
+    let time = signature.time().ok().and_then(|time| {
+        Some(DateTime::from_timestamp(time.seconds, 0)?.with_timezone(&FixedOffset::east_opt(time.offset)?))
+    });
+    let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+    Person { name: text(signature.name), email: text(signature.email), time: time.unwrap_or_default() }
+}

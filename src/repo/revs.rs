@@ -1,0 +1,108 @@
+//! Which commits to visit, in the terms of `git log`.
+
+use anyhow::{Result, anyhow};
+use chrono::{NaiveDate, NaiveTime};
+
+use super::refs::{Ends, parse_id};
+use super::{Repo, Walk};
+use crate::model::Id;
+
+/// A selection of commits. The default is the whole history of HEAD.
+#[derive(Clone, Debug, Default)]
+pub struct Revs {
+    /// Revisions and ranges, as `git log` takes them.
+    pub specs: Vec<String>,
+    /// Start from every branch, tag and remote branch too.
+    pub all: bool,
+    pub max_count: Option<usize>,
+    /// Bounds on the committer date, in seconds since 1970, both inclusive.
+    pub since: Option<i64>,
+    pub until: Option<i64>,
+    pub first_parent: bool,
+    pub no_merges: bool,
+    /// Visit the named commits only.
+    pub no_walk: bool,
+    /// Visit only commits that change these paths.
+    pub paths: Vec<String>,
+}
+
+/// Reads a date as git does. A bare day means its first second in UTC, or its last for `end_of_day`.
+pub fn parse_date(text: &str, end_of_day: bool) -> Result<i64> {
+    if let Ok(day) = text.parse::<NaiveDate>() {
+        return Ok(day.and_time(NaiveTime::MIN).and_utc().timestamp() + if end_of_day { 86_399 } else { 0 });
+    }
+    let time = gix::date::parse(text, Some(gix::date::ZonedDateTime::now()));
+    time.map(|time| time.seconds).map_err(|_| anyhow!("'{text}' is no date; try 2026-04-30 or '2 weeks ago'"))
+}
+
+impl Repo {
+    /// The commits that `revs` selects, newest first.
+    pub fn walk(&self, revs: &Revs) -> Result<Walk<'_>> {
+        let (local, reader) = (self.gix.to_thread_local(), self.reader());
+        let mut ends = Ends::default();
+        let mut notices = Vec::new();
+        let head = ["HEAD".to_owned()];
+        for spec in if revs.specs.is_empty() && !revs.all { &head[..] } else { &revs.specs } {
+            let more = match first_push(spec) {
+                Some(tip) => {
+                    let (ends, notice) = self.new_on_branch(self.resolve(tip)?);
+                    notices.push(notice);
+                    ends
+                }
+                None => self.ends(&local, &reader, spec)?,
+            };
+            ends.tips.extend(more.tips);
+            ends.hidden.extend(more.hidden);
+        }
+        if revs.all {
+            ends.tips.extend(self.head());
+            ends.tips.extend(self.refs("refs/")?.iter().filter_map(|r| reader.peel(r.target).ok()));
+        }
+        let mut revs = revs.clone();
+        revs.no_walk &= ends.hidden.is_empty();
+        if !revs.paths.is_empty() && !ends.tips.is_empty() {
+            ends = Ends { tips: self.touching(&ends, &revs)?, hidden: Vec::new() };
+            revs.no_walk = true;
+            if self.is_shallow() {
+                notices.push("this clone is shallow, so older commits may touch these paths too".to_owned());
+            }
+        }
+        let mut walk = Walk::new(reader, &ends.tips, &ends.hidden, revs);
+        walk.notices = notices;
+        Ok(walk)
+    }
+
+    /// The commits that `tips` reach and `hidden` do not, newest first.
+    pub fn walk_between(&self, tips: &[Id], hidden: &[Id]) -> Walk<'_> {
+        Walk::new(self.reader(), tips, hidden, Revs::default())
+    }
+
+    /// Path patterns and history simplification are git's.
+    fn touching(&self, ends: &Ends, revs: &Revs) -> Result<Vec<Id>> {
+        let mut args = vec!["rev-list".to_owned()];
+        args.extend(revs.first_parent.then(|| "--first-parent".to_owned()));
+        args.extend(revs.no_walk.then(|| "--no-walk".to_owned()));
+        args.extend(ends.tips.iter().map(Id::to_string));
+        args.extend(ends.hidden.iter().map(|id| format!("^{id}")));
+        args.push("--".to_owned());
+        args.extend(revs.paths.iter().cloned());
+        self.git(args)?.lines().map(parse_id).collect()
+    }
+
+    /// With no earlier tip, the new commits are those that the remote's default branch lacks.
+    fn new_on_branch(&self, tip: Id) -> (Ends, String) {
+        let other = |name| self.resolve(name).ok().filter(|&base| base != tip).map(|base| (name, base));
+        let first = ["origin/HEAD", "origin/main", "origin/master"].into_iter().find(|name| self.resolve(name).is_ok());
+        let base = first.and_then(other);
+        let scope = base.map_or("the whole history".to_owned(), |(name, _)| format!("the commits that {name} lacks"));
+        let ends = Ends { tips: vec![tip], hidden: base.map(|(_, id)| id).into_iter().collect() };
+        (ends, format!("the range starts at the zero id, which means no earlier tip: auditing {scope}"))
+    }
+}
+
+/// The end of a range that starts at the zero id, as CI systems report a first push.
+fn first_push(spec: &str) -> Option<&str> {
+    let (start, end) = spec.split_once("..")?;
+    let end = end.trim_start_matches('.');
+    (start.len() >= 40 && start.bytes().all(|b| b == b'0')).then_some(if end.is_empty() { "HEAD" } else { end })
+}

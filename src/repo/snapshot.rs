@@ -1,0 +1,144 @@
+//! The evidence on one commit, read when a rule asks for it.
+
+use std::cell::{OnceCell, RefCell};
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use anyhow::Result;
+use gix::diff::blob::{Algorithm, Diff, InternedInput};
+
+use super::Reader;
+use crate::model::{Bytes, Cache, Change, Commit, Entry, EntryKind, Evidence, Id, LineDiff, Resolved, Side, is_binary};
+
+/// A commit, made or about to be made, as [`Evidence`].
+pub struct Snapshot<'a> {
+    reader: &'a Reader<'a>,
+    commit: &'a Commit,
+    changes: OnceCell<Option<Rc<[Change]>>>,
+    lines: Cache<(Option<Id>, Option<Id>), Rc<LineDiff>>,
+    unchecked: RefCell<BTreeSet<String>>,
+}
+
+impl<'a> Snapshot<'a> {
+    pub fn new(reader: &'a Reader<'a>, commit: &'a Commit) -> Self {
+        Self { reader, commit, changes: OnceCell::new(), lines: Cache::new(32 << 20), unchecked: RefCell::default() }
+    }
+
+    /// What the rules asked for and could not have.
+    pub fn into_unchecked(self) -> Vec<String> {
+        self.unchecked.into_inner().into_iter().collect()
+    }
+
+    fn known<T>(&self, what: &str, result: Result<T>) -> Option<T> {
+        result.map_err(|cause| self.left_unchecked(format!("{what}: {cause:#}"))).ok()
+    }
+
+    /// Asks one side's tree. A root commit has nothing before it.
+    fn ask<T: Default>(&self, side: Side, question: impl FnOnce(Id) -> Result<T>) -> Option<T> {
+        let tree = match side {
+            Side::Before => self.reader.parent_tree(self.commit),
+            Side::After => Ok(Some(self.commit.tree)),
+        };
+        self.known("the tree", tree.and_then(|tree| tree.map_or_else(|| Ok(T::default()), question)))
+    }
+
+    /// One side of a change as `git diff` sees it.
+    fn text(&self, path: &str, entry: Option<Entry>) -> Option<Bytes> {
+        match entry {
+            Some(Entry { id, kind: EntryKind::Submodule }) => {
+                Some(format!("Subproject commit {id}\n").into_bytes().into())
+            }
+            Some(entry) => self.content(path, entry),
+            None => Some(Bytes::default()),
+        }
+    }
+}
+
+impl Evidence for Snapshot<'_> {
+    fn changes(&self) -> Option<&[Change]> {
+        self.changes.get_or_init(|| self.known("the diff", self.reader.changes(self.commit))).as_deref()
+    }
+
+    fn list(&self, side: Side, folder: &str) -> Option<Vec<(String, Entry)>> {
+        self.ask(side, |tree| self.reader.list(tree, folder))
+    }
+
+    fn entry(&self, side: Side, path: &str) -> Option<Option<Entry>> {
+        self.ask(side, |tree| self.reader.entry(tree, path))
+    }
+
+    fn find(&self, side: Side, name: &dyn Fn(&[u8]) -> bool) -> Option<Vec<(String, Entry)>> {
+        self.ask(side, |tree| self.reader.find(tree, name))
+    }
+
+    fn content(&self, path: &str, entry: Entry) -> Option<Bytes> {
+        self.known(path, self.reader.blob(entry.id))
+    }
+
+    fn size(&self, entry: Entry) -> Option<u64> {
+        self.reader.size(entry.id)
+    }
+
+    fn may_hold_conflict(&self, entry: Entry) -> bool {
+        // One commit is read faster than the table of answers is set up.
+        self.commit.id.is_pending() || self.reader.may_hold_conflict(entry.id)
+    }
+
+    fn lines(&self, change: &Change) -> Option<Rc<LineDiff>> {
+        let key = (change.old.map(|entry| entry.id), change.new.map(|entry| entry.id));
+        if let Some(lines) = self.lines.get(&key) {
+            return Some(lines);
+        }
+        let (old, new) = (self.text(&change.path, change.old)?, self.text(&change.path, change.new)?);
+        let lines =
+            Rc::new(if is_binary(&old) || is_binary(&new) { LineDiff::default() } else { diff_lines(&old, &new) });
+        self.lines.put(key, lines.clone(), lines.added.iter().chain(&lines.removed).map(|line| line.len() + 32).sum());
+        Some(lines)
+    }
+
+    fn resolve(&self, hex: &str) -> Resolved {
+        self.reader.resolve_hex(hex)
+    }
+
+    fn commit(&self, id: Id) -> Option<Rc<Commit>> {
+        self.reader.commit(id).ok()
+    }
+
+    fn changes_of(&self, commit: &Commit) -> Option<Rc<[Change]>> {
+        self.reader.changes(commit).ok()
+    }
+
+    fn commit_with_subject(&self, subject: &str) -> Option<Rc<Commit>> {
+        self.commit(self.reader.commit_with_subject(subject, self.commit)?)
+    }
+
+    fn left_unchecked(&self, what: String) {
+        self.unchecked.borrow_mut().insert(what);
+    }
+}
+
+/// Compares two texts line by line, as `git diff` does by default.
+pub fn diff_lines(old: &[u8], new: &[u8]) -> LineDiff {
+    let (old, new) = without_shared_ends(old, new);
+    let input = InternedInput::new(old, new);
+    let diff = Diff::compute(Algorithm::Myers, &input);
+    let text = |token| String::from_utf8_lossy(input.interner[token]).trim_end_matches(['\n', '\r']).to_owned();
+    LineDiff {
+        added: (0..).zip(&input.after).filter(|&(at, _)| diff.is_added(at)).map(|(_, &token)| text(token)).collect(),
+        removed: (0..)
+            .zip(&input.before)
+            .filter(|&(at, _)| diff.is_removed(at))
+            .map(|(_, &token)| text(token))
+            .collect(),
+    }
+}
+
+/// Drops the whole lines with which both texts begin and end, so that they are never hashed.
+fn without_shared_ends<'a>(old: &'a [u8], new: &'a [u8]) -> (&'a [u8], &'a [u8]) {
+    let head = 64 * old.chunks_exact(64).zip(new.chunks_exact(64)).take_while(|(a, b)| a == b).count();
+    let head = memchr::memrchr(b'\n', &old[..head]).map_or(0, |at| at + 1);
+    let (old, new) = (&old[head..], &new[head..]);
+    let tail = 64 * old.rchunks_exact(64).zip(new.rchunks_exact(64)).take_while(|(a, b)| a == b).count();
+    let tail = memchr::memchr(b'\n', &old[old.len() - tail..]).map_or(0, |at| tail - at - 1);
+    (&old[..old.len() - tail], &new[..new.len() - tail])
+}

@@ -1,0 +1,69 @@
+//! Works on the commits of a walk in parallel, and hands the results over in order.
+
+use std::collections::VecDeque;
+use std::sync::Mutex;
+use std::sync::mpsc::{SyncSender, channel, sync_channel};
+
+use anyhow::Result;
+
+use super::{Reader, Repo};
+use crate::model::Commit;
+
+/// Neighbouring commits share most of their trees, so a worker takes a run of them at a time.
+const BATCH: usize = 64;
+/// Batches under way for each worker, so that one slow commit does not idle the others.
+const AHEAD: usize = 8;
+
+/// One job for each processor.
+pub fn default_jobs() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
+}
+
+impl Repo {
+    /// Runs `work` on each commit with `jobs` threads, each with its own reader and `State`, and gives
+    /// the results to `sink` in the order of `commits`. `sink` ends the run by returning false or an error.
+    pub fn map_commits<T: Send, State: Default>(
+        &self,
+        commits: &mut impl Iterator<Item = Commit>,
+        jobs: usize,
+        work: impl Fn(&Reader<'_>, &State, Commit) -> T + Sync,
+        mut sink: impl FnMut(T) -> Result<bool>,
+    ) -> Result<()> {
+        let (orders, inbox) = channel::<(Vec<Commit>, SyncSender<Vec<T>>)>();
+        let inbox = Mutex::new(inbox);
+        let worker = || {
+            let (reader, state) = (self.reader(), State::default());
+            let next = || inbox.lock().ok()?.recv().ok();
+            while let Some((batch, results)) = next() {
+                batch.iter().for_each(|commit| reader.remember(commit.clone().into()));
+                if results.send(batch.into_iter().map(|commit| work(&reader, &state, commit)).collect()).is_err() {
+                    break;
+                }
+            }
+        };
+        std::thread::scope(|scope| {
+            let (orders, mut pending, mut workers) = (orders, VecDeque::new(), 0);
+            loop {
+                while pending.len() < AHEAD * workers.max(1) {
+                    let batch: Vec<Commit> = commits.take(BATCH).collect();
+                    if batch.is_empty() {
+                        break;
+                    }
+                    if workers < jobs.clamp(1, 256) {
+                        std::thread::Builder::new().stack_size(8 << 20).spawn_scoped(scope, worker)?;
+                        workers += 1;
+                    }
+                    let (results, ticket) = sync_channel(1);
+                    pending.push_back(ticket);
+                    let _ = orders.send((batch, results));
+                }
+                let Some(ticket) = pending.pop_front() else { return Ok(()) };
+                for result in ticket.recv()? {
+                    if !sink(result)? {
+                        return Ok(());
+                    }
+                }
+            }
+        })
+    }
+}

@@ -1,0 +1,211 @@
+//! Looks into trees and compares them.
+
+use std::cmp::Ordering;
+use std::rc::Rc;
+
+use anyhow::{Context, Result, bail, ensure};
+use gix::objs::Kind;
+
+use super::Reader;
+use crate::model::{Bytes, Change, Commit, Entry, EntryKind, Id, limits};
+
+/// The most entries that one search or diff visits. A few small trees can name billions of paths.
+const MOST_ENTRIES: usize = 5_000_000;
+
+/// The entries of a stored tree, not yet decoded: most are only compared as bytes.
+struct Entries<'a> {
+    rest: &'a [u8],
+    hash_len: usize,
+}
+
+/// `<mode> <name>\0<id>`.
+#[derive(Clone, Copy)]
+struct Stored<'a> {
+    mode: &'a [u8],
+    name: &'a [u8],
+    id: &'a [u8],
+}
+
+impl<'a> Entries<'a> {
+    fn first_len(&self) -> Option<usize> {
+        Some(memchr::memchr(0, self.rest)? + 1 + self.hash_len).filter(|&len| len <= self.rest.len())
+    }
+
+    fn peek(&self) -> Result<Option<Stored<'a>>> {
+        if self.rest.is_empty() {
+            return Ok(None);
+        }
+        let stored = self.first_len().and_then(|len| {
+            let (head, id) = self.rest[..len].split_at(len - self.hash_len);
+            let space = head.iter().position(|&b| b == b' ')?;
+            Some(Stored { mode: &head[..space], name: &head[space + 1..head.len() - 1], id })
+        });
+        stored.context("a tree is malformed").map(Some)
+    }
+
+    fn take(&mut self) -> Result<Option<Stored<'a>>> {
+        let stored = self.peek()?;
+        self.rest = &self.rest[stored.map_or(0, |s| s.mode.len() + s.name.len() + s.id.len() + 2)..];
+        Ok(stored)
+    }
+
+    /// Passes over the entries with which both trees go on.
+    fn skip_same(&mut self, other: &mut Self) {
+        let blocks = self.rest.chunks_exact(64).zip(other.rest.chunks_exact(64));
+        let mut same = 64 * blocks.take_while(|(a, b)| a == b).count();
+        same += self.rest[same..].iter().zip(&other.rest[same..]).take_while(|(a, b)| a == b).count();
+        if same == self.rest.len() && same == other.rest.len() {
+            (self.rest, other.rest) = (&[], &[]);
+        }
+        while let Some(len) = self.first_len().filter(|&len| len <= same) {
+            (self.rest, other.rest, same) = (&self.rest[len..], &other.rest[len..], same - len);
+        }
+    }
+}
+
+impl Stored<'_> {
+    fn is_folder(&self) -> bool {
+        matches!(self.mode, b"40000" | b"040000")
+    }
+
+    fn entry(&self) -> Entry {
+        let kind = match self.mode {
+            _ if self.is_folder() => EntryKind::Folder,
+            b"120000" => EntryKind::Symlink,
+            b"160000" => EntryKind::Submodule,
+            b"100755" => EntryKind::Executable,
+            _ => EntryKind::File,
+        };
+        Entry { id: Id::new(self.id), kind }
+    }
+
+    /// git sorts a folder as if its name ended in a slash.
+    fn order(&self, other: &Self) -> Ordering {
+        let slash = |stored: &Self| stored.is_folder().then_some(&b'/');
+        self.name.iter().chain(slash(self)).cmp(other.name.iter().chain(slash(other)))
+    }
+
+    fn path(&self, folder: &str) -> String {
+        [folder, if folder.is_empty() { "" } else { "/" }, &String::from_utf8_lossy(self.name)].concat()
+    }
+}
+
+/// Keeps a descent through trees within the limits.
+struct Budget(usize);
+
+impl Budget {
+    fn spend(&mut self, depth: usize) -> Result<()> {
+        ensure!(depth < limits::TREE_DEPTH, "folders nest deeper than the limit of {}", limits::TREE_DEPTH);
+        self.0 = self.0.checked_sub(1).with_context(|| format!("there are more than {MOST_ENTRIES} paths"))?;
+        Ok(())
+    }
+}
+
+impl Reader<'_> {
+    fn tree(&self, id: Option<Id>) -> Result<Bytes> {
+        id.map_or_else(|| Ok(Bytes::default()), |id| self.read(id, Kind::Tree))
+    }
+
+    fn entries<'a>(&self, tree: &'a [u8]) -> Entries<'a> {
+        Entries { rest: tree, hash_len: self.repo.hash.len_in_bytes() }
+    }
+
+    /// What `path` holds in a tree. The empty path is the tree itself.
+    pub fn entry(&self, tree: Id, path: &str) -> Result<Option<Entry>> {
+        let mut found = Entry { id: tree, kind: EntryKind::Folder };
+        for name in path.split('/').filter(|name| !name.is_empty()) {
+            let tree = self.tree(found.is_folder().then_some(found.id))?;
+            let mut entries = self.entries(&tree);
+            found = loop {
+                match entries.take()? {
+                    Some(stored) if stored.name == name.as_bytes() => break stored.entry(),
+                    Some(_) => {}
+                    None => return Ok(None),
+                }
+            };
+        }
+        Ok(Some(found))
+    }
+
+    /// The names and entries in a folder of a tree; none if there is no such folder.
+    pub fn list(&self, tree: Id, folder: &str) -> Result<Vec<(String, Entry)>> {
+        let tree = self.tree(self.entry(tree, folder)?.filter(Entry::is_folder).map(|folder| folder.id))?;
+        let (mut entries, mut list) = (self.entries(&tree), Vec::new());
+        while let Some(stored) = entries.take()? {
+            list.push((stored.path(""), stored.entry()));
+        }
+        Ok(list)
+    }
+
+    /// The path of every file and folder in a tree whose name passes the test.
+    pub fn find(&self, tree: Id, name: &dyn Fn(&[u8]) -> bool) -> Result<Vec<(String, Entry)>> {
+        let (mut folders, mut found) = (vec![(String::new(), tree, 0)], Vec::new());
+        let mut budget = Budget(MOST_ENTRIES);
+        while let Some((folder, id, depth)) = folders.pop() {
+            let tree = self.tree(Some(id))?;
+            let mut entries = self.entries(&tree);
+            while let Some(stored) = entries.take()? {
+                budget.spend(depth)?;
+                if stored.is_folder() {
+                    folders.push((stored.path(&folder), Id::new(stored.id), depth + 1));
+                }
+                if name(stored.name) {
+                    found.push((stored.path(&folder), stored.entry()));
+                }
+            }
+        }
+        found.sort_by(|a, b| a.0.cmp(&b.0));
+        Ok(found)
+    }
+
+    /// The tree of a commit's first parent; `None` for a root.
+    pub fn parent_tree(&self, commit: &Commit) -> Result<Option<Id>> {
+        match commit.parents.first() {
+            Some(_) if self.repo.shallow.contains(&commit.id) => bail!("its parent lies beyond the shallow boundary"),
+            Some(&parent) => Ok(Some(self.commit(parent)?.tree)),
+            None => Ok(None),
+        }
+    }
+
+    /// The changes of a commit against its first parent, sorted by path.
+    pub fn changes(&self, commit: &Commit) -> Result<Rc<[Change]>> {
+        if let Some(changes) = self.diffs.get(&commit.id) {
+            return Ok(changes);
+        }
+        let changes: Rc<[Change]> = self.diff(self.parent_tree(commit)?, commit.tree)?.into();
+        if !commit.id.is_pending() {
+            self.diffs.put(commit.id, changes.clone(), changes.len() + 1);
+        }
+        Ok(changes)
+    }
+
+    /// The files that differ between two trees, sorted by path. `None` is the empty tree.
+    pub fn diff(&self, old: Option<Id>, new: Id) -> Result<Vec<Change>> {
+        let (mut folders, mut changes) = (vec![(String::new(), old, Some(new), 0)], Vec::new());
+        let mut budget = Budget(MOST_ENTRIES);
+        while let Some((folder, old, new, depth)) = folders.pop() {
+            let (old, new) = (self.tree(old)?, self.tree(new)?);
+            let (mut olds, mut news) = (self.entries(&old), self.entries(&new));
+            loop {
+                olds.skip_same(&mut news);
+                let (order, named) = match (olds.peek()?, news.peek()?) {
+                    (Some(old), Some(new)) if old.order(&new).is_gt() => (Ordering::Greater, new),
+                    (Some(old), Some(new)) => (old.order(&new), old),
+                    (Some(old), None) => (Ordering::Less, old),
+                    (None, Some(new)) => (Ordering::Greater, new),
+                    (None, None) => break,
+                };
+                budget.spend(depth)?;
+                let old = if order.is_le() { olds.take()?.map(|stored| stored.entry()) } else { None };
+                let new = if order.is_ge() { news.take()?.map(|stored| stored.entry()) } else { None };
+                if named.is_folder() {
+                    folders.push((named.path(&folder), old.map(|e| e.id), new.map(|e| e.id), depth + 1));
+                } else if old != new {
+                    changes.push(Change { path: named.path(&folder), old, new });
+                }
+            }
+        }
+        changes.sort_by(|a, b| a.path.cmp(&b.path));
+        Ok(changes)
+    }
+}
