@@ -1,0 +1,120 @@
+//! `git-audit check`.
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+
+use super::context::read_plan;
+use super::output::Output;
+use super::range::{Progress, Range};
+use super::{Context, Status};
+use crate::audit::Auditor;
+use crate::model::{Severity, Summary};
+use crate::render::{self, Format};
+use crate::repo::Walk;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    range: Range,
+    /// The output format
+    #[arg(long, default_value = "text", ignore_case = true)]
+    format: Kind,
+    /// The least severity that makes the exit status 1
+    #[arg(long, value_name = "SEVERITY", default_value = "error", ignore_case = true)]
+    fail_on: FailOn,
+    /// End with 2 if the range holds no commit
+    #[arg(long)]
+    fail_on_empty: bool,
+    /// Write to FILE, not to standard output
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Check one commit's plan counts and imports against a saved plan
+    #[arg(long, value_name = "FILE")]
+    plan: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Kind {
+    Text,
+    Json,
+}
+
+/// The value of `--fail-on`.
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum FailOn {
+    Error,
+    Warning,
+    Never,
+}
+
+impl FailOn {
+    /// Whether a finding of this severity makes the exit status 1.
+    pub fn fails(self, severity: Option<Severity>) -> bool {
+        match self {
+            Self::Error => severity >= Some(Severity::Error),
+            Self::Warning => severity >= Some(Severity::Warning),
+            Self::Never => false,
+        }
+    }
+
+    /// How a run with this summary ends. A history that was cut short is an error.
+    pub fn status(self, summary: &Summary) -> Result<Status> {
+        if let Some(cause) = &summary.incomplete {
+            bail!("{cause}");
+        }
+        let found = [(summary.errors, Severity::Error), (summary.warnings, Severity::Warning)];
+        let failed = found.into_iter().any(|(count, severity)| count > 0 && self.fails(Some(severity)));
+        Ok(if failed { Status::Findings } else { Status::Clean })
+    }
+}
+
+pub fn run(args: Args, context: &Context) -> Result<Status> {
+    let repo = context.repo()?;
+    let mut auditor = Auditor::new(&repo, context.config(Some(&repo))?)?;
+    if let Some(file) = &args.plan {
+        auditor.plan = Some(read_plan(file)?);
+        if args.range.walk(&repo)?.nth(1).is_some() {
+            bail!("a saved plan belongs to one commit; select it with `-n 1` or use `git-audit show`");
+        }
+    }
+    let mut walk = args.range.walk(&repo)?;
+    let file = args.output.as_deref();
+    let (mut format, out): (Box<dyn Format>, _) = match args.format {
+        Kind::Text => (Box::new(render::text::Text), Output::styled(file)?),
+        Kind::Json => (Box::<render::json::Json>::default(), Output::plain(file)?),
+    };
+    let summary = report(&auditor, &mut walk, context, &mut *format, out, args.fail_on)?;
+    if summary.commits == 0 && args.fail_on_empty {
+        bail!("the range is empty");
+    }
+    args.fail_on.status(&summary)
+}
+
+/// Audits a walk and writes each result as it arrives.
+pub fn report(
+    auditor: &Auditor<'_>,
+    walk: &mut Walk<'_>,
+    context: &Context,
+    format: &mut dyn Format,
+    mut out: Output,
+    fail_on: FailOn,
+) -> Result<Summary> {
+    let (mut progress, mut failed) = (Progress::new(), false);
+    let summary = auditor.run(walk, context.jobs(), |audit| {
+        progress.advance(&audit.commit);
+        failed |= fail_on.fails(audit.worst());
+        if audit.findings.is_empty() {
+            format.commit(&mut out, &audit)?;
+        } else {
+            progress.aside(|| format.commit(&mut out, &audit).and_then(|()| out.flush()))?;
+        }
+        // With no reader left, go on only until the exit status is known.
+        Ok(!(failed && out.is_closed()))
+    })?;
+    drop(progress);
+    format.finish(&mut out, &summary)?;
+    out.finish()?;
+    Ok(summary)
+}

@@ -1,0 +1,96 @@
+//! The global options, and the repository, configuration and files that they lead to.
+
+use std::io::Read;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context as _, Result, ensure};
+
+use crate::config::{Config, FILE_NAME};
+use crate::model::{Id, limits};
+use crate::repo::Repo;
+use crate::terraform::SavedPlan;
+
+/// The options that every command takes.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Global options")]
+pub struct Context {
+    /// Run as if started in DIR
+    #[arg(short = 'C', value_name = "DIR", global = true)]
+    folder: Option<PathBuf>,
+    /// Read the configuration from FILE, not from .git-audit.toml
+    #[arg(long, value_name = "FILE", global = true)]
+    pub config: Option<PathBuf>,
+    /// When to use colour
+    #[arg(long, value_name = "WHEN", global = true, default_value = "auto", ignore_case = true)]
+    color: clap::ColorChoice,
+    /// Threads to use [default: one for each processor]
+    #[arg(long, short, value_name = "N", global = true)]
+    jobs: Option<NonZeroUsize>,
+}
+
+impl Context {
+    /// Applies `--color` and `-C`.
+    pub fn enter(&self) -> Result<()> {
+        match self.color {
+            clap::ColorChoice::Always => anstream::ColorChoice::Always.write_global(),
+            clap::ColorChoice::Never => anstream::ColorChoice::Never.write_global(),
+            clap::ColorChoice::Auto => {}
+        }
+        let enter = |folder: &PathBuf| {
+            std::env::set_current_dir(folder).with_context(|| format!("cannot enter {}", folder.display()))
+        };
+        self.folder.iter().try_for_each(enter)
+    }
+
+    pub fn jobs(&self) -> usize {
+        self.jobs.map_or_else(crate::repo::default_jobs, usize::from)
+    }
+
+    pub fn repo(&self) -> Result<Repo> {
+        Repo::discover(".")
+    }
+
+    /// `--config`, or else the file in the work tree, or in a bare repository the one at HEAD.
+    pub fn config(&self, repo: Option<&Repo>) -> Result<Config> {
+        let in_work_tree = repo.and_then(Repo::work_tree).map(|root| root.join(FILE_NAME));
+        match (&self.config, in_work_tree, repo) {
+            (Some(file), ..) => Config::parse(&file.display().to_string(), &read(file)?),
+            (None, Some(file), _) if file.is_file() => Config::parse(FILE_NAME, &read(&file)?),
+            (None, None, Some(repo)) => self.config_at(repo, repo.head()),
+            _ => Ok(Config::default()),
+        }
+    }
+
+    /// `--config`, or else the file as a trusted commit has it.
+    pub fn config_at(&self, repo: &Repo, commit: Option<Id>) -> Result<Config> {
+        if self.config.is_some() {
+            return self.config(None);
+        }
+        let content = commit.map(|commit| repo.file_at(commit, FILE_NAME)).transpose()?.flatten();
+        content.map_or_else(|| Ok(Config::default()), |content| Config::parse(FILE_NAME, &content))
+    }
+}
+
+/// The content of a file that the user names; `-` is standard input.
+pub fn read(file: &Path) -> Result<Vec<u8>> {
+    let unreadable = || format!("cannot read {}", file.display());
+    let source: Box<dyn Read> = match file.to_str() {
+        Some("-") => Box::new(std::io::stdin()),
+        _ => Box::new(std::fs::File::open(file).with_context(unreadable)?),
+    };
+    let mut content = Vec::new();
+    source.take(limits::OBJECT as u64 + 1).read_to_end(&mut content).with_context(unreadable)?;
+    ensure!(
+        content.len() <= limits::OBJECT,
+        "{} is larger than the limit of {} MiB",
+        file.display(),
+        limits::OBJECT >> 20
+    );
+    Ok(content)
+}
+
+/// The saved plan in a file.
+pub fn read_plan(file: &Path) -> Result<SavedPlan> {
+    SavedPlan::parse(&read(file)?).with_context(|| format!("cannot use {} as a plan", file.display()))
+}

@@ -1,0 +1,48 @@
+//! `git-audit show`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::check::{FailOn, report};
+use super::context::read_plan;
+use super::output::Output;
+use super::{Context, Status};
+use crate::audit::Auditor;
+use crate::render::{self, Format};
+use crate::repo::Revs;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The commit
+    #[arg(default_value = "HEAD")]
+    rev: String,
+    /// Check plan counts and imports against a saved plan: `show -json` output, or the plan's text
+    #[arg(long, value_name = "FILE")]
+    plan: Option<PathBuf>,
+    /// The output format
+    #[arg(long, default_value = "text", ignore_case = true)]
+    format: Kind,
+    /// The least severity that makes the exit status 1
+    #[arg(long, value_name = "SEVERITY", default_value = "error", ignore_case = true)]
+    fail_on: FailOn,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Kind {
+    Text,
+    Json,
+}
+
+pub fn run(args: Args, context: &Context) -> Result<Status> {
+    let repo = context.repo()?;
+    let mut auditor = Auditor::new(&repo, context.config(Some(&repo))?)?;
+    auditor.plan = args.plan.as_deref().map(read_plan).transpose()?;
+    let mut walk =
+        repo.walk(&Revs { specs: vec![repo.resolve(&args.rev)?.to_string()], no_walk: true, ..Revs::default() })?;
+    let (mut format, out): (Box<dyn Format>, _) = match args.format {
+        Kind::Text => (Box::new(render::show::Show), Output::styled(None)?),
+        Kind::Json => (Box::<render::json::Json>::default(), Output::plain(None)?),
+    };
+    args.fail_on.status(&report(&auditor, &mut walk, context, &mut *format, out, args.fail_on)?)
+}

@@ -1,0 +1,83 @@
+//! The JSON of `check`, `show` and `facts`.
+
+use std::io::{self, Write};
+
+use serde::Serialize;
+use serde_json::ser::Formatter;
+
+use super::Format;
+use super::terminal::is_control;
+use crate::model::{Audit, Facts, Id, Summary};
+
+/// The version of the JSON contract.
+pub const SCHEMA: u32 = 1;
+
+/// Escapes the control characters that JSON allows but a terminal acts on.
+struct Inert;
+
+impl Formatter for Inert {
+    fn write_string_fragment<W: ?Sized + Write>(&mut self, writer: &mut W, fragment: &str) -> io::Result<()> {
+        let mut start = 0;
+        if fragment.bytes().any(|b| b >= 0x7f) {
+            for (at, c) in fragment.char_indices().filter(|&(_, c)| is_control(c)) {
+                write!(writer, "{}\\u{:04x}", &fragment[start..at], u32::from(c))?;
+                start = at + c.len_utf8();
+            }
+        }
+        writer.write_all(&fragment.as_bytes()[start..])
+    }
+}
+
+/// Writes a value as JSON on one line, with no line end.
+pub fn write(out: &mut dyn Write, value: &impl Serialize) -> io::Result<()> {
+    out.write_all(&to_bytes(value)?)
+}
+
+fn to_bytes(value: &impl Serialize) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::with_capacity(1024);
+    value.serialize(&mut serde_json::Serializer::with_formatter(&mut bytes, Inert))?;
+    Ok(bytes)
+}
+
+/// One line of `facts`.
+pub fn facts_line(id: Id, facts: &Facts) -> io::Result<Vec<u8>> {
+    #[derive(Serialize)]
+    struct Line<'a> {
+        id: Id,
+        #[serde(flatten)]
+        facts: &'a Facts,
+    }
+    let mut line = to_bytes(&Line { id, facts })?;
+    line.push(b'\n');
+    Ok(line)
+}
+
+/// One document, with a line for each commit.
+#[derive(Default)]
+pub struct Json {
+    begun: bool,
+}
+
+impl Json {
+    fn separate(&mut self, out: &mut dyn Write, separator: &str) -> io::Result<()> {
+        if std::mem::replace(&mut self.begun, true) {
+            writeln!(out, "{separator}")
+        } else {
+            writeln!(out, r#"{{"schema":{SCHEMA},"commits":["#)
+        }
+    }
+}
+
+impl Format for Json {
+    fn commit(&mut self, out: &mut dyn Write, audit: &Audit) -> io::Result<()> {
+        self.separate(out, ",")?;
+        write(out, audit)
+    }
+
+    fn finish(&mut self, out: &mut dyn Write, summary: &Summary) -> io::Result<()> {
+        self.separate(out, "")?;
+        write!(out, r#"],"summary":"#)?;
+        write(out, summary)?;
+        writeln!(out, "}}")
+    }
+}

@@ -1,0 +1,18 @@
+//! Turns audits into text and machine formats.
+
+pub mod explain;
+pub mod json;
+pub mod show;
+pub mod summary;
+pub mod terminal;
+pub mod text;
+
+use std::io::{self, Write};
+
+use crate::model::{Audit, Summary};
+
+/// An output format of `check`, written as the audits arrive.
+pub trait Format {
+    fn commit(&mut self, out: &mut dyn Write, audit: &Audit) -> io::Result<()>;
+    fn finish(&mut self, out: &mut dyn Write, summary: &Summary) -> io::Result<()>;
+}

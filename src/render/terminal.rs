@@ -1,0 +1,64 @@
+//! What all terminal output shares: colours, tables, and keeping a repository's text from acting on the terminal.
+
+use std::borrow::Cow;
+use std::fmt::Display;
+
+use anstyle::{AnsiColor, Style};
+use comfy_table::{CellAlignment, ContentArrangement, Table, presets};
+
+use crate::model::{Severity, Verdict};
+
+pub const BOLD: Style = Style::new().bold();
+pub const DIM: Style = Style::new().dimmed();
+pub const HASH: Style = AnsiColor::Yellow.on_default();
+pub const GOOD: Style = AnsiColor::Green.on_default().bold();
+
+/// Whether a character can move the cursor, break the line or reorder the text around it.
+pub fn is_control(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{2028}' | '\u{2029}')
+}
+
+/// The text on one line, with each control character spelled out.
+pub fn plain(text: &str) -> Cow<'_, str> {
+    if !text.contains(is_control) {
+        return text.into();
+    }
+    let spell = |c: char| match c {
+        '\t' => " ".to_owned(),
+        c if is_control(c) => c.escape_default().to_string(),
+        c => c.to_string(),
+    };
+    text.chars().map(spell).collect::<String>().into()
+}
+
+/// The text in a style. Output that is no terminal drops the colours.
+pub fn paint(style: Style, text: impl Display) -> String {
+    format!("{style}{text}{style:#}")
+}
+
+pub fn severity_style(severity: Severity) -> Style {
+    match severity {
+        Severity::Error => AnsiColor::BrightRed.on_default().bold(),
+        Severity::Warning => AnsiColor::Yellow.on_default().bold(),
+        Severity::Note => AnsiColor::Cyan.on_default().bold(),
+    }
+}
+
+pub fn verdict_style(verdict: Verdict) -> Style {
+    match verdict {
+        Verdict::Confirmed => GOOD,
+        Verdict::Contradicted => severity_style(Severity::Error),
+        Verdict::Unverifiable => DIM,
+    }
+}
+
+/// An empty table that fits the terminal. The columns from `first_number` on are aligned to the right.
+pub fn table(header: &[&str], first_number: usize) -> Table {
+    let mut table = Table::new();
+    table
+        .load_style(presets::UTF8_BORDERS_ONLY)
+        .set_content_arrangement(ContentArrangement::Dynamic)
+        .set_header(header);
+    table.column_iter_mut().skip(first_number).for_each(|column| column.set_cell_alignment(CellAlignment::Right));
+    table
+}

@@ -1,0 +1,41 @@
+//! The rules: each compares the facts of a message with the evidence on its commit.
+
+mod case;
+mod report;
+
+pub use case::{Case, Memo};
+pub use report::Report;
+
+use crate::model::Severity;
+
+/// One check, with its documentation.
+pub struct Rule {
+    /// `family/name`.
+    pub id: &'static str,
+    /// The worst that it raises by default; `None` for a rule that is off by default.
+    pub severity: Option<Severity>,
+    /// What it finds, in one line.
+    pub summary: &'static str,
+    /// Markdown: the reason, an example, what it leaves alone, and the remedy.
+    pub doc: &'static str,
+    /// `None` for a rule that needs more than one commit, and so runs elsewhere.
+    pub check: Option<fn(&Case<'_>, &mut Report)>,
+}
+
+/// Every rule, in the order in which it runs.
+pub static ALL: &[&Rule] = &[];
+
+/// Whether `name` is the id of `rule` or its family.
+pub fn names(name: &str, rule: &str) -> bool {
+    name.eq_ignore_ascii_case(rule) || rule.split('/').next().is_some_and(|family| name.eq_ignore_ascii_case(family))
+}
+
+/// The rules that `name` stands for. An unknown name is an error that gives the nearest one.
+pub fn lookup(name: &str) -> Result<Vec<&'static Rule>, String> {
+    let found: Vec<_> = ALL.iter().copied().filter(|rule| names(name, rule.id)).collect();
+    if found.is_empty() {
+        let nearest = ALL.iter().map(|rule| rule.id).min_by_key(|id| strsim::levenshtein(id, name));
+        return Err(format!("unknown rule `{name}`; the nearest is `{}`", nearest.unwrap_or_default()));
+    }
+    Ok(found)
+}

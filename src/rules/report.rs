@@ -1,0 +1,45 @@
+//! Collects what the rules conclude about one commit.
+
+use crate::model::{At, Claim, Family, Finding, Footprint, Severity, Verdict};
+
+/// The claims and findings on one commit so far.
+#[derive(Default)]
+pub struct Report {
+    /// The id of the rule that is running.
+    pub rule: &'static str,
+    pub claims: Vec<Claim>,
+    pub findings: Vec<Finding>,
+    pub footprint: Footprint,
+}
+
+impl Report {
+    pub fn claim(&mut self, family: Family, verdict: Verdict, at: At, evidence: impl Into<String>) -> &mut Claim {
+        self.claims.push_mut(Claim { family, verdict, at, evidence: evidence.into(), path: None })
+    }
+
+    pub fn confirm(&mut self, family: Family, at: At, evidence: impl Into<String>) -> &mut Claim {
+        self.claim(family, Verdict::Confirmed, at, evidence)
+    }
+
+    pub fn doubt(&mut self, family: Family, at: At, why: impl Into<String>) -> &mut Claim {
+        self.claim(family, Verdict::Unverifiable, at, why)
+    }
+
+    /// Records a false claim and the finding that goes with it.
+    pub fn contradict(
+        &mut self,
+        family: Family,
+        at: At,
+        severity: Severity,
+        message: String,
+        evidence: String,
+    ) -> &mut Finding {
+        self.claim(family, Verdict::Contradicted, at, evidence.clone());
+        self.flag(severity, message).at(at).evidence(evidence)
+    }
+
+    /// Records a finding of the running rule.
+    pub fn flag(&mut self, severity: Severity, message: impl Into<String>) -> &mut Finding {
+        self.findings.push_mut(Finding::new(self.rule, severity, message))
+    }
+}

@@ -1,0 +1,4 @@
+//! Tests through the real binary and real git. Those that need an outside program are ignored; `.ci/run` runs them.
+
+mod ranges;
+mod support;
