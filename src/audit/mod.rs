@@ -1,6 +1,7 @@
 //! Runs the rules on commits, applies waivers, and links findings across a range.
 
 mod links;
+pub mod tags;
 mod waivers;
 
 use anyhow::Result;

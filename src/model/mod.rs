@@ -7,6 +7,7 @@ mod facts;
 mod id;
 pub mod limits;
 mod verdict;
+mod version;
 pub mod wording;
 
 pub(crate) use cache::Cache;
@@ -15,3 +16,4 @@ pub use evidence::{Bytes, Change, ChangeKind, Entry, EntryKind, Evidence, LineDi
 pub use facts::*;
 pub use id::Id;
 pub use verdict::{Audit, Claim, Family, Finding, Footprint, Severity, Summary, Verdict, Waiver};
+pub use version::Version;

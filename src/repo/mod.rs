@@ -9,6 +9,7 @@ mod revs;
 mod snapshot;
 mod stream;
 mod subjects;
+mod tags;
 mod tree;
 mod walk;
 
@@ -25,6 +26,7 @@ pub use refs::Ref;
 pub use revs::{Revs, parse_date};
 pub use snapshot::{Snapshot, diff_lines};
 pub use stream::default_jobs;
+pub use tags::Tag;
 pub use walk::Walk;
 
 /// An open repository. Threads share it; each reads objects through its own [`Reader`].

@@ -161,7 +161,7 @@ impl<'r> Reader<'r> {
     }
 }
 
-fn person(signature: gix::actor::SignatureRef<'_>) -> Person {
+pub(super) fn person(signature: gix::actor::SignatureRef<'_>) -> Person {
     let time = signature.time().ok().and_then(|time| {
         Some(DateTime::from_timestamp(time.seconds, 0)?.with_timezone(&FixedOffset::east_opt(time.offset)?))
     });

@@ -1,0 +1,118 @@
+//! Which release comes before which, by ancestry.
+
+use std::collections::BinaryHeap;
+
+use anyhow::{Result, anyhow};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::model::{Id, Version};
+use crate::repo::{Reader, Repo, Tag};
+
+/// The tags of a repository, in the order of their versions. Tags with no version come first.
+pub struct Tags {
+    all: Vec<Tag>,
+}
+
+impl Tags {
+    pub fn read(repo: &Repo) -> Result<Self> {
+        let mut all = repo.tags()?;
+        all.sort_by(|a, b| a.version.cmp(&b.version));
+        Ok(Self { all })
+    }
+
+    /// The tag with exactly this name, with or without `refs/tags/`.
+    pub fn named(&self, name: &str) -> Option<&Tag> {
+        let name = name.strip_prefix("refs/tags/").unwrap_or(name);
+        self.all.iter().find(|tag| tag.name == name)
+    }
+
+    /// The tags that spell a version, oldest version first, less floating ones such as `v1` beside `v1.4.2`.
+    pub fn releases(&self) -> impl Iterator<Item = (&Tag, &Version)> {
+        let versioned = || self.all.iter().filter_map(|tag| Some((tag, tag.version.as_ref()?)));
+        let stems: FxHashSet<(Id, &str, &[u64])> = versioned()
+            .filter(|(_, version)| !version.is_pre_release())
+            .flat_map(|(tag, v)| (1..v.numbers.len().min(3)).map(|n| (tag.commit, &*v.prefix, &v.numbers[..n])))
+            .collect();
+        versioned().filter(move |(tag, version)| !stems.contains(&(tag.commit, &version.prefix, &version.numbers)))
+    }
+
+    /// The monorepo prefixes in use, sorted. The empty one stands for `v1.0.0`.
+    pub fn prefixes(&self) -> Vec<&str> {
+        let mut prefixes: Vec<&str> = self.releases().map(|(_, version)| &*version.prefix).collect();
+        prefixes.dedup();
+        prefixes
+    }
+
+    /// The releases that `tag` builds on, as [`latest`] gives them. They have its prefix, and only a pre-release
+    /// builds on pre-releases. A tag with no version builds on any tag.
+    pub fn before(&self, reader: &Reader<'_>, tag: &Tag) -> Vec<&Tag> {
+        let Some(own) = &tag.version else {
+            return latest(reader, tag.commit, self.all.iter().filter(|other| other.commit != tag.commit));
+        };
+        let series = self.releases().filter(|(other, version)| {
+            version.prefix == own.prefix
+                && (own.is_pre_release() || !version.is_pre_release())
+                && (other.commit != tag.commit || *version < own)
+        });
+        latest(reader, tag.commit, series.map(|(other, _)| other))
+    }
+
+    /// The releases that the next release at `tip` would build on, of one prefix or of any. Pre-releases count only
+    /// while there is no other release.
+    pub fn reached_by(&self, reader: &Reader<'_>, tip: Id, prefix: Option<&str>) -> Vec<&Tag> {
+        let series = |pre: bool| {
+            let fits = |v: &Version| v.is_pre_release() == pre && prefix.is_none_or(|prefix| v.prefix == prefix);
+            latest(reader, tip, self.releases().filter(|(_, version)| fits(version)).map(|(tag, _)| tag))
+        };
+        Some(series(false)).filter(|found| !found.is_empty()).unwrap_or_else(|| series(true))
+    }
+
+    /// The error for a name that is no tag, with the tags that come nearest to it.
+    pub fn unknown(&self, name: &str) -> anyhow::Error {
+        let (wanted, typed) = (Version::parse(name), name.to_lowercase());
+        let place = self.all.partition_point(|tag| tag.version < wanted);
+        let mut ranked: Vec<_> = (self.all.iter().enumerate())
+            .map(|(at, tag)| {
+                let same = wanted.iter().zip(&tag.version).any(|(a, b)| a.cmp_bare(b).is_eq());
+                let steps = if at < place { place - at } else { at - place + 1 };
+                let neighbour = wanted.is_some() && steps == 1;
+                (!same, !neighbour, strsim::damerau_levenshtein(&typed, &tag.name.to_lowercase()), steps, &*tag.name)
+            })
+            .collect();
+        ranked.sort_unstable();
+        let nearest: Vec<&str> = ranked.iter().take(3).map(|rank| rank.4).collect();
+        if nearest.is_empty() {
+            return anyhow!("unknown tag '{name}': this repository has no tags (`git fetch --tags` brings a remote's)");
+        }
+        anyhow!("unknown tag '{name}'; the nearest tags are {}", nearest.join(", "))
+    }
+}
+
+/// Those of `tags` that `tip` reaches and that no other of them reaches; of several on one commit, the last.
+/// There is more than one where a maintenance release was merged, and then the one on the first-parent line leads.
+///
+/// It reads each commit at most twice, and in a usual history only those back to the previous tags.
+pub fn latest<'t>(reader: &Reader<'_>, tip: Id, tags: impl Iterator<Item = &'t Tag>) -> Vec<&'t Tag> {
+    let tagged: FxHashMap<Id, &Tag> = tags.map(|tag| (tag.commit, tag)).collect();
+    let (mut found, mut seen, mut stack) = (Vec::new(), FxHashSet::default(), vec![tip]);
+    while let Some(id) = stack.pop().filter(|_| !tagged.is_empty()) {
+        match (seen.insert(id), tagged.get(&id)) {
+            (false, _) => {}
+            (true, Some(&tag)) => found.push(tag),
+            (true, None) => stack.extend(reader.read_commit(id).into_iter().flat_map(|c| c.parents).rev()),
+        }
+    }
+    // A branch that forked before the last tag leads to an older one. Dates only make that quick to see.
+    let mut open: FxHashSet<Id> = found.iter().map(|tag| tag.commit).collect();
+    let entry = |id| reader.read_commit(id).ok().map(|commit| (commit.committer.time, commit.parents));
+    let mut queue: BinaryHeap<_> = found.iter().filter_map(|tag| entry(tag.commit)).collect();
+    let mut seen = open.clone();
+    while let Some((_, parents)) = queue.pop().filter(|_| open.len() > 1) {
+        for parent in parents {
+            open.remove(&parent);
+            queue.extend(seen.insert(parent).then(|| entry(parent)).flatten());
+        }
+    }
+    found.retain(|tag| open.contains(&tag.commit));
+    found
+}
