@@ -3,6 +3,8 @@
 
 pub mod audit;
 #[doc(hidden)]
+pub mod changelog;
+#[doc(hidden)]
 pub mod cli;
 pub mod config;
 pub mod model;

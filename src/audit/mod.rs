@@ -1,5 +1,6 @@
 //! Runs the rules on commits, applies waivers, and links findings across a range.
 
+pub mod changelog;
 mod links;
 pub mod tags;
 mod waivers;

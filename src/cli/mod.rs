@@ -1,5 +1,6 @@
 //! The command line: a file for each command.
 
+mod changelog;
 mod check;
 mod context;
 mod explain;
@@ -42,6 +43,8 @@ enum Command {
     Show(show::Args),
     /// Print the facts that messages state, as JSON Lines
     Facts(facts::Args),
+    /// Audit the change log against the tags and the commits
+    Changelog(changelog::Args),
     /// Explain a rule, or list the rules
     Explain(explain::Args),
 }
@@ -70,6 +73,7 @@ fn run(command: Command, context: &Context) -> Result<Status> {
         Command::Check(args) => check::run(args, context),
         Command::Show(args) => show::run(args, context),
         Command::Facts(args) => facts::run(args, context),
+        Command::Changelog(args) => changelog::run(args, context),
         Command::Explain(args) => explain::run(args),
     }
 }

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::{Commit, Id};
+use super::{Commit, Id, Tag};
 
 /// The content of an object, shared with the cache that holds it.
 pub type Bytes = Rc<Vec<u8>>;
@@ -111,6 +111,10 @@ pub trait Evidence {
     fn changes_of(&self, commit: &Commit) -> Option<Rc<[Change]>>;
     /// An earlier commit with this subject, letter case and punctuation aside.
     fn commit_with_subject(&self, subject: &str) -> Option<Rc<Commit>>;
+    /// What a path holds in another commit; `Some(None)` if it does not exist.
+    fn entry_in(&self, commit: Id, path: &str) -> Option<Option<Entry>>;
+    /// The tags of the repository, sorted by name.
+    fn tags(&self) -> Option<&[Tag]>;
     /// Records something that a rule had to leave unchecked.
     fn left_unchecked(&self, what: String);
 }

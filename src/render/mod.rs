@@ -1,5 +1,6 @@
 //! Turns audits into text and machine formats.
 
+pub mod changelog;
 pub mod explain;
 pub mod json;
 pub mod show;

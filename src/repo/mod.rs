@@ -21,12 +21,12 @@ use rustc_hash::FxHashSet;
 
 use crate::model::{Id, limits};
 
+pub use crate::model::Tag;
 pub use reader::Reader;
 pub use refs::Ref;
 pub use revs::{Revs, parse_date};
 pub use snapshot::{Snapshot, diff_lines};
 pub use stream::default_jobs;
-pub use tags::Tag;
 pub use walk::Walk;
 
 /// An open repository. Threads share it; each reads objects through its own [`Reader`].
@@ -39,6 +39,8 @@ pub struct Repo {
     /// Commits whose parents a shallow clone lacks.
     shallow: FxHashSet<Id>,
     subjects: OnceLock<subjects::Index>,
+    /// The tags, once a rule has asked for them.
+    tags: OnceLock<Result<Vec<Tag>>>,
     packs: OnceLock<Vec<gix::odb::pack::Bundle>>,
     conflicts: conflict_scan::Answers,
 }
@@ -62,6 +64,7 @@ impl Repo {
             reftable,
             shallow,
             subjects: OnceLock::new(),
+            tags: OnceLock::new(),
             packs: OnceLock::new(),
             conflicts: Default::default(),
         };

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use anyhow::Result;
 use gix::diff::blob::{Algorithm, Diff, InternedInput};
 
-use super::Reader;
+use super::{Reader, Tag};
 use crate::model::{Bytes, Cache, Change, Commit, Entry, EntryKind, Evidence, Id, LineDiff, Resolved, Side, is_binary};
 
 /// A commit, made or about to be made, as [`Evidence`].
@@ -110,6 +110,15 @@ impl Evidence for Snapshot<'_> {
 
     fn commit_with_subject(&self, subject: &str) -> Option<Rc<Commit>> {
         self.commit(self.reader.commit_with_subject(subject, self.commit)?)
+    }
+
+    fn entry_in(&self, commit: Id, path: &str) -> Option<Option<Entry>> {
+        self.known(path, self.reader.commit(commit).and_then(|commit| self.reader.entry(commit.tree, path)))
+    }
+
+    fn tags(&self) -> Option<&[Tag]> {
+        let tags = self.reader.repo.tags.get_or_init(|| self.reader.repo.tags());
+        tags.as_deref().map_err(|cause| self.left_unchecked(format!("the tags: {cause:#}"))).ok()
     }
 
     fn left_unchecked(&self, what: String) {

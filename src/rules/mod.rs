@@ -1,6 +1,7 @@
 //! The rules: each compares the facts of a message with the evidence on its commit.
 
 mod case;
+pub mod changelog;
 mod report;
 
 pub use case::{Case, Memo};
@@ -23,7 +24,17 @@ pub struct Rule {
 }
 
 /// Every rule, in the order in which it runs.
-pub static ALL: &[&Rule] = &[];
+pub static ALL: &[&Rule] = &[
+    &changelog::late::RULE,
+    &changelog::MISSING_SECTION,
+    &changelog::UNTAGGED_SECTION,
+    &changelog::DUPLICATE_SECTION,
+    &changelog::WRONG_DATE,
+    &changelog::WRONG_ORDER,
+    &changelog::OUTSIDE_RELEASE,
+    &changelog::REVERTED_ENTRY,
+    &changelog::MISSING_ENTRY,
+];
 
 /// Whether `name` is the id of `rule` or its family.
 pub fn names(name: &str, rule: &str) -> bool {

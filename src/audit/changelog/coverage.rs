@@ -1,0 +1,180 @@
+//! Features, fixes and breaking changes with no entry, in a log whose habit is to list them all.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::LogFinding;
+use super::history::{Index, Node};
+use super::reverts::reverted;
+use super::scope::Scope;
+use crate::changelog::{Target, Words, file};
+use crate::model::{Finding, Severity};
+use crate::repo::Reader;
+use crate::rules::changelog::MISSING_ENTRY;
+
+/// The releases on either side of one that show the habit of its time.
+pub const NEIGHBOURS: usize = 5;
+/// Scopes of work that users do not see.
+const INTERNAL: [&str; 14] = [
+    "build",
+    "cd",
+    "changelog",
+    "chore",
+    "ci",
+    "deps",
+    "deps-dev",
+    "doc",
+    "docs",
+    "lint",
+    "readme",
+    "release",
+    "test",
+    "tests",
+];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    Feature,
+    Fix,
+    Breaking,
+}
+
+/// A commit that deserves an entry.
+struct Notable {
+    commit: Index,
+    kind: Kind,
+    /// Whether an entry cites it or repeats its subject.
+    listed: bool,
+    /// Whether an entry may be about it all the same.
+    excused: bool,
+}
+
+/// All that the log cites and says, in whichever section.
+#[derive(Default)]
+struct Listed {
+    commits: FxHashSet<Index>,
+    targets: FxHashSet<Target>,
+    /// The words of the entries, and of the subjects of the commits that they cite.
+    titles: FxHashSet<Words>,
+}
+
+pub fn check(scope: &Scope<'_>, reader: &Reader<'_>, found: &mut Vec<LogFinding>) {
+    let history = scope.history;
+    if !history.nodes.iter().any(|node| kind(node).is_some()) {
+        return;
+    }
+    let listed = Listed::new(scope);
+    let releases: Vec<Vec<Notable>> = (0..scope.tagged.len()).map(|at| notable(scope, reader, &listed, at)).collect();
+    let mut scopes: FxHashMap<&str, (usize, usize)> = FxHashMap::default();
+    for commit in releases.iter().flatten() {
+        if let Some(name) = &history.nodes[commit.commit].subject.scope {
+            let (listed, all) = scopes.entry(name).or_default();
+            (*listed, *all) = (*listed + usize::from(commit.listed), *all + 1);
+        }
+    }
+    let left_out = |name: &String| {
+        let (listed, all) = scopes[&**name];
+        2 * listed < all && (all > 1 || INTERNAL.contains(&&**name))
+    };
+    for (place, own) in releases.iter().enumerate().filter(|(at, _)| scope.wants(scope.tagged[*at].0.version)) {
+        let unlisted = own.iter().filter(|commit| !commit.listed && !commit.excused);
+        let unlisted: Vec<_> =
+            unlisted.filter(|it| !history.nodes[it.commit].subject.scope.as_ref().is_some_and(left_out)).collect();
+        // A first release, or one whose notes are prose, sums up.
+        let cited = own.iter().filter(|commit| commit.listed).count();
+        if unlisted.len() > cited + 2 || place == 0 && cited == 0 {
+            continue;
+        }
+        let around = &releases[place.saturating_sub(NEIGHBOURS)..releases.len().min(place + NEIGHBOURS + 1)];
+        let habit = |kind: Option<Kind>| {
+            let peers = around.iter().flatten().filter(|other| kind.is_none_or(|kind| other.kind == kind));
+            peers.fold((0, 0), |(listed, all), other| (listed + usize::from(other.listed), all + 1))
+        };
+        let (overall, by_kind) = (habit(None), [Kind::Feature, Kind::Fix, Kind::Breaking].map(|it| habit(Some(it))));
+        let steady = |(listed, all): (usize, usize)| 10 * listed >= 9 * (all - 1);
+        for commit in unlisted {
+            let own = by_kind[commit.kind as usize];
+            let (listed, all) = if own.0 >= 10 { own } else { overall };
+            if listed < 4 || !steady((listed, all)) || own.0 == 0 && own.1 > 1 {
+                continue;
+            }
+            let (release, node) = (scope.tagged[place].0, &history.nodes[commit.commit]);
+            let noun = ["a feature", "a fix", "a breaking change"][commit.kind as usize];
+            let message = format!("{noun} of {} has no entry: {}", release.version, scope.describe(commit.commit));
+            let mut finding = Finding::new(MISSING_ENTRY.id, Severity::Warning, message);
+            finding.evidence(format!(
+                "the log lists {listed} of the {all} such commits in this release and those near it"
+            ));
+            finding.help("add an entry");
+            found.push(LogFinding { commit: Some(node.id), ..scope.about_section(release.section, finding) });
+        }
+    }
+}
+
+fn kind(node: &Node) -> Option<Kind> {
+    match node.subject.kind.as_deref()? {
+        _ if node.subject.revert || node.parents.len() > 1 => None,
+        _ if node.subject.breaking => Some(Kind::Breaking),
+        "feat" | "feature" => Some(Kind::Feature),
+        "fix" | "bugfix" => Some(Kind::Fix),
+        _ => None,
+    }
+}
+
+impl Listed {
+    fn new(scope: &Scope<'_>) -> Self {
+        let (log, history, mut listed) = (&scope.source.log, scope.history, Self::default());
+        for entry in log.sections.iter().flat_map(|section| &section.entries) {
+            listed.titles.insert(Words::of(log.words_at(entry.at)));
+            for cite in log.cites(entry) {
+                if let Target::Hash(hex) = &cite.target {
+                    listed.commits.extend(history.by_hash(hex));
+                }
+                listed.targets.insert(cite.target);
+            }
+        }
+        listed.titles.extend(listed.commits.iter().map(|&at| history.nodes[at].words()));
+        listed
+    }
+
+    fn cites(&self, at: Index, node: &Node) -> bool {
+        self.commits.contains(&at) || node.landed.as_ref().is_some_and(|number| self.targets.contains(number))
+    }
+}
+
+/// The commits that deserve an entry and first shipped in the release at `place`.
+fn notable(scope: &Scope<'_>, reader: &Reader<'_>, listed: &Listed, place: usize) -> Vec<Notable> {
+    let (history, (release, tag)) = (scope.history, scope.tagged[place]);
+    let Some(tip) = history.index(tag.commit) else { return Vec::new() };
+    let base = place.checked_sub(1).and_then(|before| history.index(scope.tagged[before].1.commit));
+    let range = history.between(tip, base);
+    let undone: FxHashSet<Index> = reverted(history, &range).into_iter().map(|(change, _)| change).collect();
+    // The entry of a pull request stands for all its commits.
+    let merges =
+        range.iter().filter(|&&at| history.nodes[at].parents.len() > 1 && listed.cites(at, &history.nodes[at]));
+    let merged: FxHashSet<Index> = merges
+        .flat_map(|&at| history.between(history.nodes[at].parents[1], Some(history.nodes[at].parents[0])))
+        .collect();
+    let package = file::package(&scope.source.path);
+    let folder = |at: Index| reader.entry(history.nodes[at].tree, package).ok().flatten();
+    let entries = std::cell::LazyCell::new(|| {
+        let entries = release.section.entries.iter().take(1000);
+        entries.map(|entry| Words::of(scope.source.log.words_at(entry.at))).collect::<Vec<_>>()
+    });
+    let judge = |&at: &Index| {
+        let node = &history.nodes[at];
+        let kind = kind(node).filter(|_| scope.first_release(at).is_some_and(|first| first.name == tag.name))?;
+        if undone.contains(&at) || !package.is_empty() && folder(at) == node.parents.first().and_then(|&it| folder(it))
+        {
+            return None;
+        }
+        if listed.cites(at, node) || merged.contains(&at) {
+            return Some(Notable { commit: at, kind, listed: true, excused: true });
+        }
+        let words = node.words();
+        let repeated = listed.titles.contains(&words) || entries.iter().any(|entry| words.share_in(entry) >= 90);
+        let excused = node.cited.iter().any(|(target, _)| listed.targets.contains(target))
+            || entries.iter().any(|entry| words.likeness(entry) >= 60);
+        Some(Notable { commit: at, kind, listed: repeated, excused })
+    };
+    range.iter().filter_map(judge).collect()
+}

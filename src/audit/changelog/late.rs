@@ -1,0 +1,120 @@
+//! The late entries that the log still has, found by running the rule on the commits that changed the log.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+
+use super::LogFinding;
+use super::history::{History, Index};
+use super::locate::Source;
+use super::scope::Scope;
+use crate::changelog::{Entry, Words};
+use crate::model::{Commit, Evidence, Finding, Id, Severity, Tag};
+use crate::repo::{Reader, Repo, Snapshot};
+use crate::rules::changelog::late::{Late, RULE, late_entries};
+
+/// What each commit adds to released sections, newest first. The commit that is not made yet has no place.
+pub type Additions = Vec<(Option<Index>, Late)>;
+
+/// Searches the history of `tip`, or what of it came after the tag `since`.
+pub fn additions(
+    repo: &Repo,
+    (source, history): (&Source, &History),
+    (tip, since): (&Commit, Option<&Tag>),
+    jobs: usize,
+    unchecked: &mut Vec<String>,
+) -> Result<Additions> {
+    let (reader, path, mut found) = (repo.reader(), &source.path, Vec::new());
+    if let Some(content) = &source.uncommitted {
+        let pending = Commit { tree: tip.tree, parents: vec![tip.id], ..Commit::default() };
+        let late = late_entries(&Snapshot::new(&reader, &pending), &pending, path, content);
+        found.extend(late.into_iter().flatten().map(|late| (None, late)));
+    }
+    let Some(head) = history.index(tip.id) else { return Ok(found) };
+    let range = history.between(head, since.and_then(|tag| history.index(tag.commit)));
+    let edits = edits(&reader, history, &range, path);
+    let mut commits = edits.into_iter().filter_map(|at| reader.read_commit(history.nodes[at].id).ok());
+    let work = |reader: &Reader<'_>, (): &(), commit: Commit| {
+        let evidence = Snapshot::new(reader, &commit);
+        let file = reader.entry(commit.tree, path).ok().flatten().filter(|entry| entry.is_file());
+        let late = file.and_then(|file| late_entries(&evidence, &commit, path, &evidence.content(path, file)?));
+        (commit.id, late.unwrap_or_default(), evidence.into_unchecked())
+    };
+    repo.map_commits(&mut commits, jobs, work, |(id, late, gaps)| {
+        found.extend(late.into_iter().map(|late| (history.index(id), late)));
+        unchecked.extend(gaps.into_iter().map(|gap| format!("{} {gap}", id.short())));
+        Ok(true)
+    })?;
+    Ok(found)
+}
+
+/// The commits of a range whose log differs from that of their first parent.
+///
+/// Each line of first parents is halved until the ends of a stretch have the same log. What is added and removed again
+/// in between is no longer there to report, so most trees are never read.
+fn edits(reader: &Reader<'_>, history: &History, range: &[Index], path: &str) -> Vec<Index> {
+    let blob = |at: Index| -> Option<Id> { Some(reader.entry(history.nodes[at].tree, path).ok()??.id) };
+    let mut open = vec![false; history.nodes.len()];
+    range.iter().for_each(|&at| open[at] = true);
+    let mut found = Vec::new();
+    for &start in range {
+        let mut line = vec![start];
+        while let Some(&last) = line.last().filter(|&&last| std::mem::take(&mut open[last])) {
+            line.extend(history.nodes[last].parents.first());
+        }
+        let end = line.len() - 1;
+        let mut stretches = Vec::from_iter((end > 0).then(|| ((0, blob(start)), (end, blob(line[end])))));
+        while let Some((new, old)) = stretches.pop() {
+            if new.1 != old.1 && new.0 + 1 == old.0 {
+                found.push(line[new.0]);
+            } else if new.1 != old.1 {
+                let middle = new.0.midpoint(old.0);
+                let middle = (middle, blob(line[middle]));
+                stretches.extend([(middle, old), (new, middle)]);
+            }
+        }
+    }
+    found.sort_unstable();
+    found
+}
+
+/// A finding for each addition to a section of this series whose entries are still there.
+pub fn check(scope: &Scope<'_>, additions: &Additions, found: &mut Vec<LogFinding>) {
+    let (log, history) = (&scope.source.log, scope.history);
+    let mut remaining: BTreeMap<usize, Vec<(&Entry, Words)>> = BTreeMap::new();
+    for (commit, late) in additions.iter().filter(|(_, late)| scope.wants(&late.version)) {
+        let place = scope.tagged.binary_search_by(|(release, _)| release.version.cmp_bare(&late.version));
+        let Some(place) = place.ok().filter(|&place| scope.tagged[place].1.name == late.tag.name) else { continue };
+        let (section, tag) = (scope.tagged[place].0.section, &late.tag.name);
+        let remaining = remaining.entry(place).or_insert_with(|| {
+            section.entries.iter().map(|entry| (entry, Words::of(log.words_at(entry.at)))).collect()
+        });
+        for (text, origin) in &late.entries {
+            let words = Words::of(text);
+            let same = remaining.iter().position(|(entry, _)| log.words_at(entry.at) == text);
+            let Some(at) = same.or_else(|| remaining.iter().position(|(_, other)| other.is_same(&words))) else {
+                continue;
+            };
+            let (entry, _) = remaining.remove(at);
+            let by = commit.map_or("an uncommitted edit".to_owned(), |commit| history.nodes[commit].id.short());
+            let (severity, verb) = if late.backfill {
+                (Severity::Note, "backfills an entry in")
+            } else {
+                (Severity::Warning, "adds an entry to")
+            };
+            let message = format!("{by} {verb} {}, which was already released", late.version);
+            let mut finding = Finding::new(RULE.id, severity, message);
+            let origin = origin.and_then(|id| history.index(id)).filter(|origin| Some(*origin) != *commit);
+            for at in commit.iter().chain(&origin) {
+                let lead = if origin == Some(*at) { "the change seems to be " } else { "" };
+                let verb = if origin == Some(*at) { "," } else { " is" };
+                finding.evidence(format!("{lead}{}{verb} {}", scope.describe(*at), scope.shipping(*at)));
+            }
+            finding.evidence(format!("{tag} was tagged on {} without the entry", late.tag.date().date_naive()));
+            if !late.backfill {
+                finding.help("move the entry to the release that shipped the change");
+            }
+            found.push(scope.about_entry(section, entry, *commit, finding));
+        }
+    }
+}

@@ -1,0 +1,189 @@
+//! Audits a change log against the tags and the commits.
+
+mod citations;
+mod coverage;
+mod history;
+mod late;
+pub mod locate;
+mod reverts;
+mod scope;
+mod sections;
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::Auditor;
+use super::tags::Tags;
+use crate::changelog::{Series, file};
+use crate::model::{Audit, Finding, Id, Summary, Tag};
+use crate::repo::Reader;
+use history::History;
+pub use locate::Source;
+use scope::Scope;
+
+/// Something wrong with a change log.
+#[derive(Clone, Debug, Serialize)]
+pub struct LogFinding {
+    /// The bare version of the release, or `Unreleased`.
+    pub version: String,
+    pub file: String,
+    /// The entry, on one line and without markup.
+    pub entry: Option<String>,
+    /// The commit that adds the entry, that it cites or that lacks it; for a missing section, the tagged one.
+    pub commit: Option<Id>,
+    /// Its line and span are places in the log.
+    #[serde(flatten)]
+    pub finding: Finding,
+}
+
+/// What was compared in one log.
+#[derive(Clone, Debug, Serialize)]
+pub struct LogFile {
+    pub path: String,
+    /// The prefixes of the tags that count as its own. The empty one stands for `v1.0.0`.
+    pub prefixes: Vec<String>,
+    pub sections: usize,
+    pub tags: usize,
+}
+
+/// The audit of one or more change logs.
+#[derive(Clone, Debug, Default)]
+pub struct LogAudit {
+    pub files: Vec<LogFile>,
+    /// By file and line. Those about a section that is not there come first.
+    pub findings: Vec<LogFinding>,
+    /// What could not be checked, and why.
+    pub unchecked: Vec<String>,
+    pub summary: Summary,
+}
+
+impl Auditor<'_> {
+    /// Audits the change log in the tree of `commit`; `None` if it has none.
+    ///
+    /// With `only`, it is the log of that tag's package, the findings are those about that release, and the history is
+    /// read only a few releases further back. Entries added after the tag show only if `commit` is a later one.
+    pub fn changelog(&self, commit: Id, tags: &Tags, only: Option<&Tag>, jobs: usize) -> Result<Option<LogAudit>> {
+        let reader = self.repo.reader();
+        let tree = reader.commit(commit)?.tree;
+        let prefix = only.and_then(|tag| tag.version.as_ref()).map(|version| &*version.prefix);
+        let is_own = |source: &Source| {
+            let series = Series::of(&source.log, &source.path, tags.releases());
+            prefix.is_none_or(|prefix| series.iter().any(|it| it.tags.iter().any(|(_, it)| it.prefix == prefix)))
+        };
+        let source = match Source::of_project(&reader, tree)?.filter(is_own) {
+            None if prefix.is_some_and(|prefix| !prefix.is_empty()) => {
+                Source::all(&reader, tree)?.into_iter().find(is_own)
+            }
+            source => source,
+        };
+        source.map(|source| self.changelogs(&[source], commit, tags, only, jobs)).transpose()
+    }
+
+    /// Audits logs against the history of `commit`, or the one release `only`.
+    pub fn changelogs(
+        &self,
+        sources: &[Source],
+        commit: Id,
+        tags: &Tags,
+        only: Option<&Tag>,
+        jobs: usize,
+    ) -> Result<LogAudit> {
+        let reader = self.repo.reader();
+        let tip = reader.commit(commit)?;
+        let series: Vec<_> = sources.iter().map(|it| Series::of(&it.log, &it.path, tags.releases())).collect();
+        let (tips, hidden) = ends(series.iter().flatten(), commit, only);
+        let history = History::read(self.repo, &tips, &hidden, &self.config.issues.prefixes, jobs)?;
+        let mut audit = LogAudit::default();
+        for (source, series) in sources.iter().zip(&series) {
+            let mut found = Vec::new();
+            let version = only.map(|tag| tag.version.as_ref());
+            let ours =
+                |series: &&Series<'_>| only.is_none_or(|only| series.tags.iter().any(|it| it.0.name == only.name));
+            let searched = series.iter().any(|series| series.prefix.is_some());
+            let additions = if searched {
+                late::additions(self.repo, (source, &history), (&tip, only), jobs, &mut audit.unchecked)?
+            } else {
+                Vec::new()
+            };
+            for series in series.iter().filter(ours) {
+                let scope = Scope::new(source, series, &history, version.flatten());
+                self.check_series(&scope, &reader, &mut found, &mut audit.unchecked);
+                late::check(&scope, &additions, &mut found);
+            }
+            found.sort_by_key(|found| found.finding.at.map(|at| at.line));
+            audit.findings.extend(found.into_iter().filter_map(|found| self.settle(&reader, found)));
+            audit.files.push(LogFile {
+                path: source.path.clone(),
+                prefixes: series.iter().filter_map(|series| series.prefix).map(str::to_owned).collect(),
+                sections: series.iter().map(|series| series.releases.len()).sum(),
+                tags: series.iter().map(|series| series.tags.len()).sum(),
+            });
+        }
+        audit.findings.iter().for_each(|found| audit.summary.add_finding(&found.finding));
+        audit.summary.commits = history.nodes.len();
+        audit.summary.unchecked = audit.unchecked.len();
+        audit.summary.incomplete = history.incomplete;
+        Ok(audit)
+    }
+
+    fn check_series(
+        &self,
+        scope: &Scope<'_>,
+        reader: &Reader<'_>,
+        found: &mut Vec<LogFinding>,
+        unchecked: &mut Vec<String>,
+    ) {
+        sections::duplicates(scope, found);
+        sections::order(scope, found);
+        if scope.series.prefix.is_none() {
+            let (path, package) = (&scope.source.path, file::package(&scope.source.path));
+            let whose = if package.is_empty() { "its sections" } else { package };
+            unchecked.push(format!("{path}: no tags belong to {whose} (`git fetch --tags` brings a remote's)"));
+            return;
+        }
+        sections::dates(scope, found);
+        if !scope.series.borrowed {
+            sections::missing(scope, found);
+        }
+        // Beyond the boundary of a shallow clone, tags are missing and nothing can be told of ancestry.
+        if !self.repo.is_shallow() && scope.history.incomplete.is_none() {
+            sections::untagged(scope, found);
+            citations::check(scope, found);
+            coverage::check(scope, reader, found);
+        }
+    }
+
+    /// Gives a finding its configured severity, and any waiver of the commit that it is about.
+    fn settle(&self, reader: &Reader<'_>, found: LogFinding) -> Option<LogFinding> {
+        let commit = found.commit.and_then(|id| reader.read_commit(id).ok()).unwrap_or_default();
+        let mut audit = Audit {
+            facts: crate::parse::facts(&commit.message, &[]).unwrap_or_default(),
+            commit,
+            claims: Vec::new(),
+            findings: Vec::new(),
+            footprint: Default::default(),
+            unchecked: Vec::new(),
+            skipped: false,
+            reverted_by: None,
+            twin_of: None,
+        };
+        self.add_finding(&mut audit, found.finding);
+        Some(LogFinding { finding: audit.findings.pop()?, ..found })
+    }
+}
+
+/// Where the history to read begins and ends: all of it, or from a few releases before `only`.
+fn ends<'a>(series: impl Iterator<Item = &'a Series<'a>>, commit: Id, only: Option<&Tag>) -> (Vec<Id>, Vec<Id>) {
+    let (mut tips, mut hidden) = (vec![commit], Vec::new());
+    for tagged in series.map(scope::tagged) {
+        let Some(version) = only.and_then(|tag| tag.version.as_ref()) else {
+            tips.extend(tagged.iter().map(|(_, tag)| tag.commit));
+            continue;
+        };
+        let place = tagged.partition_point(|(release, _)| release.version.cmp_bare(version).is_lt());
+        let stable = tagged[..place].iter().rev().filter(|(release, _)| !release.version.is_pre_release());
+        hidden.extend(stable.map(|(_, tag)| tag.commit).nth(2 * coverage::NEIGHBOURS));
+        tips.extend(only.map(|tag| tag.commit));
+    }
+    (tips, hidden)
+}

@@ -1,0 +1,128 @@
+//! One series of releases laid over the history: what each holds, and where a commit first shipped.
+
+use rustc_hash::FxHashMap;
+
+use super::LogFinding;
+use super::history::{History, Index};
+use super::locate::Source;
+use crate::changelog::{Cite, Entry, Release, Section, Series, file};
+use crate::model::wording::one_line;
+use crate::model::{Finding, Tag, Version};
+use crate::rules::changelog::quoted;
+
+/// What the checks of one series share.
+pub struct Scope<'a> {
+    pub source: &'a Source,
+    pub series: &'a Series<'a>,
+    pub history: &'a History,
+    /// The one release to audit, if not all.
+    pub only: Option<&'a Version>,
+    /// The first section of each version that has a tag, oldest version first.
+    pub tagged: Vec<(Release<'a>, &'a Tag)>,
+    /// For each commit, the first release that holds it.
+    first: Vec<Option<&'a Tag>>,
+    /// The repository that most of the log's links lead to.
+    home: Option<&'a str>,
+}
+
+/// The first section of each version that has a tag, oldest version first.
+pub fn tagged<'a>(series: &Series<'a>) -> Vec<(Release<'a>, &'a Tag)> {
+    let mut tagged: Vec<_> = series.releases.iter().filter_map(|release| Some((*release, release.tag?))).collect();
+    tagged.sort_by(|a, b| a.0.version.cmp_bare(b.0.version));
+    tagged.dedup_by(|a, b| a.1.name == b.1.name);
+    tagged
+}
+
+impl<'a> Scope<'a> {
+    pub fn new(source: &'a Source, series: &'a Series<'a>, history: &'a History, only: Option<&'a Version>) -> Self {
+        let tagged = tagged(series);
+        let stable = series.tags.iter().filter(|(_, version)| !version.is_pre_release()).map(|(tag, _)| *tag);
+        let tags = stable.chain(tagged.iter().map(|(_, tag)| *tag));
+        let mut tags: Vec<_> = tags.filter_map(|tag| Some((history.index(tag.commit)?, tag))).collect();
+        tags.sort_by_key(|&(at, _)| (!history.nodes[at].reached, history.nodes[at].generation));
+        let mut first = vec![None; history.nodes.len()];
+        for (at, tag) in tags {
+            let mut stack = vec![at];
+            while let Some(at) = stack.pop() {
+                if first[at].is_none() {
+                    first[at] = Some(tag);
+                    stack.extend(&history.nodes[at].parents);
+                }
+            }
+        }
+        Self { source, series, history, only, tagged, first, home: home(source) }
+    }
+
+    pub fn wants(&self, version: &Version) -> bool {
+        self.only.is_none_or(|only| only.cmp_bare(version).is_eq())
+    }
+
+    pub fn first_release(&self, commit: Index) -> Option<&'a Tag> {
+        self.first[commit]
+    }
+
+    /// `first in v1.2.0` or `not yet released`.
+    pub fn shipping(&self, commit: Index) -> String {
+        self.first[commit].map_or("not yet released".to_owned(), |tag| format!("first in {}", tag.name))
+    }
+
+    /// A commit's hash and subject.
+    pub fn describe(&self, commit: Index) -> String {
+        let node = &self.history.nodes[commit];
+        format!("{} \"{}\"", node.id.short(), one_line(&node.title, 100))
+    }
+
+    /// Where the release at `place` in [`Self::tagged`] begins: at the previous section that is no pre-release,
+    /// or further back if its heading links to such a comparison.
+    pub fn base(&self, place: usize) -> Option<&'a Tag> {
+        let own = self.tagged.get(place);
+        let earlier = self.tagged[..place].iter().rev().take(200).find(|(release, tag)| {
+            !release.version.is_pre_release() && own.is_none_or(|(_, own)| own.commit != tag.commit)
+        })?;
+        let linked = own.and_then(|(release, _)| Version::parse(self.source.log.compared(release.section)?.0));
+        let linked = linked
+            .filter(|from| from.cmp_bare(earlier.0.version).is_lt())
+            .and_then(|from| self.series.tags.binary_search_by(|(_, version)| version.cmp_bare(&from)).ok());
+        Some(linked.map_or(earlier.1, |at| self.series.tags[at].0))
+    }
+
+    /// What an entry cites of this repository.
+    pub fn cites(&self, entry: &Entry) -> Vec<Cite<'a>> {
+        let mut cites = self.source.log.cites(entry);
+        // A project keeps its name when it moves to another owner.
+        let own = |other: &str| self.home.is_some_and(|home| file::split(other).1.eq_ignore_ascii_case(home));
+        cites.retain(|cite| cite.repository.is_none_or(own));
+        cites
+    }
+
+    pub fn about(&self, version: &str, finding: Finding) -> LogFinding {
+        LogFinding { version: version.to_owned(), file: self.source.path.clone(), entry: None, commit: None, finding }
+    }
+
+    pub fn about_section(&self, section: &Section, mut finding: Finding) -> LogFinding {
+        finding.at(section.at);
+        self.about(section.name(), finding)
+    }
+
+    pub fn about_entry(
+        &self,
+        section: &Section,
+        entry: &Entry,
+        commit: Option<Index>,
+        mut finding: Finding,
+    ) -> LogFinding {
+        finding.at(entry.at);
+        let (entry, commit) = (quoted(self.source.log.words_at(entry.at)), commit.map(|at| self.history.nodes[at].id));
+        LogFinding { entry: Some(entry), commit, ..self.about(section.name(), finding) }
+    }
+}
+
+/// The name of the repository that most citations link to.
+fn home(source: &Source) -> Option<&str> {
+    let entries = source.log.sections.iter().flat_map(|section| &section.entries).take(500);
+    let mut counts: FxHashMap<&str, usize> = FxHashMap::default();
+    for repository in entries.flat_map(|entry| source.log.cites(entry)).filter_map(|cite| cite.repository) {
+        *counts.entry(file::split(repository).1).or_default() += 1;
+    }
+    counts.into_iter().max_by_key(|&(name, count)| (count, name)).map(|(name, _)| name)
+}

@@ -1,0 +1,46 @@
+//! Which files are change logs.
+
+const STEMS: [&str; 10] = [
+    "changelog",
+    "change_log",
+    "change-log",
+    "changes",
+    "history",
+    "news",
+    "releases",
+    "release_notes",
+    "release-notes",
+    "releasenotes",
+];
+const ENDINGS: [&str; 6] = ["md", "markdown", "mdx", "", "txt", "rst"];
+
+/// How likely a file of this name is the change log, the likeliest being the least; `None` if it is none.
+pub fn rank(name: &str) -> Option<(usize, usize)> {
+    let (stem, ending) = name.split_once('.').unwrap_or((name, ""));
+    let place = |list: &[&str], part: &str| list.iter().position(|listed| listed.eq_ignore_ascii_case(part));
+    Some((place(&STEMS, stem)?, place(&ENDINGS, ending)?))
+}
+
+/// Whether a path is a change log of this project, not a sample or that of a copied library.
+pub fn is_changelog(path: &str) -> bool {
+    const FOREIGN: &str = "test tests testdata test-data fixture fixtures __fixtures__ __tests__ spec example examples \
+        sample samples template templates vendor vendored third_party third-party 3rdparty external deps node_modules \
+        .terraform .terragrunt-cache";
+    let (folder, name) = split(path);
+    let foreign = |part: &str| FOREIGN.split_whitespace().any(|listed| listed.eq_ignore_ascii_case(part));
+    rank(name).is_some() && !folder.split('/').any(foreign)
+}
+
+/// The folder of the package that a change log is about; empty for the whole project.
+pub fn package(path: &str) -> &str {
+    let mut folder = split(path).0;
+    while ["doc", "docs", "documentation", ".github"].iter().any(|name| name.eq_ignore_ascii_case(split(folder).1)) {
+        folder = split(folder).0;
+    }
+    folder
+}
+
+/// The folder and the name.
+pub fn split(path: &str) -> (&str, &str) {
+    path.rsplit_once('/').unwrap_or(("", path))
+}

@@ -1,0 +1,206 @@
+//! A change log as sections and entries. The time is linear in the length of the text.
+
+mod blocks;
+mod cite;
+mod date;
+pub mod file;
+mod heading;
+mod series;
+#[cfg(test)]
+mod tests;
+mod words;
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use blocks::{Block, Kind};
+pub use cite::{Cite, Target, cites};
+pub use date::Date;
+pub use heading::Heading;
+pub use series::{Release, Series};
+pub use words::{Words, without_markup};
+
+use crate::model::{At, Commit};
+
+/// A parsed change log.
+pub struct Changelog {
+    /// With LF line ends and no byte order mark. Spans index this text.
+    pub text: String,
+    /// The sections of releases and of what is unreleased, in the order of the file.
+    pub sections: Vec<Section>,
+    /// Where the address of each `[label]: address` stands, by its label in lower case.
+    links: FxHashMap<String, Range<usize>>,
+}
+
+/// What the log says of one release.
+pub struct Section {
+    pub heading: Heading,
+    /// The heading's line.
+    pub at: At,
+    /// Everything from the heading to the next section.
+    pub span: Range<usize>,
+    pub entries: Vec<Entry>,
+    level: u8,
+}
+
+/// An item of a list, without the items inside it, or a paragraph.
+pub struct Entry {
+    /// The text, without the bullet.
+    pub at: At,
+    pub role: Role,
+    /// The index of the item that this one is inside.
+    pub parent: Option<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// An item that announces a change.
+    Change,
+    /// An item that says more about the one that it is inside.
+    Detail,
+    /// An item among thanks, known issues or advice.
+    Aside,
+    Prose,
+}
+
+impl Changelog {
+    /// Reads a file. Any bytes are a change log, though perhaps one with no sections.
+    pub fn parse(content: &[u8]) -> Self {
+        let text = Commit::decode(content, None);
+        let mut outline = Outline { text: &text, ..Outline::default() };
+        blocks::scan(&text).into_iter().for_each(|block| outline.add(block));
+        let Outline { sections, links, .. } = outline;
+        Self { text, sections, links }
+    }
+
+    /// The words of an entry or heading.
+    pub fn words_at(&self, at: At) -> &str {
+        &self.text[at.range()]
+    }
+
+    /// The commits, pull requests and issues that an entry cites.
+    pub fn cites(&self, entry: &Entry) -> Vec<Cite<'_>> {
+        cite::scan(self.words_at(entry.at), &|label| self.link(label))
+    }
+
+    /// The two tags of the comparison that a section's heading links to.
+    pub fn compared<'a>(&'a self, section: &'a Section) -> Option<(&'a str, &'a str)> {
+        let heading = self.words_at(section.at);
+        let defined = || self.link(heading.split_once('[')?.1.split_once(']')?.0);
+        let (_, range) = heading.split_once("/compare/").or_else(|| defined()?.split_once("/compare/"))?;
+        let (from, to) = range.split([')', ' ', '"', '?', '>']).next()?.split_once("..")?;
+        Some((from, to.trim_start_matches('.')))
+    }
+
+    /// Whether any section is that of a release.
+    pub fn has_releases(&self) -> bool {
+        self.sections.iter().any(|section| section.heading.version.is_some())
+    }
+
+    fn link(&self, label: &str) -> Option<&str> {
+        self.links.get(&label.to_lowercase()).map(|address| &self.text[address.clone()])
+    }
+}
+
+impl Section {
+    /// The bare version, or `Unreleased`.
+    pub fn name(&self) -> &str {
+        self.heading.version.as_ref().map_or("Unreleased", |version| &version.bare)
+    }
+}
+
+/// Gathers blocks into sections.
+#[derive(Default)]
+struct Outline<'a> {
+    text: &'a str,
+    sections: Vec<Section>,
+    links: FxHashMap<String, Range<usize>>,
+    /// Whether blocks still belong to the last section.
+    open: bool,
+    /// The level of the heading under which lists announce no changes.
+    aside: Option<u8>,
+    /// The level of the heading of a guide or a road map, under which a version is no release.
+    guide: Option<u8>,
+    /// The items that the next one may be inside: the indent and the index of each.
+    items: Vec<(usize, usize)>,
+}
+
+impl Outline<'_> {
+    fn add(&mut self, Block { kind, at }: Block) {
+        let text = &self.text[at.range()];
+        match kind {
+            Kind::Heading(level) => self.heading(level, at),
+            Kind::Link { label } => drop(self.links.insert(self.text[label].to_lowercase(), at.range())),
+            Kind::Item { indent } => self.item(indent, at),
+            Kind::Paragraph { indent } => match Heading::alone(text).filter(|_| indent == 0) {
+                Some(heading) => self.begin(heading, self.sections.last().map_or(2, |last| last.level), at),
+                None => self.paragraph(indent, at),
+            },
+        }
+    }
+
+    fn heading(&mut self, level: u8, at: At) {
+        let text = &self.text[at.range()];
+        self.items.clear();
+        self.aside = self.aside.filter(|&aside| level > aside);
+        self.guide = self.guide.filter(|&guide| level > guide);
+        let outer = self.sections.last().filter(|_| self.open).map(|last| last.level);
+        let inside = outer.is_some_and(|outer| level > outer);
+        match Heading::parse(text, inside).filter(|heading| self.guide.is_none() || heading.date.is_some()) {
+            Some(heading) => self.begin(heading, level, at),
+            None => {
+                let topic = heading::topic(text);
+                // Generators put `## New Contributors` and `### Features` on the level of the release itself.
+                self.open &= inside || topic == heading::Topic::Changes;
+                if matches!(topic, heading::Topic::Aside | heading::Topic::Guide) {
+                    self.aside.get_or_insert(level);
+                }
+                if topic == heading::Topic::Guide && !inside && level > 1 {
+                    self.guide.get_or_insert(level);
+                }
+            }
+        }
+    }
+
+    fn begin(&mut self, heading: Heading, level: u8, at: At) {
+        // `## 2.1` above `### 2.1.3` only names the series.
+        self.sections.pop_if(|last| last.entries.is_empty() && last.level < level && last.heading.spans(&heading));
+        let start = self.text[..at.range().start].rfind('\n').map_or(0, |end| end + 1);
+        if let Some(last) = self.sections.last_mut() {
+            last.span.end = start;
+        }
+        self.sections.push(Section { heading, at, span: start..self.text.len(), entries: Vec::new(), level });
+        (self.open, self.aside) = (true, None);
+        self.items.clear();
+    }
+
+    fn item(&mut self, indent: usize, at: At) {
+        let Some(section) = self.sections.last_mut().filter(|_| self.open) else { return };
+        while self.items.pop_if(|(outer, _)| *outer + 2 > indent).is_some() {}
+        let parent = self.items.last().map(|&(_, index)| index);
+        let role = match parent.map(|parent| &section.entries[parent]) {
+            _ if self.aside.is_some() => Role::Aside,
+            Some(outer) if outer.role != Role::Change || !is_label(&self.text[outer.at.range()]) => Role::Detail,
+            _ => Role::Change,
+        };
+        self.items.push((indent, section.entries.len()));
+        section.entries.push(Entry { at, role, parent });
+    }
+
+    fn paragraph(&mut self, indent: usize, at: At) {
+        let Some(section) = self.sections.last_mut().filter(|_| self.open) else { return };
+        if indent == 0 {
+            self.items.clear();
+        }
+        if section.entries.is_empty() && section.heading.date.is_none() {
+            section.heading.date = date::alone(&self.text[at.range()]);
+        }
+        section.entries.push(Entry { at, role: Role::Prose, parent: None });
+    }
+}
+
+/// Whether an item only names the group of the items inside it, as `**parser:**` does.
+fn is_label(item: &str) -> bool {
+    item.len() < 40 && item.split_whitespace().count() <= 2 && item.trim_end_matches(['*', '_']).ends_with(':')
+}

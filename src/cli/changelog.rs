@@ -1,0 +1,107 @@
+//! `git-audit changelog`.
+
+use std::path::{Component, Path, PathBuf};
+
+use anyhow::{Result, ensure};
+
+use super::check::FailOn;
+use super::context::read;
+use super::output::Output;
+use super::{Context, Status, tell};
+use crate::audit::Auditor;
+use crate::audit::changelog::{Source, locate};
+use crate::audit::tags::Tags;
+use crate::model::{Id, Severity, limits};
+use crate::render::changelog as render;
+use crate::repo::{Reader, Repo};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The change log, read from disk [default: the project's own, as HEAD has it]
+    file: Option<PathBuf>,
+    /// Audit every change log at HEAD, each against the tags of its own package
+    #[arg(long, conflicts_with = "file")]
+    all: bool,
+    /// Audit only the release with this tag
+    #[arg(long, value_name = "TAG")]
+    release: Option<String>,
+    /// The output format
+    #[arg(long, default_value = "text", ignore_case = true)]
+    format: Kind,
+    /// The least severity that makes the exit status 1
+    #[arg(long, value_name = "SEVERITY", default_value = "error", ignore_case = true)]
+    fail_on: FailOn,
+    /// Write to FILE, not to standard output
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Kind {
+    Text,
+    Markdown,
+    Json,
+}
+
+pub fn run(args: Args, context: &Context) -> Result<Status> {
+    let repo = context.repo()?;
+    let auditor = Auditor::new(&repo, context.config(Some(&repo))?)?;
+    let (reader, head, tags) = (repo.reader(), repo.resolve("HEAD")?, Tags::read(&repo)?);
+    let tree = reader.commit(head)?.tree;
+    let only = args.release.as_deref().map(|name| tags.named(name).ok_or_else(|| tags.unknown(name))).transpose()?;
+    ensure!(only.is_none_or(|tag| tag.version.is_some()), "that tag spells no version, so no section can be its own");
+    let of = |sources: &[Source]| auditor.changelogs(sources, head, &tags, only, context.jobs());
+    let audit = match &args.file {
+        Some(file) => Some(of(&[named(&repo, &reader, tree, file)?])?),
+        None if args.all => Some(of(&Source::all(&reader, tree)?)?).filter(|audit| !audit.files.is_empty()),
+        None => auditor.changelog(head, &tags, only, context.jobs())?,
+    };
+    let audit = audit.ok_or_else(|| locate::not_found(&reader, tree, None))?;
+    if let (None, Some(root), [file]) = (&args.file, repo.work_tree(), &audit.files[..]) {
+        let edited = read(&root.join(&file.path)).ok().zip(repo.file_at(head, &file.path)?);
+        let text = |content: &[u8]| crate::model::Commit::decode(content, None);
+        if edited.is_some_and(|(on_disk, at_head)| text(&on_disk) != text(&at_head)) {
+            tell(Severity::Note, &format!("auditing {} as HEAD has it; name the file to audit your edits", file.path));
+        }
+    }
+    let file = args.output.as_deref();
+    let mut out = if matches!(args.format, Kind::Text) { Output::styled(file)? } else { Output::plain(file)? };
+    match args.format {
+        Kind::Text => render::text(&mut out, &audit)?,
+        Kind::Markdown => render::markdown(&mut out, &audit)?,
+        Kind::Json => render::json(&mut out, &audit)?,
+    }
+    out.finish()?;
+    args.fail_on.status(&audit.summary)
+}
+
+/// The file on disk, or else the one with that path at HEAD, as in a bare repository.
+fn named(repo: &Repo, reader: &Reader<'_>, tree: Id, file: &Path) -> Result<Source> {
+    let root = repo.work_tree().and_then(|root| root.canonicalize().ok());
+    let whole = file.canonicalize().or_else(|_| Path::new(".").canonicalize().map(|here| here.join(file)))?;
+    let inside = root.and_then(|root| whole.strip_prefix(root).ok().map(slashed));
+    let source = if file.exists() || file == Path::new("-") {
+        let content = read(file)?;
+        let (name, limit) = (file.display(), limits::BLOB >> 20);
+        ensure!(content.len() as u64 <= limits::BLOB, "{name} is larger than the limit of {limit} MiB");
+        Source::on_disk(inside.unwrap_or_else(|| counterpart(reader, tree, &whole)), content)
+    } else {
+        let path = inside.unwrap_or_else(|| slashed(file));
+        Source::in_tree(reader, tree, &path)?.ok_or_else(|| locate::not_found(reader, tree, Some(&path)))?
+    };
+    ensure!(!source.log.sections.is_empty(), "{} has no heading with a version, such as `## 1.2.0`", file.display());
+    Ok(source)
+}
+
+/// The path in the repository that a file from outside it is a copy of: the longest that its own ends with.
+fn counterpart(reader: &Reader<'_>, tree: Id, file: &Path) -> String {
+    let path = slashed(file);
+    let mut endings = path.match_indices('/').map(|(at, _)| &path[at + 1..]);
+    let known = endings.find(|ending| reader.entry(tree, ending).is_ok_and(|entry| entry.is_some()));
+    known.unwrap_or(crate::changelog::file::split(&path).1).to_owned()
+}
+
+fn slashed(path: &Path) -> String {
+    let names = path.components().filter(|part| matches!(part, Component::Normal(_)));
+    names.map(|name| name.as_os_str().to_string_lossy()).collect::<Vec<_>>().join("/")
+}

@@ -1,0 +1,47 @@
+//! The entries that one version of a change log adds to the sections of another.
+
+use rustc_hash::FxHashSet;
+
+use crate::changelog::{Changelog, Entry, Role, Section, Words};
+
+/// The bytes that are kept of an unchanged end, enough to finish the last changed entry.
+const MARGIN: usize = 2048;
+/// A section that loses more entries than this at once is being rewritten.
+const MOST_REWORDED: usize = 40;
+
+/// Both texts without most of the end that they share. A log grows at the top, so this is nearly all of it.
+pub fn without_shared_end<'a>(old: &'a [u8], new: &'a [u8]) -> (&'a [u8], &'a [u8]) {
+    let blocks = old.rchunks_exact(256).zip(new.rchunks_exact(256)).take_while(|(a, b)| a == b).count();
+    let shared = (256 * blocks).saturating_sub(MARGIN);
+    (&old[..old.len() - shared], &new[..new.len() - shared])
+}
+
+/// The entries of `section` that `before` lacks and that are no rewording, splitting or moving of what it had.
+pub fn added<'a>(old: &Changelog, before: &Section, new: &Changelog, section: &'a Section) -> Vec<&'a Entry> {
+    let changes = |section: &Section| section.entries.iter().filter(|entry| entry.role == Role::Change).count();
+    if changes(before) == 0 && before.entries.is_empty() || changes(section) <= changes(before) {
+        return Vec::new();
+    }
+    let (gone, mut fresh) = (only_in(old, before, new, section), only_in(new, section, old, before));
+    let lost = gone.iter().filter(|(entry, _)| entry.role == Role::Change).count();
+    if gone.len() > MOST_REWORDED || 2 * lost > changes(before).max(4) {
+        return Vec::new();
+    }
+    fresh.retain(|(entry, words)| entry.role == Role::Change && !words.is_empty());
+    // Whatever went is taken to live on in the entries most like it.
+    for (entry, words) in &gone {
+        let count = fresh.len();
+        fresh.retain(|(_, other)| other.share_in(words) < 60);
+        if fresh.len() == count && (entry.role == Role::Change || changes(before) == 0) {
+            let likest = (0..count).max_by_key(|&at| words.share_in(&fresh[at].1));
+            likest.map(|at| fresh.remove(at));
+        }
+    }
+    fresh.into_iter().map(|(entry, _)| entry).collect()
+}
+
+fn only_in<'a>(log: &Changelog, section: &'a Section, other: &Changelog, theirs: &Section) -> Vec<(&'a Entry, Words)> {
+    let known: FxHashSet<&str> = theirs.entries.iter().map(|entry| other.words_at(entry.at)).collect();
+    let entries = section.entries.iter().filter(|entry| !known.contains(log.words_at(entry.at)));
+    entries.map(|entry| (entry, Words::of(log.words_at(entry.at)))).collect()
+}
