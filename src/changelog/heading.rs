@@ -137,6 +137,13 @@ impl Heading {
         (!heading.wordy && heading.version.as_ref().is_some_and(full)).then_some(heading)
     }
 
+    /// Takes the date, or word of a withdrawal, from the paragraph right below the heading.
+    pub fn continue_with(&mut self, paragraph: &str) {
+        self.date = self.date.take().or_else(|| date::alone(paragraph));
+        let mut words = paragraph.split(|c: char| !c.is_alphabetic()).take(40);
+        self.unreleased |= words.any(|word| among("yanked retracted withdrawn unpublished skipped", word));
+    }
+
     /// Whether this names the series that `other` is a release of, as `2.1` does for `2.1.3`.
     pub fn spans(&self, other: &Self) -> bool {
         let both = self.version.as_ref().zip(other.version.as_ref());

@@ -193,8 +193,8 @@ impl Outline<'_> {
         if indent == 0 {
             self.items.clear();
         }
-        if section.entries.is_empty() && section.heading.date.is_none() {
-            section.heading.date = date::alone(&self.text[at.range()]);
+        if section.entries.is_empty() {
+            section.heading.continue_with(&self.text[at.range()]);
         }
         section.entries.push(Entry { at, role: Role::Prose, parent: None });
     }

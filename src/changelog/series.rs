@@ -123,21 +123,23 @@ fn own_prefix<'a>(
     linked.or_else(|| families.iter().filter_map(fit).max().map(|(_, prefix)| prefix))
 }
 
-/// Adds the tags that the package had under another prefix: its oldest or its newest, where sections bear them out.
+/// Adds the tags that the package had under another prefix, where its sections bear them out.
 fn adopt<'a>(tags: &mut Vec<Versioned<'a>>, family: &[Versioned<'a>], releases: &[Release<'a>]) {
     let (Some(&first), Some(&last)) = (tags.first(), tags.last()) else { return };
-    let beyond = |(tag, version): &Versioned<'_>| {
+    let beyond = |(tag, version): &&Versioned<'_>| {
         version.cmp_bare(first.1).is_lt() && tag.committed <= first.0.committed
             || version.cmp_bare(last.1).is_gt() && tag.committed >= last.0.committed
     };
-    let more: Vec<Versioned<'_>> = family.iter().copied().filter(beyond).collect();
-    // A prefix that was in use all the while is that of another package.
-    if more.is_empty() || 5 * more.len() < 4 * family.len() {
-        return;
-    }
-    let paired = releases.iter().map(|release| release.with(&more));
-    let borne_out = paired.filter(|release| release.tag.is_some() && release.days_off() <= Some(7)).count();
-    if 2 * borne_out >= more.iter().filter(|(_, version)| !version.is_pre_release()).count().max(1) {
+    let paired = releases.iter().map(|release| release.with(family)).filter(|release| release.tag.is_some());
+    let (dated, undated): (Vec<_>, Vec<_>) = paired.map(|release| release.days_off()).partition(Option::is_some);
+    let agreeing = dated.iter().filter(|days| **days <= Some(7)).count();
+    let stable = family.iter().filter(|(_, version)| !version.is_pre_release()).count().max(1);
+    // A prefix that was in use all the while is that of another package, but tags with none may be anybody's.
+    let in_turn =
+        5 * family.iter().filter(beyond).count() >= 4 * family.len() && 2 * (agreeing + undated.len()) >= stable;
+    let alongside = family.iter().all(|(_, version)| version.prefix.is_empty()) && 5 * agreeing >= 4 * stable;
+    if in_turn || alongside {
+        let more: Vec<_> = family.iter().filter(|(_, version)| find(tags, version).is_none()).collect();
         tags.extend(more);
         tags.sort_by(|a, b| a.1.cmp_bare(b.1));
     }

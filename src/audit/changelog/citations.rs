@@ -14,6 +14,7 @@ use crate::rules::changelog::{OUTSIDE_RELEASE, REVERTED_ENTRY};
 
 /// The most commits, reverts or citations that one entry is compared with.
 const MOST: usize = 200;
+const HALF_YEAR: u64 = 183 * 86_400;
 
 pub fn check(scope: &Scope<'_>, found: &mut Vec<LogFinding>) {
     let history = scope.history;
@@ -119,13 +120,16 @@ impl Contents<'_> {
         };
         let (node, tip) = (&history.nodes[commit], &history.nodes[self.tip]);
         let alike = node.words().likeness(words) >= 50;
+        // Forks and earlier trackers have numbers of their own, so a number alone must be of the release's time.
+        let sure =
+            direct && (matches!(target, Target::Hash(_)) || node.mainline && node.time.abs_diff(tip.time) < HALF_YEAR);
         if history.reaches(self.tip, commit) {
             // Long entries cite old work as background, with no word to show it.
-            return (alike || direct && words.len() <= 4).then_some((commit, true));
+            return (alike || sure && words.len() <= 4).then_some((commit, true));
         }
         // A release branch may hold the change under any subject.
         let after = tip.mainline || node.time > tip.time;
-        (self.tag.is_some() && after && (direct || alike)).then_some((commit, false))
+        (self.tag.is_some() && after && (sure || alike)).then_some((commit, false))
     }
 
     fn taken_back(&self, found: &mut Vec<LogFinding>) {

@@ -11,6 +11,7 @@ use super::scope::Scope;
 use crate::changelog::{Entry, Words};
 use crate::model::{Commit, Evidence, Finding, Id, Severity, Tag};
 use crate::repo::{Reader, Repo, Snapshot};
+use crate::rules::changelog::OUTSIDE_RELEASE;
 use crate::rules::changelog::late::{Late, RULE, late_entries};
 
 /// What each commit adds to released sections, newest first. The commit that is not made yet has no place.
@@ -112,9 +113,20 @@ pub fn check(scope: &Scope<'_>, additions: &Additions, found: &mut Vec<LogFindin
             }
             finding.evidence(format!("{tag} was tagged on {} without the entry", late.tag.date().date_naive()));
             if !late.backfill {
-                finding.help("move the entry to the release that shipped the change");
+                finding.help("unless the release does hold the change, move the entry to the one that shipped it");
             }
             found.push(scope.about_entry(section, entry, *commit, finding));
         }
     }
+}
+
+/// Puts a late entry in the place of the finding that the same entry cites later work: it is one fault.
+pub fn explains(late: &mut LogFinding, stray: &mut LogFinding) -> bool {
+    let (this, other) = (&late.finding, &stray.finding);
+    let same = (this.rule, other.rule) == (RULE.id, OUTSIDE_RELEASE.id) && this.at == other.at;
+    let explains = same && this.severity >= other.severity;
+    if explains {
+        std::mem::swap(late, stray);
+    }
+    explains
 }

@@ -111,7 +111,9 @@ impl Auditor<'_> {
                 late::check(&scope, &additions, &mut found);
             }
             found.sort_by_key(|found| found.finding.at.map(|at| at.line));
-            audit.findings.extend(found.into_iter().filter_map(|found| self.settle(&reader, found)));
+            let mut found: Vec<_> = found.into_iter().filter_map(|found| self.settle(&reader, found)).collect();
+            found.dedup_by(|late, stray| late::explains(late, stray));
+            audit.findings.extend(found);
             audit.files.push(LogFile {
                 path: source.path.clone(),
                 prefixes: series.iter().filter_map(|series| series.prefix).map(str::to_owned).collect(),

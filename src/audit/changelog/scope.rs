@@ -72,12 +72,15 @@ impl<'a> Scope<'a> {
         format!("{} \"{}\"", node.id.short(), one_line(&node.title, 100))
     }
 
-    /// Where the release at `place` in [`Self::tagged`] begins: at the previous section that is no pre-release,
+    /// Where the release at `place` in [`Self::tagged`] begins: at the previous section that is no pre-release and was not withdrawn,
+    ///
     /// or further back if its heading links to such a comparison.
     pub fn base(&self, place: usize) -> Option<&'a Tag> {
         let own = self.tagged.get(place);
         let earlier = self.tagged[..place].iter().rev().take(200).find(|(release, tag)| {
-            !release.version.is_pre_release() && own.is_none_or(|(_, own)| own.commit != tag.commit)
+            !release.version.is_pre_release()
+                && !release.section.heading.unreleased
+                && own.is_none_or(|(_, own)| own.commit != tag.commit)
         })?;
         let linked = own.and_then(|(release, _)| Version::parse(self.source.log.compared(release.section)?.0));
         let linked = linked

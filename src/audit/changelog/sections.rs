@@ -155,9 +155,10 @@ pub fn order(scope: &Scope<'_>, found: &mut Vec<LogFinding>) {
         let by_tag = upper.tag.zip(lower.tag).map(|(upper, lower)| upper.date().cmp(&lower.date()));
         let by_day = day(upper).zip(day(lower)).map(|(upper, lower)| upper.cmp(&lower));
         let same_line = upper.version.numbers.iter().take(2).eq(lower.version.numbers.iter().take(2));
-        let by_date = [by_tag, by_day].contains(&Some(wrong.reverse()))
-            || !same_line && by_day == Some(Ordering::Equal) && by_tag != Some(wrong);
-        if !by_date && (scope.wants(upper.version) || scope.wants(lower.version)) {
+        let excused = [by_tag, by_day].contains(&Some(wrong.reverse()))
+            || !same_line && by_day.is_none_or(Ordering::is_eq) && by_tag.is_none()
+            || !same_line && (upper.version.is_pre_release() || lower.version.is_pre_release());
+        if !excused && (scope.wants(upper.version) || scope.wants(lower.version)) {
             let age = if wrong.is_lt() { "newer" } else { "older" };
             let message = format!("{} stands below {}, though it is {age}", lower.version, upper.version);
             let mut finding = Finding::new(WRONG_ORDER.id, Severity::Warning, message);

@@ -114,7 +114,9 @@ pub fn late_entries(evidence: &dyn Evidence, commit: &Commit, path: &str, conten
             });
         }
         if !entries.is_empty() {
-            found.extend(judge(evidence, commit, (&version, tag), entries, regenerated));
+            let earlier = tags.range::<Version, _>(..&version).rev().find(|(version, _)| !version.is_pre_release());
+            let previous = earlier.filter(|(earlier, _)| earlier.prefix == version.prefix).map(|(_, &tag)| tag);
+            found.extend(judge(evidence, commit, &version, (previous, tag), entries, regenerated));
         }
     }
     Some(found)
@@ -155,16 +157,17 @@ fn fullest<'a>(sections: &[&'a Section]) -> Option<&'a Section> {
 fn judge(
     evidence: &dyn Evidence,
     commit: &Commit,
-    (version, tag): (&Version, &Tag),
+    version: &Version,
+    (previous, tag): (Option<&Tag>, &Tag),
     entries: Vec<String>,
     regenerated: bool,
 ) -> impl Iterator<Item = Late> {
     let is_document = |path: &str| file::is_changelog(path) || [".md", ".rst"].iter().any(|end| path.ends_with(end));
-    let works = evidence.changes().is_none_or(|changes| !changes.iter().all(|change| is_document(&change.path)));
+    let works = !evidence.changes().is_some_and(|changes| changes.iter().all(|it| is_document(&it.path)));
     let message = commit.message.to_lowercase();
     let cues = ["backfill", "back-fill", "missing", "missed", "forgot", "omitted", "retroactive", &version.bare];
     let announced = (!works || is_about_log(commit.subject())) && cues.iter().any(|cue| message.contains(cue));
-    let around = Surroundings::new(evidence, tag, commit, works);
+    let around = Surroundings::new(evidence, (previous, tag), commit, works);
     let mut both = [false, true].map(|backfill| Late {
         version: version.clone(),
         tag: tag.clone(),
@@ -172,9 +175,10 @@ fn judge(
         entries: Vec::new(),
     });
     for text in entries {
-        let (backfill, origin) = match around.origin(&Words::of(&text), &crate::changelog::cites(&text)) {
-            Origin::Released(id) => (true, Some(id)),
-            Origin::Later(id) => (regenerated, Some(id)),
+        let (backfill, origin) = match around.origin(&text) {
+            Origin::Released(id) => (true, id),
+            Origin::Later(None) => (regenerated || announced, None),
+            Origin::Later(id) => (false, id),
             Origin::Unknown => (regenerated || announced, None),
         };
         both[usize::from(backfill)].entries.push((text, origin));

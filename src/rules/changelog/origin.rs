@@ -27,10 +27,10 @@ pub fn is_behind(evidence: &dyn Evidence, tag: &Tag, tip: Id) -> bool {
     false
 }
 
-/// The commit that an entry speaks of.
+/// On which side of the tag the change that an entry speaks of lies, with its commit where that is plain.
 pub enum Origin {
-    Released(Id),
-    Later(Id),
+    Released(Option<Id>),
+    Later(Option<Id>),
     Unknown,
 }
 
@@ -41,32 +41,51 @@ struct Candidate {
     cited: Vec<Target>,
 }
 
+/// How well a commit fits an entry. A shared citation counts for more than any likeness of words.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Fit {
+    named: bool,
+    shares_citation: bool,
+    likeness: usize,
+}
+
 /// The commits around a tag.
 pub struct Surroundings {
     released: Vec<Candidate>,
     later: Vec<Candidate>,
+    /// Whether the commit that adds the entries is about other work than the log, and so most likely their origin.
+    works: bool,
 }
 
 impl Surroundings {
-    /// `commit` adds the entries. It can be their origin only if it `works`: changes more than documents.
-    pub fn new(evidence: &dyn Evidence, tag: &Tag, commit: &Commit, works: bool) -> Self {
+    /// The commits from the `previous` release to the tag, and from there to `commit`, which adds the entries.
+    pub fn new(evidence: &dyn Evidence, (previous, tag): (Option<&Tag>, &Tag), commit: &Commit, works: bool) -> Self {
         let mut seen = FxHashSet::default();
-        let released = newest(evidence, &[tag.commit], &mut seen);
+        let mut released = newest(evidence, &[tag.commit], &mut seen);
+        released.retain(|it| previous.is_none_or(|tag| it.id != tag.commit && it.committer.time >= tag.committed));
         let mut later: Vec<Candidate> = works.then(|| Candidate::new(commit)).into_iter().collect();
         // A commit that is about the log itself cites what it writes of, and is not the change.
         let after = newest(evidence, &commit.parents, &mut seen).into_iter().filter(|it| !is_about_log(it.subject()));
         later.extend(after.map(|commit| Candidate::new(&commit)));
-        Self { released: released.iter().map(|commit| Candidate::new(commit)).collect(), later }
+        Self { released: released.iter().map(|commit| Candidate::new(commit)).collect(), later, works }
     }
 
-    pub fn origin(&self, words: &Words, cited: &[Cite<'_>]) -> Origin {
-        let best = |side: &[Candidate]| {
-            let scored = side.iter().rev().map(|candidate| (candidate.score(words, cited), candidate.id));
-            scored.filter(|(score, _)| *score >= 60).max_by_key(|(score, _)| *score)
+    pub fn origin(&self, entry: &str) -> Origin {
+        let (words, mut cited) = (Words::of(entry), cites(entry));
+        cited.truncate(20);
+        cited.retain(|cite| !cite.is_background());
+        let best = |side: &[Candidate], least: usize| {
+            let fits = side.iter().rev().map(|candidate| (candidate.fit(&words, &cited), candidate.id));
+            fits.filter(|(fit, _)| fit.named || fit.shares_citation || fit.likeness >= least).max_by_key(|it| it.0)
         };
-        match (best(&self.released), best(&self.later)) {
-            (Some((score, id)), later) if later.is_none_or(|(other, _)| other < score) => Origin::Released(id),
-            (_, Some((_, id))) => Origin::Later(id),
+        let plain = |(fit, id): (Fit, Id)| {
+            (fit.named || fit.likeness >= if fit.shares_citation { 40 } else { 75 }).then_some(id)
+        };
+        match (best(&self.released, if self.works { 90 } else { 50 }), best(&self.later, 60)) {
+            (Some(released), later) if later.is_none_or(|later| later.0 < released.0) => {
+                Origin::Released(plain(released))
+            }
+            (_, Some(later)) => Origin::Later(plain(later)),
             _ => Origin::Unknown,
         }
     }
@@ -83,14 +102,12 @@ impl Candidate {
         Self { id: commit.id, subject: Words::of(commit.subject()), cited }
     }
 
-    /// A shared citation counts for more than any likeness of words.
-    fn score(&self, words: &Words, cited: &[Cite<'_>]) -> usize {
-        let shared = cited.iter().take(20).filter(|cite| !cite.is_background()).map(|cite| match &cite.target {
-            Target::Hash(hex) if self.id.starts_with(hex) => 300,
-            Target::Hash(_) => 0,
-            target => 101 * usize::from(self.cited.contains(target)),
-        });
-        shared.max().unwrap_or(0) + self.subject.likeness(words)
+    fn fit(&self, words: &Words, cited: &[Cite<'_>]) -> Fit {
+        Fit {
+            named: cited.iter().any(|cite| matches!(&cite.target, Target::Hash(hex) if self.id.starts_with(hex))),
+            shares_citation: cited.iter().any(|cite| self.cited.contains(&cite.target)),
+            likeness: self.subject.likeness(words),
+        }
     }
 }
 
