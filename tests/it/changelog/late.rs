@@ -1,0 +1,121 @@
+//! Entries that are added to a released section, as `check` and `changelog` see them.
+
+use super::{NONE, edit, findings, log, release, work};
+use crate::support::{Repo, raised};
+
+const OLD: &str = "- Read settings from the environment\n";
+const LATE: &str = "warning changelog/late-entry";
+
+fn released() -> Repo {
+    let repo = Repo::new();
+    release(&repo, "1.0.0", &["First release"]);
+    work(&repo, "Read settings from the environment");
+    work(&repo, "Compress old archives (#12)");
+    release(&repo, "1.1.0", &["Read settings from the environment"]);
+    repo
+}
+
+#[test]
+fn an_entry_for_later_work_is_quoted_until_it_is_moved() {
+    let repo = released();
+    edit(&repo, OLD, &format!("{OLD}- Retry failed uploads\n"));
+    let id = work(&repo, "Retry failed uploads");
+    assert_eq!(raised(&repo.check("HEAD")), [LATE]);
+    repo.audit(&["check"]).expect(0, "\"Retry failed uploads\"");
+    release(&repo, "1.2.0", &["Other things"]);
+    assert_eq!(raised(&repo.check(&id)), [LATE]);
+    assert_eq!(findings(&repo, &[]), ["warning late-entry 1.1.0"]);
+    assert_eq!(findings(&repo, &["--release", "v1.1.0"]), ["warning late-entry 1.1.0"]);
+    assert_eq!(findings(&repo, &["--release", "v1.2.0"]), NONE);
+    repo.audit(&["changelog"]).expect(0, "| Retry failed uploads").expect(0, &id[..8]).expect(0, "first in v1.2.0");
+    edit(&repo, "- Retry failed uploads\n", "");
+    edit(&repo, "- Other things\n", "- Other things\n- Retry failed uploads\n").commit("Move it");
+    assert_eq!(raised(&repo.check("HEAD")), NONE);
+    assert_eq!(findings(&repo, &[]), NONE);
+}
+
+#[test]
+fn a_clean_merge_can_land_an_entry_in_a_release() {
+    let repo = released();
+    edit(&repo, "[Unreleased]\n", "[Unreleased]\n\n### Added\n\n- Colour\n- Paging\n- Sorting\n").commit("Note work");
+    repo.git(&["checkout", "-qb", "topic"]);
+    edit(&repo, "- Sorting\n", "- Sorting\n- Retry failed uploads\n");
+    let topic = work(&repo, "Retry failed uploads");
+    repo.git(&["checkout", "-q", "main"]);
+    edit(&repo, "[Unreleased]", "[1.2.0]").commit("Release");
+    repo.git(&["tag", "v1.2.0"]);
+    for (into, from) in [("topic", "main"), ("main", &*topic)] {
+        repo.git(&["checkout", "-q", into]);
+        repo.git(&["merge", "-q", "--no-edit", from]);
+        assert_eq!(raised(&repo.check("HEAD")), [LATE], "{from} into {into}");
+        assert_eq!(findings(&repo, &[]), ["warning late-entry 1.2.0"]);
+    }
+    assert_eq!(raised(&repo.check(&topic)), NONE);
+}
+
+#[test]
+fn a_merge_is_not_blamed_for_its_branch() {
+    let repo = released();
+    repo.git(&["checkout", "-qb", "topic"]);
+    edit(&repo, OLD, &format!("{OLD}- Retry failed uploads\n"));
+    work(&repo, "Retry failed uploads");
+    repo.git(&["checkout", "-q", "main"]);
+    repo.git(&["merge", "-q", "--no-ff", "--no-edit", "topic"]);
+    assert_eq!(raised(&repo.check("HEAD")), NONE);
+    assert_eq!(raised(&repo.check("topic")), [LATE]);
+    assert_eq!(findings(&repo, &[]), ["warning late-entry 1.1.0"]);
+}
+
+#[test]
+fn honest_edits_are_left_alone() {
+    for new in [
+        "- Configuration can now come from variables\n",
+        "- Read settings\n- Read from the environment\n",
+        "- Read settings from the environment\n  - Names begin with APP_\n",
+        "* Read settings\n  from the environment\n",
+        "- Read settings from the environment\n\n### Known issues\n\n- Slow on Windows\n",
+        "- Read settings from the environment\n\nThis release has a flaw; use the next.\n",
+    ] {
+        let repo = released();
+        edit(&repo, OLD, new).commit("Tidy");
+        assert_eq!(raised(&repo.check("HEAD")), NONE, "{new}");
+        assert_eq!(findings(&repo, &[]), NONE, "{new}");
+    }
+}
+
+#[test]
+fn a_section_may_grow_before_its_tag_or_be_written_after_it() {
+    let repo = released();
+    edit(&repo, "[Unreleased]\n", "1.2.0\n\n- Paging\n").commit("Begin the notes");
+    edit(&repo, "- Paging\n", "- Paging\n- Sorting\n").commit("Go on");
+    repo.git(&["tag", "v1.2.0"]);
+    work(&repo, "Colour");
+    repo.git(&["tag", "v1.3.0"]);
+    edit(&repo, "## 1.2.0", "## 1.3.0\n\n- Output in colour\n\n## 1.2.0").commit("Write the notes");
+    let whole = log(&repo);
+    edit(&repo, "- Sorting\n", "").commit("Slip");
+    repo.write("CHANGELOG.md", whole.replace('\n', "\r\n")).commit("Restore");
+    repo.audit(&["check", "--fail-on", "warning"]).expect(0, "no errors or warnings");
+    assert_eq!(findings(&repo, &[]), NONE);
+}
+
+#[test]
+fn a_backfill_is_a_note() {
+    for (entry, message) in [("Smaller files (#12)", "Tidy"), ("Old archives are compressed", "Tidy"), ("Faster", "Complete 1.1.0")] {
+        let repo = released();
+        edit(&repo, OLD, &format!("{OLD}- {entry}\n")).commit(message);
+        assert_eq!(raised(&repo.check("HEAD")), NONE, "{entry}");
+        assert_eq!(findings(&repo, &[]), ["note late-entry 1.1.0"], "{entry}");
+    }
+}
+
+#[test]
+fn the_tag_of_another_package_releases_nothing() {
+    let repo = Repo::new();
+    repo.write("api/CHANGELOG.md", "## 1.0.0\n- Paging\n").write("web/CHANGELOG.md", "## 1.0.0\n- Paging\n").commit("Start");
+    repo.git(&["tag", "web-v1.0.0"]);
+    for (package, wanted) in [("api", &[][..]), ("web", &[LATE])] {
+        repo.write(&format!("{package}/CHANGELOG.md"), "## 1.0.0\n- Paging\n- Sorting\n").commit("Go on");
+        assert_eq!(raised(&repo.check("HEAD")), wanted);
+    }
+}

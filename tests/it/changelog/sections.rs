@@ -1,0 +1,115 @@
+//! Headings against tags.
+
+use super::{NONE, edit, findings, release, work};
+use crate::support::Repo;
+
+fn released(versions: &[&str]) -> Repo {
+    let repo = Repo::new();
+    versions.iter().for_each(|version| release(&repo, version, &["Something"]));
+    repo
+}
+
+#[test]
+fn only_reachable_releases_need_a_section() {
+    let repo = released(&["1.0.0", "1.1.0"]);
+    work(&repo, "Mend it");
+    for tag in ["v1.1.1", "v1.2.0-rc.1", "v1", "nightly", "docs-v3.0.0"] {
+        repo.git(&["tag", "-a", "-m", tag, tag]);
+    }
+    repo.git(&["checkout", "-qb", "old", "v1.0.0"]);
+    work(&repo, "Mend it here too");
+    repo.git(&["tag", "v1.0.1"]);
+    repo.git(&["checkout", "-q", "main"]);
+    assert_eq!(findings(&repo, &[]), ["warning missing-section 1.1.1"]);
+    edit(&repo, "[1.1.0]", "1.1.0 and 1.1.1").commit("Name both");
+    assert_eq!(findings(&repo, &[]), NONE);
+}
+
+#[test]
+fn releases_before_the_log_began_are_notes() {
+    let repo = Repo::new();
+    for minor in 1..=4 {
+        work(&repo, &format!("Step {minor}"));
+        repo.git(&["tag", &format!("v0.{minor}.0")]);
+    }
+    release(&repo, "1.0.0", &["Stable"]);
+    assert_eq!(findings(&repo, &[]), [1, 2, 3, 4].map(|minor| format!("note missing-section 0.{minor}.0")));
+}
+
+#[test]
+fn a_section_needs_a_tag_unless_it_is_yet_to_come() {
+    let repo = released(&["1.0.0", "1.1.0", "1.2.0"]);
+    repo.git(&["tag", "-d", "v1.1.0"]);
+    edit(&repo, "## [Unreleased]", "## 3.0.0 - TBD\n## 2.0.0 - 2026-02-02").commit("Prepare");
+    assert_eq!(findings(&repo, &[]), ["note untagged-section 2.0.0", "warning untagged-section 1.1.0"]);
+}
+
+#[test]
+fn a_clone_without_tags_accuses_nothing() {
+    let repo = released(&["1.0.0", "1.1.0"]);
+    repo.git(&["tag", "-d", "v1.0.0", "v1.1.0"]);
+    assert_eq!(findings(&repo, &[]), NONE);
+    repo.audit(&["changelog"]).expect(0, "git fetch --tags");
+}
+
+#[test]
+fn dates_order_and_duplicates() {
+    let repo = released(&["1.0.0", "1.1.0", "1.2.0", "1.3.0"]);
+    let headings = ["1.3.0 - 2026-02-03", "1.1.0 - 2025-02-02", "1.2.0 - 2026-02-30", "1.0.0 - 2026-01-28", "1.0.0"];
+    repo.write("CHANGELOG.md", headings.map(|heading| format!("## {heading}\n- Something\n")).concat()).commit("Retype");
+    let wanted = [
+        "warning wrong-date 1.1.0",
+        "warning wrong-order 1.2.0",
+        "warning wrong-date 1.2.0",
+        "note wrong-date 1.0.0",
+        "warning duplicate-section 1.0.0",
+    ];
+    assert_eq!(findings(&repo, &[]), wanted);
+}
+
+#[test]
+fn a_log_may_run_by_date_or_oldest_first() {
+    let repo = released(&["1.0.0", "2.0.0", "1.0.1"]);
+    assert_eq!(findings(&repo, &[]), NONE);
+    repo.write("CHANGELOG.md", "## 1.0.0\n## 1.0.1\n## 2.0.0\n").commit("Turn it round");
+    assert_eq!(findings(&repo, &[]), NONE);
+}
+
+#[test]
+fn each_package_is_compared_with_its_own_tags() {
+    let repo = Repo::new();
+    for (package, text) in [("api", "## 1.1.0\n## 1.0.0\n"), ("web", "## 1.0.0\n"), ("cli", "## 0.2.0\n"), ("new", "## 1.0.0\n")] {
+        repo.write(&format!("packages/{package}/CHANGELOG.md"), text);
+    }
+    repo.commit("Start");
+    for tag in ["api-v1.0.0", "api-v1.2.0", "web-v1.0.0", "web-v1.1.0", "cli/0.2.0"] {
+        repo.git(&["tag", tag]);
+    }
+    let api = ["warning missing-section 1.2.0", "warning untagged-section 1.1.0"];
+    assert_eq!(findings(&repo, &["packages/api/CHANGELOG.md"]), api);
+    assert_eq!(findings(&repo, &["packages/web/CHANGELOG.md"]), ["warning missing-section 1.1.0"]);
+    assert_eq!(findings(&repo, &["packages/cli/CHANGELOG.md"]), NONE);
+    assert_eq!(findings(&repo, &["packages/new/CHANGELOG.md"]), NONE);
+    assert_eq!(findings(&repo, &["--all"]).len(), 3);
+    assert_eq!(findings(&repo, &["--release", "web-v1.1.0"]), ["warning missing-section 1.1.0"]);
+    repo.audit(&["changelog"]).expect(2, "packages/api/CHANGELOG.md");
+}
+
+#[test]
+fn headings_may_name_the_packages() {
+    let repo = Repo::new();
+    repo.write("CHANGELOG.md", "## web 1.0.0\n## api v2.0.0\n## api v1.0.0\n").commit("Start");
+    for tag in ["api-v1.0.0", "api-v2.0.0", "web-v1.0.0", "web-v2.0.0"] {
+        repo.git(&["tag", tag]);
+    }
+    assert_eq!(findings(&repo, &[]), ["warning missing-section 2.0.0"]);
+}
+
+#[test]
+fn a_change_of_prefix_is_followed() {
+    let repo = released(&["1.0.0", "1.1.0", "2.0.0"]);
+    repo.git(&["tag", "tool-v2.0.0", "v2.0.0"]);
+    repo.git(&["tag", "-d", "v2.0.0"]);
+    assert_eq!(findings(&repo, &[]), NONE);
+    repo.audit(&["changelog"]).expect(0, "3 sections against 3 tags");
+}
