@@ -15,3 +15,5 @@ pub mod repo;
 #[doc(hidden)]
 pub mod rules;
 pub mod terraform;
+#[doc(hidden)]
+pub mod tracker;

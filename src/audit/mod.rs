@@ -8,7 +8,7 @@ mod waivers;
 use anyhow::Result;
 
 use crate::config::Config;
-use crate::model::{Audit, Commit, Evidence, Finding, Severity, Summary};
+use crate::model::{Audit, Commit, Evidence, Finding, Id, Severity, Summary};
 use crate::repo::{Reader, Repo, Snapshot, Walk};
 use crate::rules::{self, Case, Memo, Report, Rule};
 use crate::terraform::SavedPlan;
@@ -23,6 +23,8 @@ pub struct Auditor<'r> {
     baseline: waivers::Baseline,
     /// The real plan, to check plan counts and imports against.
     pub plan: Option<SavedPlan>,
+    /// What the issue trackers say, by commit.
+    pub outside: rustc_hash::FxHashMap<Id, Report>,
 }
 
 impl<'r> Auditor<'r> {
@@ -33,7 +35,14 @@ impl<'r> Auditor<'r> {
         }
         let runs = |rule: &&Rule| rule.severity.is_some() || config.level(rule.id).and_then(|l| l.severity()).is_some();
         let rules = rules::ALL.iter().copied().filter(runs).collect();
-        Ok(Self { repo, baseline: waivers::Baseline::new(repo, &config)?, config, rules, plan: None })
+        Ok(Self {
+            repo,
+            baseline: waivers::Baseline::new(repo, &config)?,
+            config,
+            rules,
+            plan: None,
+            outside: Default::default(),
+        })
     }
 
     pub fn config(&self) -> &Config {
@@ -92,6 +101,7 @@ impl<'r> Auditor<'r> {
                 report.rule = rule.id;
                 rule.check.inspect(|check| check(&case, &mut report));
             }
+            self.outside.get(&commit.id).inspect(|outside| report.overrule(outside));
             if !commit.is_merge() {
                 report.footprint.changes = evidence.changes().unwrap_or_default().to_vec();
             }

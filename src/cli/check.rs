@@ -33,6 +33,8 @@ pub struct Args {
     /// Check one commit's plan counts and imports against a saved plan
     #[arg(long, value_name = "FILE")]
     plan: Option<PathBuf>,
+    #[command(flatten)]
+    trackers: super::trackers::Reading,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -79,6 +81,7 @@ pub fn run(args: Args, context: &Context) -> Result<Status> {
             bail!("a saved plan belongs to one commit; select it with `-n 1` or use `git-audit show`");
         }
     }
+    args.trackers.inform(&mut auditor, &repo, || args.range.walk(&repo), None, context)?;
     let mut walk = args.range.walk(&repo)?;
     let file = args.output.as_deref();
     let (mut format, out): (Box<dyn Format>, _) = match args.format {

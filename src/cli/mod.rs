@@ -8,6 +8,8 @@ mod facts;
 mod output;
 mod range;
 mod show;
+mod sync;
+mod trackers;
 
 use std::ffi::OsString;
 use std::io::Write;
@@ -47,6 +49,8 @@ enum Command {
     Changelog(changelog::Args),
     /// Explain a rule, or list the rules
     Explain(explain::Args),
+    /// Comment on and close the issues that audited commits name (a dry run without --apply)
+    Sync(sync::Args),
 }
 
 /// How a command that did its job ends. One that could not returns an error, which ends with 2.
@@ -75,6 +79,7 @@ fn run(command: Command, context: &Context) -> Result<Status> {
         Command::Facts(args) => facts::run(args, context),
         Command::Changelog(args) => changelog::run(args, context),
         Command::Explain(args) => explain::run(args),
+        Command::Sync(args) => sync::run(args, context),
     }
 }
 

@@ -5,6 +5,7 @@ pub mod explain;
 pub mod json;
 pub mod show;
 pub mod summary;
+pub mod sync;
 pub mod terminal;
 pub mod text;
 

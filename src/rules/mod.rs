@@ -3,6 +3,7 @@
 mod case;
 pub mod changelog;
 mod report;
+pub mod tracked;
 
 pub use case::{Case, Memo};
 pub use report::Report;
@@ -34,6 +35,9 @@ pub static ALL: &[&Rule] = &[
     &changelog::OUTSIDE_RELEASE,
     &changelog::REVERTED_ENTRY,
     &changelog::MISSING_ENTRY,
+    &tracked::NOT_FOUND,
+    &tracked::STILL_OPEN,
+    &tracked::CLOSED_BUT_REVERTED,
 ];
 
 /// Whether `name` is the id of `rule` or its family.

@@ -1,5 +1,7 @@
 //! Collects what the rules conclude about one commit.
 
+use std::collections::BTreeMap;
+
 use crate::model::{At, Claim, Family, Finding, Footprint, Severity, Verdict};
 
 /// The claims and findings on one commit so far.
@@ -36,6 +38,20 @@ impl Report {
     ) -> &mut Finding {
         self.claim(family, Verdict::Contradicted, at, evidence.clone());
         self.flag(severity, message).at(at).evidence(evidence)
+    }
+
+    /// Adds the conclusions of a better source. Its claims replace those on the same words, but a doubt replaces no verdict.
+    pub fn overrule(&mut self, other: &Self) {
+        let mut places: BTreeMap<_, _> =
+            self.claims.iter().zip(0..).map(|(own, place)| ((own.family, own.at.span), place)).collect();
+        for claim in &other.claims {
+            match places.remove(&(claim.family, claim.at.span)).map(|place: usize| &mut self.claims[place]) {
+                Some(own) if claim.verdict == Verdict::Unverifiable && own.verdict != Verdict::Unverifiable => {}
+                Some(own) => *own = claim.clone(),
+                None => self.claims.push(claim.clone()),
+            }
+        }
+        self.findings.extend_from_slice(&other.findings);
     }
 
     /// Records a finding of the running rule.

@@ -1,0 +1,67 @@
+//! The remote that a repository is published at.
+
+use url::Url;
+
+use super::Repo;
+
+/// A remote on a server.
+#[derive(Clone, Debug)]
+pub struct Remote {
+    /// The repository's web page: HTTPS unless the remote is plain HTTP, with no user, password or `.git`.
+    pub url: Url,
+}
+
+impl Remote {
+    /// Reads any of git's ways to write a remote; `None` for a local path.
+    pub fn parse(address: &str) -> Option<Self> {
+        let address = gix::url::parse(address.trim()).ok()?;
+        let (scheme, port) = match address.scheme {
+            gix::url::Scheme::Http => ("http", address.port),
+            gix::url::Scheme::Https => ("https", address.port),
+            _ => ("https", None),
+        };
+        let host = match address.host()?.to_lowercase().as_str() {
+            "ssh.github.com" | "www.github.com" => "github.com".to_owned(),
+            "altssh.gitlab.com" => "gitlab.com".to_owned(),
+            host if host.contains(':') && !host.starts_with('[') => format!("[{host}]"),
+            host => host.to_owned(),
+        };
+        let mut url = Url::parse(&format!("{scheme}://{host}")).ok()?;
+        url.set_port(port).ok()?;
+        url.set_path(address.path.to_string().trim_matches('/').trim_end_matches(".git"));
+        Some(Self { url })
+    }
+
+    pub fn host(&self) -> &str {
+        self.url.host_str().unwrap_or_default()
+    }
+
+    /// The path of the web page, such as `owner/name`.
+    pub fn path(&self) -> &str {
+        self.url.path().trim_matches('/')
+    }
+}
+
+impl Repo {
+    /// `origin`, else the first remote.
+    pub fn remote_name(&self) -> Option<String> {
+        let local = self.gix.to_thread_local();
+        let names = local.remote_names();
+        names.iter().find(|name| **name == "origin").or(names.first()).map(ToString::to_string)
+    }
+
+    /// That remote, after `url.<base>.insteadOf`, unless it is a local path.
+    pub fn remote(&self) -> Option<Remote> {
+        let name = self.remote_name()?;
+        let rewritten = self.git(["remote", "get-url", "--", &name]).ok();
+        rewritten
+            .into_iter()
+            .chain(self.setting(&format!("remote.{name}.url")))
+            .find_map(|address| Remote::parse(&address))
+    }
+
+    /// The short name of the branch that a symbolic ref, such as `HEAD`, points at.
+    pub fn branch_at(&self, symbolic: &str) -> Option<String> {
+        self.git(["symbolic-ref", "--short", "--quiet", "--", symbolic]).ok().map(|name| name.trim().to_owned())
+    }
+}

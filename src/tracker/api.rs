@@ -1,0 +1,184 @@
+//! What every tracker can do, and the ways in which that fails.
+
+use std::collections::HashMap;
+use std::fmt;
+
+use chrono::{DateTime, Utc};
+use serde::Serialize;
+use serde_json::Value;
+
+use super::markup::Document;
+
+/// An issue tracker. Keys are the tracker's own: `7`, `PROJ-7`, `app-4kq`.
+pub trait Tracker {
+    /// Reads many issues in few requests, and answers for each key in turn.
+    fn look_up(&self, keys: &[&str]) -> Result<Vec<Lookup>>;
+    /// Reads an issue again.
+    fn refresh(&self, issue: &Issue) -> Result<Lookup>;
+    fn comments(&self, issue: &Issue) -> Result<Vec<Comment>>;
+    /// Some comments of many issues, by key, where that is cheaper than asking for each.
+    fn comments_in_bulk(&self, _issues: &[&Issue]) -> Result<HashMap<String, Vec<Comment>>> {
+        Ok(HashMap::new())
+    }
+    fn reopened(&self, issue: &Issue) -> Result<Reopened>;
+    /// Adds a comment. After [`Error::Transient`] it may or may not be there.
+    fn comment(&self, issue: &Issue, comment: &Document) -> Result<()>;
+    /// Closes an open issue, giving `reason` where the tracker keeps one.
+    fn close(&self, issue: &Issue, reason: &str) -> Result<()>;
+}
+
+/// The trackers that git-audit speaks to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    Beads,
+    #[value(alias = "forgejo")]
+    Gitea,
+    Github,
+    Gitlab,
+    Jira,
+}
+
+impl Kind {
+    pub const ALL: [Self; 5] = [Self::Beads, Self::Gitea, Self::Github, Self::Gitlab, Self::Jira];
+
+    /// Whether the tracker lives beside the repository and numbers its issues `#N`.
+    pub fn is_forge(self) -> bool {
+        matches!(self, Self::Gitea | Self::Github | Self::Gitlab)
+    }
+
+    /// The environment variable that holds the token.
+    pub fn token_variable(self) -> Option<&'static str> {
+        match self {
+            Self::Beads => None,
+            Self::Gitea => Some("GITEA_TOKEN"),
+            Self::Github => Some("GITHUB_TOKEN"),
+            Self::Gitlab => Some("GITLAB_TOKEN"),
+            Self::Jira => Some("JIRA_TOKEN"),
+        }
+    }
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Issue {
+    /// The key that the issue has now, which after a move differs from the one asked for.
+    pub key: String,
+    pub closed: bool,
+    /// The time of the last change, a change of state included.
+    pub updated: Option<DateTime<Utc>>,
+    pub comment_count: Option<u64>,
+    /// Whether the tracker marks the issue itself as reopened.
+    pub marked_reopened: bool,
+}
+
+/// What a key turns out to name.
+#[derive(Clone, Debug)]
+pub enum Lookup {
+    Found(Issue),
+    PullRequest,
+    /// An issue that now belongs to another project.
+    Moved,
+    /// Nothing, in a project whose issues can be seen.
+    Missing,
+    /// The tracker cannot tell, for this reason.
+    Unknown(String),
+    /// Reading this one key failed.
+    Failed(String),
+}
+
+impl Lookup {
+    /// Keeps the failure of one key from becoming the failure of all.
+    pub(super) fn or_failed(result: Result<Self>) -> Result<Self> {
+        match result {
+            Err(Error::Refused(why) | Error::Transient(why)) => Ok(Self::Failed(why)),
+            other => other,
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Comment {
+    pub text: String,
+    pub created: Option<DateTime<Utc>>,
+}
+
+/// When an issue last went from closed to open.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reopened {
+    Never,
+    At(DateTime<Utc>),
+    /// The tracker does not show its history.
+    Unknown,
+}
+
+impl Reopened {
+    /// The latest of these reopenings. One that has no time may have been just now.
+    pub(super) fn among(times: impl Iterator<Item = Option<DateTime<Utc>>>) -> Self {
+        times.map(|time| time.unwrap_or_else(Utc::now)).max().map_or(Self::Never, Self::At)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum Error {
+    /// No further request can succeed: a bad token, no server, no such project.
+    Fatal(String),
+    /// The tracker turned this one request down.
+    Refused(String),
+    /// The request may succeed another time, and a write may have taken effect.
+    Transient(String),
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (Self::Fatal(message) | Self::Refused(message) | Self::Transient(message)) = self;
+        f.write_str(message)
+    }
+}
+
+impl Error {
+    /// For a request that everything else depends on.
+    pub(super) fn fatal(self) -> Self {
+        Self::Fatal(self.to_string())
+    }
+}
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// A time as RFC 3339 spells it, or as Jira does, with no colon in the offset.
+pub(super) fn time(value: &Value) -> Option<DateTime<Utc>> {
+    value.as_str()?.parse().ok()
+}
+
+/// The elements of a JSON array; none for any other value.
+pub(super) fn items(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}
+
+impl Comment {
+    pub(super) fn from_fields(text: &Value, created: &Value) -> Self {
+        Self { text: text.as_str().unwrap_or_default().to_owned(), created: time(created) }
+    }
+}
+
+/// Tells a server that is down from an issue that fails, so that a run does not retry for hours.
+#[derive(Default)]
+pub(super) struct Failing(u32);
+
+impl Failing {
+    /// Issues in a row that fail even after retries.
+    const LIMIT: u32 = 5;
+
+    pub fn watch<T>(&mut self, result: Result<T>) -> Result<T> {
+        self.0 = if matches!(result, Err(Error::Transient(_))) { self.0 + 1 } else { 0 };
+        match result {
+            Err(error) if self.0 >= Self::LIMIT => Err(Error::Fatal(format!("the server keeps failing: {error}"))),
+            other => other,
+        }
+    }
+}

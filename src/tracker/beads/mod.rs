@@ -1,0 +1,185 @@
+//! Beads, through its `bd` program.
+
+mod export;
+mod workspace;
+
+use std::collections::HashMap;
+use std::io::ErrorKind;
+use std::process::{Command, Stdio};
+
+use serde_json::Value;
+
+use super::api::{items, time};
+use super::markup::Document;
+use super::{Comment, Error, Issue, Kind, Lookup, Reopened, Result, Tracker};
+
+pub use export::Export;
+pub use workspace::{Workspace, find};
+
+/// Ids in one command, which keeps it within the length that Windows allows.
+const BATCH: usize = 400;
+
+pub struct Beads(pub Workspace);
+
+/// Whether text has only the characters of an id, and so is safe in a command and a query.
+pub fn is_id(text: &str) -> bool {
+    text.len() <= 64
+        && text.starts_with(|c: char| c.is_ascii_alphanumeric())
+        && text.chars().all(|c| c.is_ascii_alphanumeric() || "._-".contains(c))
+}
+
+impl Beads {
+    /// Runs `bd` and reads its JSON. `--sandbox` keeps it from pushing to remotes that tracked files name.
+    fn bd(&self, command: &[&str], operands: &[&str]) -> Result<Value> {
+        let Workspace { folder, host } = &self.0;
+        let mut bd = Command::new("bd");
+        bd.args(command).args(["--json", "--sandbox", "--"]).args(operands).stdin(Stdio::null());
+        bd.current_dir(folder.parent().unwrap_or(folder)).env("BEADS_DIR", folder);
+        if let Some(host) = host {
+            bd.env(workspace::HOST_VARIABLE, host);
+        }
+        for variable in Kind::ALL.iter().filter_map(|kind| kind.token_variable()) {
+            bd.env_remove(variable);
+        }
+        let output = bd.output().map_err(|cause| match cause.kind() {
+            ErrorKind::NotFound => Error::Fatal("the bd program is not on the PATH".to_owned()),
+            _ => Error::Fatal(format!("cannot run bd: {cause}")),
+        })?;
+        match serde_json::from_slice::<Value>(&output.stdout) {
+            Ok(mut json) if output.status.success() && json.get("error").is_none() => {
+                Ok(if json.get("schema_version").is_some() && json.get("data").is_some() {
+                    json["data"].take()
+                } else {
+                    json
+                })
+            }
+            _ => Err(failure(&output.stdout, &output.stderr)),
+        }
+    }
+
+    /// `list` is the one command that takes an id exactly; the others also take the beginning of one.
+    fn list(&self, keys: &[&str]) -> Result<Vec<Value>> {
+        let ids = format!("--id={}", keys.join(","));
+        let everything = ["--all", "--limit=0", "--include-gates", "--include-infra", "--include-templates"];
+        Ok(items(&self.bd(&[&["list", "--readonly", &ids], &everything[..]].concat(), &[])?).to_vec())
+    }
+
+    /// Reads the versions of an issue, where the database is embedded and `bd sql` does not work.
+    fn reopened_in_versions(&self, issue: &Issue) -> Reopened {
+        let Ok(history) = self.bd(&["history", "--readonly"], &[&issue.key]) else { return Reopened::Unknown };
+        let mut versions: Vec<_> = items(&history)
+            .iter()
+            .rev()
+            .map(|version| (time(&version["CommitDate"]), version["Issue"]["status"] == "closed"))
+            .collect();
+        versions.sort_by_key(|&(time, _)| time);
+        // A change that is not committed yet has no version.
+        versions.push((issue.updated, issue.closed));
+        match Reopened::among(versions.windows(2).filter(|pair| pair[0].1 && !pair[1].1).map(|pair| pair[1].0)) {
+            Reopened::Never => Reopened::Unknown,
+            reopened => reopened,
+        }
+    }
+}
+
+impl Tracker for Beads {
+    fn look_up(&self, keys: &[&str]) -> Result<Vec<Lookup>> {
+        let mut found = HashMap::new();
+        for batch in keys.chunks(BATCH) {
+            found.extend(
+                self.list(batch)
+                    .map_err(Error::fatal)?
+                    .iter()
+                    .filter_map(issue)
+                    .map(|issue| (issue.key.clone(), issue)),
+            );
+        }
+        let mut prefix = String::new();
+        if keys.iter().any(|&key| !found.contains_key(key)) {
+            let setting = self.bd(&["config", "get", "--readonly"], &["issue_prefix"]).unwrap_or_default();
+            prefix = format!("{}-", setting["value"].as_str().unwrap_or_default().trim_end_matches('-'));
+        }
+        let each = keys.iter().map(|&key| match found.remove(key) {
+            Some(issue) => Lookup::Found(issue),
+            None if key.starts_with(&prefix) => Lookup::Missing,
+            None => Lookup::Unknown("bd has no such id, and its own have another prefix".to_owned()),
+        });
+        Ok(each.collect())
+    }
+
+    fn refresh(&self, known: &Issue) -> Result<Lookup> {
+        let listed = self.list(&[&known.key])?;
+        Ok(listed.iter().filter_map(issue).find(|issue| issue.key == known.key).map_or(Lookup::Missing, Lookup::Found))
+    }
+
+    fn comments(&self, issue: &Issue) -> Result<Vec<Comment>> {
+        Ok(comments(&self.bd(&["comments", "--readonly"], &[&issue.key])?))
+    }
+
+    fn comments_in_bulk(&self, issues: &[&Issue]) -> Result<HashMap<String, Vec<Comment>>> {
+        let mut by_issue = HashMap::new();
+        for batch in issues.chunks(BATCH) {
+            let keys: Vec<&str> = batch.iter().map(|issue| issue.key.as_str()).collect();
+            let shown = self.bd(&["show", "--readonly"], &keys)?;
+            by_issue
+                .extend(items(&shown).iter().filter_map(|item| Some((issue(item)?.key, comments(&item["comments"])))));
+        }
+        Ok(by_issue)
+    }
+
+    fn reopened(&self, issue: &Issue) -> Result<Reopened> {
+        let query =
+            format!("SELECT created_at FROM events WHERE event_type = 'reopened' AND issue_id = '{}'", issue.key);
+        match self.bd(&["sql"], &[&query]) {
+            Ok(events) => Ok(Reopened::among(items(&events).iter().map(|event| time(&event["created_at"])))),
+            Err(Error::Refused(_)) => Ok(self.reopened_in_versions(issue)),
+            Err(error) => Err(error),
+        }
+    }
+
+    fn comment(&self, issue: &Issue, comment: &Document) -> Result<()> {
+        self.bd(&["comments", "add"], &[&issue.key, &comment.plain()]).map(drop)
+    }
+
+    fn close(&self, issue: &Issue, reason: &str) -> Result<()> {
+        self.bd(&["close", &format!("--reason={reason}")], &[&issue.key]).map(drop)
+    }
+}
+
+/// An issue as `bd` prints or exports it.
+fn issue(item: &Value) -> Option<Issue> {
+    Some(Issue {
+        key: item["id"].as_str().filter(|_| item["status"] != "tombstone")?.to_owned(),
+        closed: item["status"] == "closed",
+        updated: time(&item["updated_at"]),
+        comment_count: item["comment_count"].as_u64(),
+        marked_reopened: false,
+    })
+}
+
+fn comments(list: &Value) -> Vec<Comment> {
+    items(list).iter().map(|comment| Comment::from_fields(&comment["text"], &comment["created_at"])).collect()
+}
+
+/// `bd` explains a failure as JSON on either stream, or as text among warnings.
+fn failure(stdout: &[u8], stderr: &[u8]) -> Error {
+    let streams = [stdout, stderr].map(String::from_utf8_lossy);
+    let in_json = streams.iter().find_map(|text| {
+        let json: Value = serde_json::from_str(&text[text.find('{')?..]).ok()?;
+        Some(json["error"].as_str().or(json["data"]["error"].as_str())?.to_owned())
+    });
+    let mut lines = in_json.as_deref().unwrap_or(&streams[1]).lines().map(str::trim_end);
+    let is_cause = |line: &&str| line.starts_with(char::is_alphabetic) && !line.to_lowercase().starts_with("warning");
+    let line = lines.find(is_cause).unwrap_or("no explanation").trim_start_matches("Error: ");
+    let mut message =
+        format!("bd: {}", line.replace(" (use --force to override)", "").replace(" or use --force to override", ""));
+    if let Some(password) = std::env::var("BEADS_DOLT_PASSWORD").ok().filter(|password| !password.is_empty()) {
+        message = message.replace(&password, "[password]");
+    }
+    let passing = ["unreachable", "connection", "failed to open database", "deadlock", "serialization failure"];
+    if passing.iter().any(|words| message.contains(words)) {
+        Error::Transient(message)
+    } else {
+        Error::Refused(message)
+    }
+}

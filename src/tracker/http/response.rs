@@ -1,0 +1,115 @@
+//! A server's answer, and what it says when it is an error.
+
+use serde_json::Value;
+use ureq::http::HeaderMap;
+use ureq::http::response::Parts;
+
+use super::Credential;
+use crate::tracker::{Error, Result};
+
+/// The characters of a server's own words that a message repeats.
+const COMPLAINT_LIMIT: usize = 300;
+
+pub struct Response {
+    pub status: u16,
+    /// `Null` if the body is no JSON.
+    pub json: Value,
+    headers: HeaderMap,
+    /// The server's explanation of a failure, less the token, which some servers echo.
+    explanation: String,
+    is_json: bool,
+}
+
+impl Response {
+    pub(super) fn new(parts: Parts, body: &[u8], credential: Option<&Credential>) -> Self {
+        let json = serde_json::from_slice(body);
+        let (status, headers, is_json) = (parts.status.as_u16(), parts.headers, json.is_ok());
+        let mut response =
+            Self { status, json: json.unwrap_or_default(), headers, explanation: String::new(), is_json };
+        let mut words = Vec::new();
+        match response.header("location") {
+            _ if response.is_success() => {}
+            Some(location) => words.push(format!("moved to {location}")),
+            None => {
+                let fields = ["message", "error", "error_description", "errorMessages", "errors"];
+                fields.iter().for_each(|field| strings(&response.json[field], &mut words));
+            }
+        }
+        let secrets = credential.into_iter().flat_map(|credential| [&credential.sent, &credential.secret]);
+        response.explanation = secrets.fold(words.join("; "), |words, secret| words.replace(secret, "[token]"));
+        response
+    }
+
+    pub fn header(&self, name: &str) -> Option<&str> {
+        self.headers.get(name)?.to_str().ok().map(str::trim)
+    }
+
+    pub(super) fn header_values(&self, name: &str) -> impl Iterator<Item = &str> {
+        self.headers.get_all(name).iter().filter_map(|value| value.to_str().ok())
+    }
+
+    pub fn is_success(&self) -> bool {
+        (200..300).contains(&self.status)
+    }
+
+    /// Whether the server lacks this endpoint, or what it names.
+    pub fn is_absent(&self) -> bool {
+        matches!(self.status, 404 | 405 | 410 | 501)
+    }
+
+    /// The elements of a successful answer that is a list. Go servers spell an empty one `null`.
+    pub fn list(&self) -> Option<&[Value]> {
+        match &self.json {
+            _ if !self.is_success() || !self.is_json => None,
+            Value::Null => Some(&[]),
+            json => json.as_array().map(Vec::as_slice),
+        }
+    }
+
+    /// The body of a successful answer that is an object.
+    pub fn object(&self) -> Result<&Value> {
+        if self.is_success() && self.json.is_object() { Ok(&self.json) } else { Err(self.refusal()) }
+    }
+
+    pub(super) fn is_quota_spent(&self) -> bool {
+        ["x-ratelimit-remaining", "ratelimit-remaining"].iter().any(|name| self.header(name) == Some("0"))
+    }
+
+    /// GitHub answers a rate limit with the same 403 as a lack of permission.
+    pub(super) fn is_rate_limit(&self) -> bool {
+        let hinted = || self.header("retry-after").is_some() || self.is_quota_spent() || self.says("rate limit");
+        self.status == 429 || (self.status == 403 && hinted())
+    }
+
+    /// Whether a refusal is about the token, and so holds for every issue.
+    pub(super) fn lacks_scope(&self) -> bool {
+        self.status == 403 && (self.says("scope") || self.says("not accessible by"))
+    }
+
+    fn says(&self, words: &str) -> bool {
+        self.explanation.to_lowercase().contains(words)
+    }
+
+    /// The status and the server's explanation.
+    pub fn complaint(&self) -> String {
+        match self.explanation.chars().take(COMPLAINT_LIMIT).collect::<String>() {
+            _ if self.is_success() => format!("HTTP {}, but not the JSON of the tracker's API", self.status),
+            words if words.is_empty() => format!("HTTP {}", self.status),
+            words => format!("HTTP {}: {words}", self.status),
+        }
+    }
+
+    pub fn refusal(&self) -> Error {
+        Error::Refused(self.complaint())
+    }
+}
+
+/// Every string in a value: errors come as a string, a list, or a map from fields to either.
+fn strings(value: &Value, found: &mut Vec<String>) {
+    match value {
+        Value::String(text) if !text.is_empty() => found.push(text.clone()),
+        Value::Array(list) => list.iter().for_each(|value| strings(value, found)),
+        Value::Object(map) => map.values().for_each(|value| strings(value, found)),
+        _ => {}
+    }
+}

@@ -1,0 +1,289 @@
+//! Jira Cloud, through API version 3, and Jira Data Center, through version 2.
+
+use std::cell::{Cell, RefCell};
+use std::collections::HashMap;
+
+use base64::Engine;
+use serde_json::{Value, json};
+use ureq::http::Method;
+
+use super::api::{items, time};
+use super::http::{Client, Credential, Manners, Response};
+use super::markup::Document;
+use super::server::Server;
+use super::{Comment, Error, Failing, Issue, Lookup, Reopened, Result, Tracker};
+
+/// Issues in one bulk request, and entries in one page.
+const BATCH: usize = 100;
+/// The names that mean "the work is done", best first. Others, such as "Won't Do", end in the same category.
+const DONE: [&str; 9] =
+    ["done", "resolved", "resolve", "resolve issue", "closed", "close", "close issue", "complete", "completed"];
+
+pub struct Jira {
+    client: Client,
+    root: String,
+    /// The version of the API, once the server has answered to one.
+    version: Cell<Option<u8>>,
+    /// The name of the transition that closes an issue.
+    transition: Option<String>,
+    /// Whether a status, by id, is in the category "done".
+    statuses: RefCell<HashMap<String, Option<bool>>>,
+}
+
+impl Jira {
+    /// With a `user`, or a token of the form `user:token`, the token is sent as Jira Cloud wants it.
+    pub fn new(server: &Server, user: Option<String>, transition: Option<String>) -> Self {
+        let credential = server.credential("Authorization", "Bearer ").map(|bearer| {
+            let pair = match user {
+                _ if bearer.secret.contains(':') => bearer.secret.clone(),
+                Some(user) => format!("{user}:{}", bearer.secret),
+                None => return bearer,
+            };
+            Credential { scheme: "Basic ", sent: base64::engine::general_purpose::STANDARD.encode(pair), ..bearer }
+        });
+        let client =
+            server.client(credential, Manners { headers: &[("Accept", "application/json")], ..Manners::default() });
+        Self {
+            client,
+            root: server.root().to_owned(),
+            version: Cell::default(),
+            transition,
+            statuses: RefCell::default(),
+        }
+    }
+
+    fn path(&self, rest: &str) -> String {
+        format!("{}/rest/api/{}/{rest}", self.root, self.version.get().unwrap_or(3))
+    }
+
+    /// Until the version is known, tries both.
+    fn get(&self, rest: &str) -> Result<Response> {
+        if self.version.get().is_some() {
+            return self.client.get(&self.path(rest));
+        }
+        let mut version = 3;
+        loop {
+            let response = self.client.get(&format!("{}/rest/api/{version}/{rest}", self.root))?;
+            let understood = response.object().is_ok();
+            self.version.set(understood.then_some(version));
+            if understood || version == 2 {
+                return Ok(response);
+            }
+            version = 2;
+        }
+    }
+
+    /// The issues that Jira Cloud gives in bulk, by key. It leaves out those that are missing, hidden or failing.
+    fn in_bulk(&self, keys: &[&str]) -> Result<HashMap<String, Issue>> {
+        let mut found = HashMap::new();
+        for batch in keys.chunks(BATCH) {
+            let query = json!({"issueIdsOrKeys": batch, "fields": ["status", "updated"]});
+            let response = self.client.read(Method::POST, &self.path("issue/bulkfetch"), Some(&query))?;
+            let Ok(answer) = response.object() else { break };
+            self.version.set(Some(3));
+            found.extend(items(&answer["issues"]).iter().filter_map(issue).map(|issue| (issue.key.clone(), issue)));
+        }
+        Ok(found)
+    }
+
+    fn read(&self, key: &str) -> Result<Lookup> {
+        let response = self.get(&format!("issue/{key}?fields=status,updated"))?;
+        if response.status == 404 {
+            return Ok(Lookup::Missing);
+        }
+        issue(response.object()?).map(Lookup::Found).ok_or_else(|| response.refusal())
+    }
+
+    /// The entries under `field` of every page; `None` if there is no such list.
+    fn pages(&self, list: &str, field: &str) -> Result<Option<Vec<Value>>> {
+        let mut all: Vec<Value> = Vec::new();
+        loop {
+            let response = self.get(&format!("{list}?startAt={}&maxResults={BATCH}", all.len()))?;
+            if response.is_absent() {
+                return Ok(None);
+            }
+            let page = response.object()?;
+            let entries = items(&page[field]);
+            if !all.is_empty() && entries.first() == all.first() {
+                return Ok(Some(all));
+            }
+            all.extend_from_slice(entries);
+            let more = page["total"]
+                .as_u64()
+                .map(|total| total > all.len() as u64)
+                .or(page["isLast"].as_bool().map(|last| !last));
+            if entries.is_empty() || more == Some(false) {
+                return Ok(Some(all));
+            }
+        }
+    }
+
+    /// Whether one side, `from` or `to`, of a change of status is in the category "done".
+    fn is_done(&self, change: &Value, side: &str) -> Result<bool> {
+        let id = change[side].as_str().filter(|id| id.parse::<u64>().is_ok()).unwrap_or_default();
+        if !id.is_empty() && !self.statuses.borrow().contains_key(id) {
+            let done = self.get(&format!("status/{id}"))?.object().ok().map(in_done_category);
+            self.statuses.borrow_mut().insert(id.to_owned(), done);
+        }
+        let by_name = || DONE.iter().any(|name| is_named(&change[format!("{side}String")], name));
+        Ok(self.statuses.borrow().get(id).copied().flatten().unwrap_or_else(by_name))
+    }
+
+    /// The configured transition, else the one with a usual name for finished work.
+    fn choose<'a>(&self, transitions: &'a [Value]) -> Result<&'a Value> {
+        let done: Vec<&Value> = transitions.iter().filter(|transition| in_done_category(&transition["to"])).collect();
+        let named = |name: &str| {
+            let by_own_name = done.iter().find(|transition| is_named(&transition["name"], name));
+            let mut by_target = done.iter().filter(|transition| is_named(&transition["to"]["name"], name));
+            let rejects = |transition: &Value| self.transition.is_none() && sounds_like_rejection(&transition["name"]);
+            by_own_name.or(by_target.next().filter(|only| by_target.next().is_none() && !rejects(only))).copied()
+        };
+        let chosen = match (&self.transition, done.as_slice()) {
+            (Some(name), _) => named(name),
+            (None, [only]) => Some(*only).filter(|only| !sounds_like_rejection(&only["name"])),
+            (None, _) => DONE.into_iter().find_map(named),
+        };
+        chosen.ok_or_else(|| {
+            let names: Vec<&str> = done.iter().filter_map(|transition| transition["name"].as_str()).collect();
+            Error::Refused(match names.join(", ") {
+                names if names.is_empty() => "no transition that this user may take leads to a done status".to_owned(),
+                names => format!("choose the transition that closes it with --transition: {names}"),
+            })
+        })
+    }
+}
+
+impl Tracker for Jira {
+    fn look_up(&self, keys: &[&str]) -> Result<Vec<Lookup>> {
+        let mut found = self.in_bulk(keys).map_err(Error::fatal)?;
+        let mut failing = Failing::default();
+        let each = keys.iter().map(|&key| match found.remove(key) {
+            Some(issue) => Ok(Lookup::Found(issue)),
+            None => Lookup::or_failed(failing.watch(self.read(key))),
+        });
+        let mut lookups = each.collect::<Result<Vec<_>>>()?;
+
+        // Jira answers 404 for what it hides, so an issue is missing only from a project that can be seen.
+        let seen = keys.iter().zip(&lookups).filter(|(_, lookup)| matches!(lookup, Lookup::Found(_)));
+        let mut visible: HashMap<&str, bool> = seen.map(|(key, _)| (project(key), true)).collect();
+        let mut refusal = None;
+        for (key, lookup) in keys.iter().zip(&mut lookups).filter(|(_, lookup)| matches!(lookup, Lookup::Missing)) {
+            if !visible.contains_key(project(key)) {
+                let response = self.get(&format!("project/{}", project(key))).map_err(Error::fatal)?;
+                visible.insert(project(key), response.object().is_ok());
+                refusal = Some(self.client.hidden(project(key), &response));
+            }
+            if !visible[project(key)] {
+                *lookup = Lookup::Unknown(format!("Jira shows no project {}", project(key)));
+            }
+        }
+        // With a bad token, Jira Cloud answers as it would a stranger.
+        let signed_in = || Ok::<_, Error>(self.get("myself").map_err(Error::fatal)?.object().is_ok());
+        match refusal {
+            Some(refusal) if !visible.values().any(|&visible| visible) && !signed_in()? => Err(refusal),
+            _ => Ok(lookups),
+        }
+    }
+
+    fn refresh(&self, issue: &Issue) -> Result<Lookup> {
+        self.read(&issue.key)
+    }
+
+    fn comments(&self, issue: &Issue) -> Result<Vec<Comment>> {
+        let comments = self.pages(&format!("issue/{}/comment", issue.key), "comments")?;
+        let comments = comments.ok_or_else(|| Error::Refused("its comments cannot be read".to_owned()))?;
+        Ok(comments
+            .iter()
+            .map(|comment| Comment { text: text(&comment["body"]), created: time(&comment["created"]) })
+            .collect())
+    }
+
+    fn reopened(&self, issue: &Issue) -> Result<Reopened> {
+        let histories = match self.pages(&format!("issue/{}/changelog", issue.key), "values")? {
+            Some(histories) => histories,
+            None => {
+                match &self.get(&format!("issue/{}?fields=status&expand=changelog", issue.key))?.json["changelog"] {
+                    Value::Null => return Ok(Reopened::Unknown),
+                    changelog => items(&changelog["histories"]).to_vec(),
+                }
+            }
+        };
+        let mut times = Vec::new();
+        for history in &histories {
+            for change in items(&history["items"]) {
+                let is = |field: &str| change["fieldId"] == field || is_named(&change["field"], field);
+                let unresolved = is("resolution") && !change["from"].is_null() && change["to"].is_null();
+                if unresolved || (is("status") && self.is_done(change, "from")? && !self.is_done(change, "to")?) {
+                    times.push(time(&history["created"]));
+                }
+            }
+        }
+        Ok(Reopened::among(times.into_iter()))
+    }
+
+    fn comment(&self, issue: &Issue, comment: &Document) -> Result<()> {
+        let body = if self.version.get() == Some(2) { comment.wiki().into() } else { comment.adf() };
+        self.client
+            .write(Method::POST, &self.path(&format!("issue/{}/comment", issue.key)), &json!({"body": body}))
+            .map(drop)
+    }
+
+    fn close(&self, issue: &Issue, _reason: &str) -> Result<()> {
+        let transitions = format!("issue/{}/transitions", issue.key);
+        let offered = self.get(&format!("{transitions}?expand=transitions.fields"))?;
+        let transition = self.choose(items(&offered.object()?["transitions"]))?;
+        let mut change = json!({"transition": {"id": transition["id"]}});
+        let resolution = &transition["fields"]["resolution"];
+        let finished = |value: &&Value| is_named(&value["name"], "done") || is_named(&value["name"], "fixed");
+        if let Some(value) = items(&resolution["allowedValues"]).iter().find(finished) {
+            change["fields"] = json!({"resolution": {"name": value["name"]}});
+        }
+        self.client.write(Method::POST, &self.path(&transitions), &change).map(drop)
+    }
+}
+
+/// `PROJ` of `PROJ-7`.
+pub fn project(key: &str) -> &str {
+    key.rsplit_once('-').map_or(key, |(project, _)| project)
+}
+
+/// Whether text has the shape of a key, and so is safe in a path.
+pub fn is_key(text: &str) -> bool {
+    text.rsplit_once('-').is_some_and(|(project, number)| {
+        project.starts_with(|c: char| c.is_ascii_alphabetic())
+            && project.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+            && number.parse::<u64>().is_ok()
+    })
+}
+
+fn issue(item: &Value) -> Option<Issue> {
+    Some(Issue {
+        key: item["key"].as_str().filter(|key| is_key(key))?.to_ascii_uppercase(),
+        closed: in_done_category(&item["fields"]["status"]),
+        updated: time(&item["fields"]["updated"]),
+        ..Issue::default()
+    })
+}
+
+fn in_done_category(status: &Value) -> bool {
+    status["statusCategory"]["key"] == "done"
+}
+
+fn is_named(value: &Value, name: &str) -> bool {
+    value.as_str().is_some_and(|text| text.to_lowercase() == name.to_lowercase())
+}
+
+fn sounds_like_rejection(name: &Value) -> bool {
+    let name = name.as_str().unwrap_or_default().to_lowercase();
+    let words =
+        ["won't", "won’t", "wont", "not ", "cancel", "reject", "declin", "duplicate", "invalid", "abandon", "obsolete"];
+    words.iter().any(|word| name.contains(word))
+}
+
+/// The text of a comment's body, which is a string or a document, with a line for each block.
+fn text(body: &Value) -> String {
+    match body.as_str().or(body["text"].as_str()) {
+        Some(text) => text.to_owned(),
+        None => items(&body["content"]).iter().map(text).chain(["\n".to_owned()]).collect(),
+    }
+}

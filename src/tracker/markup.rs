@@ -1,0 +1,159 @@
+//! A comment as structure, spelled in each tracker's markup so that commit text stays text.
+
+use serde_json::{Value, json};
+
+use crate::model::wording::one_line;
+use crate::render::terminal::is_control;
+
+/// The characters of one quotation, past which it is cut.
+const QUOTE_LIMIT: usize = 300;
+
+#[derive(Clone, Debug)]
+pub enum Inline {
+    /// Our own words.
+    Text(String),
+    /// Words from the repository, made by [`Inline::quote`].
+    Quote(String),
+    Link {
+        text: String,
+        url: url::Url,
+    },
+}
+
+impl Inline {
+    pub fn text(text: impl Into<String>) -> Self {
+        Self::Text(text.into())
+    }
+
+    /// Puts untrusted text on one line. A word joiner follows each `@` that begins a word, since
+    /// bots that answer to a mention read the raw comment and take no notice of code spans.
+    pub fn quote(text: &str) -> Self {
+        let (mut quote, mut previous) = (String::new(), ' ');
+        for c in one_line(&text.replace(is_control, " "), QUOTE_LIMIT).chars() {
+            quote.push(c);
+            if c == '@' && !previous.is_alphanumeric() {
+                quote.push('\u{2060}');
+            }
+            previous = c;
+        }
+        Self::Quote(if quote.is_empty() { "…".to_owned() } else { quote })
+    }
+}
+
+/// A comment: a sentence, a list, and a last line by which a later run knows it.
+#[derive(Clone, Debug)]
+pub struct Document {
+    pub lead: Vec<Inline>,
+    pub list: Vec<Vec<Inline>>,
+    pub marker: String,
+}
+
+impl Document {
+    /// Markdown for a forge, with the marker hidden.
+    pub fn markdown(&self) -> String {
+        let link = |text: &str, url: &url::Url| format!("[{text}]({})", escaped(url));
+        self.spell("- ", code_span, link, &format!("<!-- {} -->", self.marker))
+    }
+
+    /// Text that reads well as it is and is safe where a viewer takes it for Markdown.
+    pub fn plain(&self) -> String {
+        self.spell("- ", code_span, |text, url| format!("{text} ({})", escaped(url)), &self.marker)
+    }
+
+    /// The wiki markup of Jira's API version 2. Only `{noformat}` turns all markup off.
+    pub fn wiki(&self) -> String {
+        let quote = |text: &str| format!("{{noformat}}{}{{noformat}}", text.replace('{', "{\u{2060}"));
+        self.spell("* ", quote, |text, url| format!("[{text}|{}]", escaped(url)), &self.marker)
+    }
+
+    /// The Atlassian Document Format of Jira's API version 3.
+    pub fn adf(&self) -> Value {
+        let node = |inline: &Inline| match inline {
+            Inline::Text(text) => json!({"type": "text", "text": text}),
+            Inline::Quote(text) => json!({"type": "text", "text": text, "marks": [{"type": "code"}]}),
+            Inline::Link { text, url } => {
+                json!({"type": "text", "text": text, "marks": [{"type": "link", "attrs": {"href": url.as_str()}}]})
+            }
+        };
+        let paragraph =
+            |line: &[Inline]| json!({"type": "paragraph", "content": Value::from_iter(line.iter().map(node))});
+        let mut blocks = vec![paragraph(&self.lead)];
+        if !self.list.is_empty() {
+            let entries = self.list.iter().map(|line| json!({"type": "listItem", "content": [paragraph(line)]}));
+            blocks.push(json!({"type": "bulletList", "content": Value::from_iter(entries)}));
+        }
+        blocks.push(paragraph(&[Inline::text(&self.marker)]));
+        json!({"type": "doc", "version": 1, "content": blocks})
+    }
+
+    fn spell(
+        &self,
+        bullet: &str,
+        quote: impl Fn(&str) -> String,
+        link: impl Fn(&str, &url::Url) -> String,
+        marker: &str,
+    ) -> String {
+        let line = |line: &[Inline]| -> String {
+            let spelled = line.iter().map(|inline| match inline {
+                Inline::Text(text) => text.clone(),
+                Inline::Quote(text) => quote(text),
+                Inline::Link { text, url } => link(text, url),
+            });
+            spelled.collect()
+        };
+        let list: String = self.list.iter().map(|entry| format!("{bullet}{}\n", line(entry))).collect();
+        let gap = if list.is_empty() { "" } else { "\n" };
+        format!("{}\n\n{list}{gap}{marker}", line(&self.lead))
+    }
+}
+
+/// A Markdown code span, fenced by more backticks than the text holds in a row.
+fn code_span(text: &str) -> String {
+    let fence = "`".repeat(text.split(|c| c != '`').map(str::len).max().unwrap_or(0) + 1);
+    let pad = if fence.len() > 1 { " " } else { "" };
+    format!("{fence}{pad}{text}{pad}{fence}")
+}
+
+/// An address with nothing in it that would end a link.
+fn escaped(url: &url::Url) -> String {
+    url.as_str().replace('(', "%28").replace(')', "%29").replace('|', "%7C")
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+    use pulldown_cmark::{Event, Parser};
+
+    use super::*;
+
+    fn document(text: &str) -> Document {
+        let line = vec![Inline::text("Says "), Inline::quote(text)];
+        Document { lead: line.clone(), list: vec![line], marker: "marker".into() }
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(6), ..Default::default() })]
+
+        #[test]
+        fn quoted_text_never_leaves_its_quotation(
+            text in r"(`|```|\\|\n|\r| |/close|@all|<!--|-->|<b>|#1|\{noformat\}|\[~x\]|\x1b|a){0,20}"
+        ) {
+            let markdown = document(&text).markdown();
+            let outside: String = Parser::new(&markdown)
+                .filter_map(|event| match event {
+                    Event::Text(text) | Event::Html(text) | Event::InlineHtml(text) => Some(text.into_string()),
+                    _ => None,
+                })
+                .collect();
+            prop_assert_eq!(outside, "Says Says <!-- marker -->");
+            prop_assert_eq!(markdown.lines().count(), 5);
+            prop_assert_eq!(document(&text).wiki().matches("{noformat}").count(), 4);
+        }
+    }
+
+    #[test]
+    fn a_mention_is_broken_and_a_version_is_not() {
+        assert!(document("ask @bot about pkg@1.2").plain().contains("`ask @\u{2060}bot about pkg@1.2`"));
+    }
+}

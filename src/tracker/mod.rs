@@ -1,0 +1,22 @@
+//! Issue trackers: finding them, reading them, and acting on what commits say about their issues.
+
+mod api;
+mod beads;
+mod branch;
+mod gitea;
+mod github;
+mod gitlab;
+mod http;
+mod jira;
+mod locate;
+mod markup;
+mod numbered;
+mod route;
+mod server;
+pub mod sync;
+mod verify;
+
+pub use api::Kind;
+use api::{Comment, Error, Failing, Issue, Lookup, Reopened, Result, Tracker};
+pub use branch::Branch;
+pub use locate::{Selection, Trackers};

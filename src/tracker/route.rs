@@ -1,0 +1,85 @@
+//! Says which tracker, and which of its keys, a reference in a message means.
+
+use url::Url;
+
+use super::server::Server;
+use super::{Kind, Trackers, beads, jira};
+use crate::model::{IssueKind, IssueRef};
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct Target {
+    pub kind: Kind,
+    pub key: String,
+}
+
+/// Why a reference names no issue of the trackers in use.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Astray {
+    OtherRepository,
+    PullRequest,
+    NoTracker,
+}
+
+impl Trackers<'_> {
+    pub(super) fn route(&self, reference: &IssueRef) -> Result<Target, Astray> {
+        let url = Url::parse(&reference.id).ok().filter(Url::has_host);
+        match reference.kind {
+            IssueKind::Number | IssueKind::Url => self.on_forge(reference, url.as_ref()),
+            IssueKind::Beads | IssueKind::Jira => self.by_key(reference, url.as_ref()),
+            IssueKind::Placeholder => Err(Astray::NoTracker),
+        }
+    }
+
+    fn on_forge(&self, reference: &IssueRef, url: Option<&Url>) -> Result<Target, Astray> {
+        let (forge, number) = self.forge().zip(reference.number).ok_or(Astray::NoTracker)?;
+        if let Some(url) = url {
+            let path = url.path().to_lowercase();
+            let below = |host: &str, page: &str| {
+                let same_host = url.host_str().map(|named| named.trim_start_matches("www.")) == Some(host);
+                path.strip_prefix(&format!("{}/", page.to_lowercase())).filter(|_| same_host)
+            };
+            let remote = self.remote.as_ref().filter(|remote| self.is_project(forge, remote.path()));
+            let rest = below(forge.host(), &format!("{}/{}", forge.root(), forge.project))
+                .or_else(|| remote.and_then(|remote| below(remote.host(), remote.url.path())));
+            match rest.and_then(|rest| rest.trim_start_matches("-/").split('/').next()) {
+                Some("issues" | "work_items") => {}
+                Some("pull" | "pulls" | "merge_requests") => return Err(Astray::PullRequest),
+                _ => return Err(Astray::OtherRepository),
+            }
+        } else if reference.repository.as_ref().is_some_and(|named| !self.is_project(forge, named)) {
+            return Err(Astray::OtherRepository);
+        } else if reference.id.contains('!') {
+            return Err(Astray::PullRequest);
+        }
+        Ok(Target { kind: forge.kind, key: number.to_string() })
+    }
+
+    /// Whether `owner/name`, or a bare `name`, is the forge's project. GitLab's may be known by its number.
+    fn is_project(&self, forge: &Server, named: &str) -> bool {
+        let project = match &self.remote {
+            Some(remote) if !forge.project.contains('/') => remote.path(),
+            _ => &forge.project,
+        };
+        named.eq_ignore_ascii_case(project)
+            || project.rsplit('/').next().is_some_and(|name| named.eq_ignore_ascii_case(name))
+    }
+
+    /// Letter case is all that tells `app-12` from `APP-12`, so a named Jira project comes first.
+    fn by_key(&self, reference: &IssueRef, url: Option<&Url>) -> Result<Target, Astray> {
+        let key = url.and_then(|url| url.path_segments()?.rfind(|part| !part.is_empty())).unwrap_or(&reference.id);
+        if let Some(server) = self.server(Kind::Jira).filter(|_| jira::is_key(key)) {
+            if url.is_some_and(|url| url.host_str() != Some(server.host())) {
+                return Err(Astray::OtherRepository);
+            }
+            let named =
+                server.project.split(',').any(|project| project.trim().eq_ignore_ascii_case(jira::project(key)));
+            if named || (server.project.is_empty() && reference.kind == IssueKind::Jira) {
+                return Ok(Target { kind: Kind::Jira, key: key.to_ascii_uppercase() });
+            } else if !self.beads && reference.kind == IssueKind::Jira {
+                return Err(Astray::OtherRepository);
+            }
+        }
+        let fits = self.beads && url.is_none() && beads::is_id(key);
+        fits.then(|| Target { kind: Kind::Beads, key: key.to_owned() }).ok_or(Astray::NoTracker)
+    }
+}

@@ -1,0 +1,84 @@
+//! The comment that a commit leaves on an issue, and the marker by which a later run knows it.
+//!
+//! No closing keyword stands in our own words, and all that comes from the repository is quoted.
+
+use url::Url;
+
+use crate::model::{Audit, Family, Id, Severity, Verdict};
+use crate::tracker::Comment;
+use crate::tracker::branch::Fingerprint;
+use crate::tracker::markup::{Document, Inline};
+
+/// Facts of one kind that a comment lists.
+const LISTED: usize = 25;
+
+/// What a commit is to an issue.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Role {
+    Completes,
+    Part,
+    Updates,
+}
+
+pub fn write(audit: &Audit, role: Role, link: Option<Url>) -> Document {
+    let id = audit.commit.id;
+    let opening = match role {
+        Role::Completes => "Completed by commit ",
+        Role::Part => "Partly addressed by commit ",
+        Role::Updates => "Updated by commit ",
+    };
+    let commit = link.map_or_else(|| Inline::text(id.short()), |url| Inline::Link { text: id.short(), url });
+    let lead = vec![Inline::text(opening), commit, Inline::text(": "), Inline::quote(audit.commit.subject())];
+    let marker = format!("git-audit:{id} message:{}", Fingerprint::of(&audit.commit));
+    Document { lead, list: facts(audit), marker }
+}
+
+/// Whether a comment is the one for this commit or a twin. A marker in a quotation does not count.
+pub fn is_for(comment: &Comment, id: Id, fingerprint: Fingerprint) -> bool {
+    let markers =
+        comment.text.lines().filter_map(|line| line.trim().trim_start_matches("<!-- ").strip_prefix("git-audit:"));
+    markers
+        .into_iter()
+        .any(|marker| marker.starts_with(&id.to_string()) || marker.contains(&format!(" message:{fingerprint}")))
+}
+
+/// The imports and plans that the audit confirmed, the plans that it could not, and its errors.
+fn facts(audit: &Audit) -> Vec<Vec<Inline>> {
+    let claims = |family: Family, line: u32| {
+        audit.claims.iter().filter(move |claim| claim.family == family && claim.at.line == line)
+    };
+    let imports = audit.facts.imports.iter().filter_map(|import| {
+        let claim = claims(Family::Imports, import.at.line)
+            .find(|claim| claim.at == import.at && claim.verdict == Verdict::Confirmed)?;
+        let mut line = vec![Inline::text("Import confirmed: "), Inline::quote(&import.address)];
+        line.extend(claim.path.iter().flat_map(|path| [Inline::text(", declared in "), Inline::quote(path)]));
+        Some(line)
+    });
+    let plans = audit.facts.plans.iter().filter_map(|plan| {
+        let has = |verdict| claims(Family::Plan, plan.at.line).any(|claim| claim.verdict == verdict);
+        let standing = if has(Verdict::Confirmed) { "confirmed" } else { "as stated, not verifiable" };
+        let tally = [
+            (plan.tally.import, "import"),
+            (plan.tally.add, "add"),
+            (plan.tally.change, "change"),
+            (plan.tally.destroy, "destroy"),
+        ];
+        let counts: Vec<String> =
+            tally.iter().filter_map(|(count, verb)| Some(format!("{} to {verb}", (*count)?))).collect();
+        let line = format!("Terraform {} ({standing}): {}", plan.stage, counts.join(", "));
+        (!has(Verdict::Contradicted) && !counts.is_empty()).then(|| vec![Inline::text(line)])
+    });
+    let errors = audit.findings.iter().filter(|finding| finding.severity == Severity::Error);
+    let errors = errors.map(|finding| {
+        vec![Inline::text("Audit error: "), Inline::quote(&format!("{}: {}", finding.rule, finding.message))]
+    });
+    [capped(imports.collect()), capped(plans.collect()), capped(errors.collect())].concat()
+}
+
+fn capped(mut lines: Vec<Vec<Inline>>) -> Vec<Vec<Inline>> {
+    if let Some(more @ 1..) = lines.len().checked_sub(LISTED) {
+        lines.truncate(LISTED);
+        lines.push(vec![Inline::text(format!("and {more} more"))]);
+    }
+    lines
+}

@@ -1,0 +1,74 @@
+//! What one issue still needs, given what the tracker holds now.
+
+use chrono::TimeDelta;
+
+use super::comment::{self, Role};
+use super::report::{Action, Reason, Status};
+use super::wish::Wish;
+use crate::tracker::{Comment, Issue, Reopened};
+
+/// How much later than a comment a tracker may date the change that the comment itself is.
+const SLACK: TimeDelta = TimeDelta::seconds(2);
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Step {
+    pub comment: bool,
+    pub close: bool,
+    /// Whether the issue was reopened after the commit, which then gets nothing.
+    pub reopened: bool,
+}
+
+impl Step {
+    /// Words the step as a plan.
+    pub fn describe(self, wish: &Wish, issue: &Issue, action: &mut Action) {
+        if self.reopened {
+            return action.skip(Reason::Reopened, "the issue was reopened after the commit");
+        }
+        (action.comment, action.close) = (self.comment, self.close);
+        (action.status, action.reason, action.why) = match wish.role {
+            _ if !self.comment && !self.close => (Status::Current, None, "up to date".to_owned()),
+            Role::Part => (Status::Planned, Some(Reason::Partial), wish.support.clone()),
+            Role::Completes if issue.closed => {
+                (Status::Planned, Some(Reason::AlreadyClosed), "the issue is closed already".to_owned())
+            }
+            _ => (Status::Planned, None, wish.support.clone()),
+        };
+    }
+}
+
+/// The wishes to close whose outcome depends on whether the issue was reopened.
+pub fn at_stake<'a>(issue: &'a Issue, comments: &'a [Comment], wishes: &'a [Wish]) -> impl Iterator<Item = &'a Wish> {
+    wishes.iter().filter(|wish| wish.role == Role::Completes && (!issue.closed || ours(comments, wish).is_none()))
+}
+
+/// A step for each wish. The last commit that may close the issue does, after every comment.
+pub fn decide(issue: &Issue, comments: &[Comment], reopened: Reopened, wishes: &[Wish]) -> Vec<Step> {
+    let step = |wish: &Wish| {
+        let ours = ours(comments, wish);
+        let commented = ours.and_then(|comment| comment.created);
+        let at_stake = wish.role == Role::Completes && (!issue.closed || ours.is_none());
+        let reopened = at_stake
+            && match reopened {
+                Reopened::At(time) => time >= wish.written || commented.is_some_and(|commented| time >= commented),
+                _ if issue.closed => false,
+                _ if issue.marked_reopened => true,
+                Reopened::Never => false,
+                // An issue that is open despite our comment was reopened, unless nothing has happened to it since.
+                Reopened::Unknown => {
+                    commented.zip(issue.updated).is_some_and(|(commented, updated)| updated > commented + SLACK)
+                }
+            };
+        Step { comment: ours.is_none() && !reopened, close: false, reopened }
+    };
+    let mut steps: Vec<Step> = wishes.iter().map(step).collect();
+    if let Some((step, _)) =
+        steps.iter_mut().zip(wishes).rfind(|(step, wish)| wish.role == Role::Completes && !step.reopened)
+    {
+        step.close = !issue.closed;
+    }
+    steps
+}
+
+fn ours<'a>(comments: &'a [Comment], wish: &Wish) -> Option<&'a Comment> {
+    comments.iter().find(|comment| comment::is_for(comment, wish.commit, wish.fingerprint))
+}
