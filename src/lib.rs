@@ -7,6 +7,8 @@ pub mod changelog;
 #[doc(hidden)]
 pub mod cli;
 pub mod config;
+#[doc(hidden)]
+pub mod hook;
 pub mod model;
 pub mod parse;
 #[doc(hidden)]

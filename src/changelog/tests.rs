@@ -35,7 +35,10 @@ fn reads_the_usual_headings() {
     ] {
         assert_eq!(outline(&format!("# Changelog\n\n{heading}\n\n- A change\n")), "1.2.0@2026-03-04", "{heading}");
     }
-    assert_eq!(outline("## [Unreleased]\n## 3.0.0 - TBD\n## 2.0.0 RC 1\n## 1.9 [YANKED]"), "Unreleased? 3.0.0? 2.0.0-RC1 1.9?");
+    assert_eq!(
+        outline("## [Unreleased]\n## 3.0.0 - TBD\n## 2.0.0 RC 1\n## 1.9 [YANKED]"),
+        "Unreleased? 3.0.0? 2.0.0-RC1 1.9?"
+    );
     assert_eq!(outline("# 1.1.0\n### Features\n- a\n### 1.0.1\n### Bug Fixes\n- b\n## 1.0.0"), "1.1.0 1.0.1 1.0.0");
     assert_eq!(outline("## 2.1\n### 2.1.1\n- a\n### 2.1.0\n- b\n## 1.x\n### 1.0.0"), "2.1.1 2.1.0 1.0.0");
     assert_eq!(outline("## 1.0.0 (03/04/2026)\n## 2026-01-05\n"), "1.0.0 2026-01-05");
@@ -67,7 +70,8 @@ fn code_that_never_ends_hides_nothing() {
 
 #[test]
 fn tells_changes_from_details_and_asides() {
-    let text = "## 1.0.0\nIntro.\n\n- one\n  goes on\n  - detail\n- **api:**\n  - two\n## New Contributors\n- someone\n";
+    let text =
+        "## 1.0.0\nIntro.\n\n- one\n  goes on\n  - detail\n- **api:**\n  - two\n## New Contributors\n- someone\n";
     let log = Changelog::parse(text.as_bytes());
     let entries: Vec<_> = log.sections[0].entries.iter().map(|it| (it.at.line, it.role, log.words_at(it.at))).collect();
     let wanted = [
@@ -107,8 +111,38 @@ fn words_ignore_markup_and_inflection() {
 
 fn markdown() -> impl Strategy<Value = String> {
     let pieces = [
-        "\n", "\n\n", "## ", "# ", "- ", "  ", "\t", "1.2.0", "v2", "2026-03-04", "```", "~~~~~", "---", "===", "<!--", "-->",
-        "[", "]", "(", ")", ":", "#7", "é", "—", "<a ", ">", "word", "abc1234", "https://", "/", "rc", "**",
+        "\n",
+        "\n\n",
+        "## ",
+        "# ",
+        "- ",
+        "  ",
+        "\t",
+        "1.2.0",
+        "v2",
+        "2026-03-04",
+        "```",
+        "~~~~~",
+        "---",
+        "===",
+        "<!--",
+        "-->",
+        "[",
+        "]",
+        "(",
+        ")",
+        ":",
+        "#7",
+        "é",
+        "—",
+        "<a ",
+        ">",
+        "word",
+        "abc1234",
+        "https://",
+        "/",
+        "rc",
+        "**",
     ];
     prop::collection::vec(prop::sample::select(pieces.to_vec()), 0..60).prop_map(|pieces| pieces.concat())
 }

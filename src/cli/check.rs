@@ -3,16 +3,17 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use anyhow::{Result, bail};
+use anyhow::{Context as _, Result, bail, ensure};
 
 use super::context::read_plan;
 use super::output::Output;
 use super::range::{Progress, Range};
 use super::{Context, Status};
 use crate::audit::Auditor;
+use crate::config::Config;
 use crate::model::{Severity, Summary};
 use crate::render::{self, Format};
-use crate::repo::Walk;
+use crate::repo::{Repo, Walk, is_zero_id};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -35,12 +36,18 @@ pub struct Args {
     plan: Option<PathBuf>,
     #[command(flatten)]
     trackers: super::trackers::Reading,
+    /// Read the configuration as REV has it, so that the audited commits cannot change their own check
+    #[arg(long, value_name = "REV")]
+    config_from: Option<String>,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Kind {
     Text,
     Json,
+    Sarif,
+    Junit,
+    Github,
 }
 
 /// The value of `--fail-on`.
@@ -74,7 +81,11 @@ impl FailOn {
 
 pub fn run(args: Args, context: &Context) -> Result<Status> {
     let repo = context.repo()?;
-    let mut auditor = Auditor::new(&repo, context.config(Some(&repo))?)?;
+    let config = match &args.config_from {
+        Some(rev) => trusted_config(&repo, rev, context).with_context(|| format!("--config-from {rev}"))?,
+        None => context.config(Some(&repo))?,
+    };
+    let mut auditor = Auditor::new(&repo, config)?;
     if let Some(file) = &args.plan {
         auditor.plan = Some(read_plan(file)?);
         if args.range.walk(&repo)?.nth(1).is_some() {
@@ -87,12 +98,29 @@ pub fn run(args: Args, context: &Context) -> Result<Status> {
     let (mut format, out): (Box<dyn Format>, _) = match args.format {
         Kind::Text => (Box::new(render::text::Text), Output::styled(file)?),
         Kind::Json => (Box::<render::json::Json>::default(), Output::plain(file)?),
+        Kind::Sarif => (Box::<render::sarif::Sarif>::default(), Output::plain(file)?),
+        Kind::Junit => {
+            let failing = if args.fail_on.fails(Some(Severity::Warning)) { Severity::Warning } else { Severity::Error };
+            (Box::new(render::junit::Junit::new(failing)), Output::plain(file)?)
+        }
+        Kind::Github => (Box::new(render::github::Github), Output::styled(file)?),
     };
     let summary = report(&auditor, &mut walk, context, &mut *format, out, args.fail_on)?;
     if summary.commits == 0 && args.fail_on_empty {
         bail!("the range is empty");
     }
     args.fail_on.status(&summary)
+}
+
+/// The configuration at a revision. The zero id of a first push means what it means at the start of a range.
+fn trusted_config(repo: &Repo, rev: &str, context: &Context) -> Result<Config> {
+    ensure!(context.config.is_none(), "it cannot be used with --config");
+    ensure!(!rev.is_empty(), "the revision is empty");
+    let commit = match is_zero_id(rev) {
+        true => repo.head().and_then(|tip| repo.first_push_base(tip)).map(|(_, base)| base),
+        false => Some(repo.resolve(rev)?),
+    };
+    context.config_at(repo, commit)
 }
 
 /// Audits a walk and writes each result as it arrives.

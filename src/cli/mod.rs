@@ -5,6 +5,8 @@ mod check;
 mod context;
 mod explain;
 mod facts;
+mod hook;
+mod install;
 mod output;
 mod range;
 mod show;
@@ -51,6 +53,13 @@ enum Command {
     Explain(explain::Args),
     /// Comment on and close the issues that audited commits name (a dry run without --apply)
     Sync(sync::Args),
+    /// Set up git hooks, beside any that are there
+    Install(install::InstallArgs),
+    /// Take the hooks out again
+    Uninstall(install::UninstallArgs),
+    /// What the hooks call
+    #[command(subcommand)]
+    Hook(hook::Args),
 }
 
 /// How a command that did its job ends. One that could not returns an error, which ends with 2.
@@ -58,6 +67,8 @@ enum Command {
 enum Status {
     Clean = 0,
     Findings = 1,
+    /// For a command that has given the cause itself, and more after it.
+    Failed = 2,
 }
 
 /// Runs the program with the process's arguments.
@@ -80,6 +91,9 @@ fn run(command: Command, context: &Context) -> Result<Status> {
         Command::Changelog(args) => changelog::run(args, context),
         Command::Explain(args) => explain::run(args),
         Command::Sync(args) => sync::run(args, context),
+        Command::Install(args) => install::install(args, context),
+        Command::Uninstall(args) => install::uninstall(args, context),
+        Command::Hook(args) => hook::run(args, context),
     }
 }
 

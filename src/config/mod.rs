@@ -1,6 +1,7 @@
 //! The optional `.git-audit.toml`.
 
 mod patterns;
+mod style;
 
 use std::collections::BTreeMap;
 
@@ -10,6 +11,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 pub use patterns::{Globs, Pattern};
+pub use style::{Part, Style, StylePattern};
 
 use crate::model::{Commit, Severity};
 
@@ -30,6 +32,7 @@ pub struct Config {
     /// Subjects that promise to touch certain paths and no others.
     #[serde(rename = "contract")]
     pub contracts: Vec<Contract>,
+    pub style: Style,
     pub skip: Skip,
     /// Findings on commits that cannot be rewritten.
     #[serde(rename = "waiver")]
@@ -200,10 +203,14 @@ impl Config {
         }
     }
 
-    /// What `[rules]` says of a rule, or else of its family.
+    /// What `[rules]` says of a rule, or else of its family. `[style]` turns rules on too.
     pub fn level(&self, rule: &str) -> Option<Level> {
         let named = |name: &str| self.rules.iter().find(|(key, _)| key.get_ref().eq_ignore_ascii_case(name));
-        named(rule).or_else(|| named(rule.split('/').next()?)).map(|(_, &level)| level)
+        let level = |name: &str| named(name).map(|(_, &level)| level);
+        level(rule).or_else(|| match rule.split_once('/')? {
+            ("style", name) => self.style.level(name, level("style")),
+            (family, _) => level(family),
+        })
     }
 
     /// The JSON schema of the file.

@@ -1,8 +1,13 @@
 //! Turns audits into text and machine formats.
 
+mod annotation;
 pub mod changelog;
 pub mod explain;
+pub mod github;
 pub mod json;
+pub mod junit;
+pub mod rejection;
+pub mod sarif;
 pub mod show;
 pub mod summary;
 pub mod sync;

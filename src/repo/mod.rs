@@ -2,6 +2,8 @@
 
 mod conflict_scan;
 mod git;
+mod hooks;
+mod index;
 mod pack;
 mod reader;
 mod refs;
@@ -24,10 +26,11 @@ use rustc_hash::FxHashSet;
 use crate::model::{Id, limits};
 
 pub use crate::model::Tag;
+pub use hooks::{HookFolder, Settings};
 pub use reader::Reader;
 pub use refs::Ref;
 pub use remote::Remote;
-pub use revs::{Revs, parse_date};
+pub use revs::{Revs, is_zero_id, parse_date};
 pub use snapshot::{Snapshot, diff_lines};
 pub use stream::default_jobs;
 pub use walk::Walk;
@@ -51,6 +54,15 @@ pub struct Repo {
 impl Repo {
     /// Opens the repository that holds `folder`, honouring `GIT_DIR` and its kin.
     pub fn discover(folder: impl AsRef<Path>) -> Result<Self> {
+        Self::open(folder.as_ref(), true)
+    }
+
+    /// The same, with no regard for `git replace`: a push carries the objects as they are stored.
+    pub fn discover_as_stored(folder: impl AsRef<Path>) -> Result<Self> {
+        Self::open(folder.as_ref(), false)
+    }
+
+    fn open(folder: &Path, replace: bool) -> Result<Self> {
         let folder = std::path::absolute(folder)?;
         let gix = gix::ThreadSafeRepository::discover_with_environment_overrides(&folder)
             .map_err(|cause| anyhow!("{cause}"))
@@ -71,7 +83,7 @@ impl Repo {
             packs: OnceLock::new(),
             conflicts: Default::default(),
         };
-        let replacements = repo.replacements(&local)?;
+        let replacements = if replace { repo.replacements(&local)? } else { Vec::new() };
         let quarantine = std::env::var_os("GIT_OBJECT_DIRECTORY").map(PathBuf::from);
         for folder in quarantine.into_iter().chain([local.objects.store_ref().path().to_owned()]) {
             let options =

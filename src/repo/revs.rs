@@ -89,20 +89,29 @@ impl Repo {
         self.git(args)?.lines().map(parse_id).collect()
     }
 
+    /// What stands in for the earlier tip of a first push: the remote's default branch, unless that is `tip` itself.
+    pub fn first_push_base(&self, tip: Id) -> Option<(&'static str, Id)> {
+        let mut names = ["origin/HEAD", "origin/main", "origin/master"].into_iter();
+        names.find_map(|name| Some((name, self.resolve(name).ok()?))).filter(|&(_, base)| base != tip)
+    }
+
     /// With no earlier tip, the new commits are those that the remote's default branch lacks.
     fn new_on_branch(&self, tip: Id) -> (Ends, String) {
-        let other = |name| self.resolve(name).ok().filter(|&base| base != tip).map(|base| (name, base));
-        let first = ["origin/HEAD", "origin/main", "origin/master"].into_iter().find(|name| self.resolve(name).is_ok());
-        let base = first.and_then(other);
+        let base = self.first_push_base(tip);
         let scope = base.map_or("the whole history".to_owned(), |(name, _)| format!("the commits that {name} lacks"));
         let ends = Ends { tips: vec![tip], hidden: base.map(|(_, id)| id).into_iter().collect() };
         (ends, format!("the range starts at the zero id, which means no earlier tip: auditing {scope}"))
     }
 }
 
+/// Whether this is what git and CI systems write for a ref that does not exist.
+pub fn is_zero_id(text: &str) -> bool {
+    text.len() >= 40 && text.bytes().all(|b| b == b'0')
+}
+
 /// The end of a range that starts at the zero id, as CI systems report a first push.
 fn first_push(spec: &str) -> Option<&str> {
     let (start, end) = spec.split_once("..")?;
     let end = end.trim_start_matches('.');
-    (start.len() >= 40 && start.bytes().all(|b| b == b'0')).then_some(if end.is_empty() { "HEAD" } else { end })
+    is_zero_id(start).then_some(if end.is_empty() { "HEAD" } else { end })
 }

@@ -3,6 +3,7 @@
 mod case;
 pub mod changelog;
 mod report;
+mod style;
 pub mod tracked;
 
 pub use case::{Case, Memo};
@@ -38,6 +39,14 @@ pub static ALL: &[&Rule] = &[
     &tracked::NOT_FOUND,
     &tracked::STILL_OPEN,
     &tracked::CLOSED_BUT_REVERTED,
+    &style::conventional::RULE,
+    &style::length::SUBJECT,
+    &style::length::BODY,
+    &style::blank_line::RULE,
+    &style::wip::RULE,
+    &style::sign_off::RULE,
+    &style::issue::RULE,
+    &style::pattern::RULE,
 ];
 
 /// Whether `name` is the id of `rule` or its family.

@@ -62,7 +62,8 @@ impl Surroundings {
     pub fn new(evidence: &dyn Evidence, (previous, tag): (Option<&Tag>, &Tag), commit: &Commit, works: bool) -> Self {
         let mut seen = FxHashSet::default();
         let mut released = newest(evidence, &[tag.commit], &mut seen);
-        released.retain(|it| previous.is_none_or(|start| it.id != start.commit && it.committer.time >= start.committed));
+        released
+            .retain(|it| previous.is_none_or(|start| it.id != start.commit && it.committer.time >= start.committed));
         let mut later: Vec<Candidate> = works.then(|| Candidate::new(commit)).into_iter().collect();
         // A commit that is about the log itself cites what it writes of, and is not the change.
         let after = newest(evidence, &commit.parents, &mut seen).into_iter().filter(|it| !is_about_log(it.subject()));

@@ -1,0 +1,172 @@
+//! `git-audit hook`.
+
+use std::io::{IsTerminal, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context as _, Result, bail, ensure};
+
+use super::context::{read, read_plan};
+use super::{Context, Status, tell};
+use crate::audit::Auditor;
+use crate::config::Config;
+use crate::hook::commit_msg::{Attempt, Outcome};
+use crate::hook::push::Push;
+use crate::hook::saved::save;
+use crate::model::{Id, Severity};
+use crate::render::rejection::{self, Findings};
+use crate::repo::Repo;
+
+#[derive(clap::Subcommand)]
+pub enum Args {
+    /// Check a message against what is about to be committed
+    CommitMsg {
+        /// The message [default: the file that git is using]
+        file: Option<PathBuf>,
+        /// Check plan counts and imports against a saved plan [default: git's setting audit.plan]
+        #[arg(long, value_name = "FILE", env = "GIT_AUDIT_PLAN")]
+        plan: Option<std::ffi::OsString>,
+    },
+    /// Audit the commits that a push would send; reads git's list of refs from standard input
+    PrePush {
+        /// The name of the remote
+        remote: Option<String>,
+        /// Its address, which git passes too
+        url: Option<String>,
+    },
+    /// Audit the commits that a push brings; reads git's list of refs from standard input
+    PreReceive,
+}
+
+pub fn run(args: Args, context: &Context) -> Result<Status> {
+    match args {
+        Args::CommitMsg { file, plan } => {
+            commit_msg(context, file, plan.filter(|plan| !plan.is_empty()).map(Into::into))
+        }
+        Args::PrePush { remote, .. } => {
+            let repo = Repo::discover_as_stored(".")?;
+            let push = Push::outgoing(&repo, remote, &refs()?)?;
+            gate(context, &repo, &push, || Auditor::new(&repo, context.config(Some(&repo))?))
+        }
+        Args::PreReceive => {
+            let repo = Repo::discover_as_stored(".")?;
+            let push = Push::incoming(&repo, &refs()?)?;
+            gate(context, &repo, &push, || receiving_auditor(context, &repo, &push))
+        }
+    }
+}
+
+fn commit_msg(context: &Context, file: Option<PathBuf>, plan: Option<PathBuf>) -> Result<Status> {
+    let repo = context.repo()?;
+    let attempt = Attempt::new(&repo)?;
+    let file = file.unwrap_or_else(|| attempt.message_file());
+    let Some(message) = attempt.message(&read(&file)?) else { return Ok(Status::Clean) };
+    let mut out = Vec::new();
+    let judge = || {
+        let mut auditor = Auditor::new(&repo, context.config(Some(&repo))?)?;
+        auditor.plan = plan.or_else(|| attempt.configured_plan()).as_deref().map(read_plan).transpose()?;
+        let outcome = attempt.audit(&auditor, &message)?;
+        verdict(&mut out, &repo, &attempt, &outcome, auditor.config())
+    };
+    let status = { judge }().unwrap_or_else(|error| {
+        tell(Severity::Error, &format!("{error:#}"));
+        Status::Failed
+    });
+    if status != Status::Clean {
+        // git's own file holds the message too, until the next commit.
+        let saved = save(repo.git_dir(), "message", &message.bytes).or_else(|_| std::path::absolute(&file))?;
+        rejection::retry(&mut out, &saved, &attempt.repeat(&message), attempt.is_opaque())?;
+    }
+    say(&out);
+    Ok(status)
+}
+
+/// Prints the findings, and for errors the ways out.
+fn verdict(
+    out: &mut dyn Write,
+    repo: &Repo,
+    attempt: &Attempt<'_>,
+    outcome: &Outcome,
+    config: &Config,
+) -> Result<Status> {
+    let (mut findings, audit) = (Findings::default(), &outcome.audit);
+    findings.print(out, audit)?;
+    findings.finish(out, audit.unchecked.len(), &audit.unchecked)?;
+    if !findings.blocks() {
+        return Ok(Status::Clean);
+    }
+    if let Some(mut unstage) = attempt.unstage(outcome) {
+        unstage.list = unstage.listing().and_then(|list| save(repo.git_dir(), "paths", list.as_bytes()).ok());
+        unstage.print(out)?;
+    }
+    if !config.forbid_waiver_trailers {
+        findings.waiver(out)?;
+    }
+    Ok(Status::Findings)
+}
+
+/// A closed standard error must not change a hook's verdict.
+fn say(text: &[u8]) {
+    if !text.is_empty() {
+        let _ = anstream::stderr().write_all(text);
+    }
+}
+
+fn refs() -> Result<String> {
+    ensure!(
+        !std::io::stdin().is_terminal(),
+        "git runs this hook, and gives it the refs; by hand, use `git-audit check`"
+    );
+    Ok(String::from_utf8_lossy(&read(Path::new("-"))?).into_owned())
+}
+
+/// Audits the new commits of a push.
+fn gate<'r>(
+    context: &Context,
+    repo: &'r Repo,
+    push: &Push,
+    auditor: impl Fn() -> Result<Auditor<'r>>,
+) -> Result<Status> {
+    if push.updates.is_empty() {
+        return Ok(Status::Clean);
+    }
+    let (auditor, mut findings, mut out) = (auditor()?, Findings::default(), Vec::new());
+    let summary = auditor.run(&mut push.commits(repo), context.jobs(), |audit| {
+        findings.print(&mut out, &audit)?;
+        Ok(true)
+    })?;
+    findings.finish(&mut out, summary.unchecked, &summary.unchecked_examples)?;
+    if findings.blocks() {
+        findings.rewrite(&mut out, &push.updates.iter().map(|update| update.new).collect::<Vec<_>>())?;
+        if !auditor.config().forbid_waiver_trailers {
+            findings.waiver(&mut out)?;
+        }
+    }
+    say(&out);
+    match summary.incomplete {
+        Some(cause) => bail!("{cause}"),
+        None => Ok(if findings.blocks() { Status::Findings } else { Status::Clean }),
+    }
+}
+
+/// The auditor under the configuration that the default branch has before the push.
+///
+/// A broken configuration there would stop every push. So none is let in, and one that is there can be mended.
+fn receiving_auditor<'r>(context: &Context, repo: &'r Repo, push: &Push) -> Result<Auditor<'r>> {
+    let at = |commit: Option<Id>| Auditor::new(repo, context.config_at(repo, commit)?);
+    // HEAD of a bare repository often names a branch that nobody has pushed.
+    let names: Vec<String> =
+        repo.head_branch().into_iter().chain(["refs/heads/main", "refs/heads/master"].map(Into::into)).collect();
+    let current = names.iter().find_map(|name| Some((name, repo.resolve(name).ok()?)));
+    let is_default = |name: &String| current.map_or(names.contains(name), |(default, _)| name == default);
+    let next = push.updates.iter().find(|update| is_default(&update.name));
+    if let Some(next) = next.filter(|_| context.config.is_none()) {
+        at(Some(next.new)).with_context(|| format!("the push would leave a bad configuration on {}", next.name))?;
+    }
+    match at(current.map(|(_, commit)| commit)) {
+        Err(error) if next.is_some() && context.config.is_none() => {
+            tell(Severity::Warning, &format!("{error:#}; this push mends that, and is audited under the defaults"));
+            at(None)
+        }
+        auditor => auditor.context("the server's configuration is bad"),
+    }
+}

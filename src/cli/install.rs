@@ -1,0 +1,54 @@
+//! `git-audit install` and `git-audit uninstall`.
+
+use std::io::Write;
+
+use anyhow::Result;
+
+use super::output::Output;
+use super::{Context, Status, tell};
+use crate::hook::Hook;
+use crate::hook::install::Installer;
+use crate::model::Severity;
+use crate::render::terminal::plain;
+
+#[derive(clap::Args)]
+pub struct InstallArgs {
+    /// The hooks to set up
+    #[arg(value_name = "HOOK", default_value = "commit-msg", ignore_case = true)]
+    hooks: Vec<Hook>,
+}
+
+#[derive(clap::Args)]
+pub struct UninstallArgs {
+    /// The hooks to take out [default: all of them]
+    #[arg(value_name = "HOOK", ignore_case = true)]
+    hooks: Vec<Hook>,
+}
+
+pub fn install(args: InstallArgs, context: &Context) -> Result<Status> {
+    let repo = context.repo()?;
+    let (installer, mut out) = (Installer::new(&repo)?, Output::plain(None)?);
+    for &hook in &args.hooks {
+        writeln!(out, "{}", plain(&installer.install(hook)?))?;
+    }
+    out.finish()?;
+    if repo.work_tree().is_none() && !args.hooks.contains(&Hook::PreReceive) {
+        tell(Severity::Note, "this repository is bare; to audit pushes to it, run `git-audit install pre-receive`");
+    }
+    Ok(Status::Clean)
+}
+
+pub fn uninstall(args: UninstallArgs, context: &Context) -> Result<Status> {
+    let repo = context.repo()?;
+    let (installer, mut out, mut found) = (Installer::new(&repo)?, Output::plain(None)?, false);
+    for &hook in if args.hooks.is_empty() { &Hook::ALL[..] } else { &args.hooks } {
+        if let Some(done) = installer.uninstall(hook)? {
+            writeln!(out, "{}", plain(&done))?;
+            found = true;
+        }
+    }
+    if !found {
+        writeln!(out, "nothing to remove: `git-audit install` has set up no such hook here")?;
+    }
+    out.finish().map(|()| Status::Clean)
+}

@@ -1,0 +1,165 @@
+//! The commit that git is about to make, put together for the same audit that `check` gives it afterwards.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use chrono::{DateTime, FixedOffset, Utc};
+
+use super::cleanup::{self, Cleaned};
+use super::invocation::Invocation;
+use super::variable;
+use crate::audit::Auditor;
+use crate::model::{Audit, Commit, Finding, Id, Person, Severity};
+use crate::render::rejection::{Restaging, Unstage};
+use crate::repo::{Reader, Repo, Settings};
+
+/// A `git commit` under way.
+pub struct Attempt<'r> {
+    repo: &'r Repo,
+    settings: Settings,
+    invocation: Option<Invocation>,
+}
+
+/// The audit of a commit that is not made yet.
+pub struct Outcome {
+    pub audit: Audit,
+    /// What to restore unwanted paths from, where that is not HEAD.
+    source: Option<Id>,
+}
+
+impl<'r> Attempt<'r> {
+    pub fn new(repo: &'r Repo) -> Result<Self> {
+        // git names the index for each of its commit hooks. Without that, no commit above this process is ours.
+        let invocation = variable("GIT_INDEX_FILE").and_then(|_| Invocation::find());
+        let settings = repo.settings(&["core", "commit", "i18n", "user", "author", "committer", "audit"])?;
+        Ok(Self { repo, settings, invocation })
+    }
+
+    fn has(&self, option: &str) -> bool {
+        self.invocation.as_ref().is_some_and(|git| git.has(option))
+    }
+
+    /// Where git keeps the message, for a hook manager that does not pass the file on.
+    pub fn message_file(&self) -> PathBuf {
+        let merge = self.invocation.as_ref().is_some_and(|git| git.merge);
+        self.repo.git_dir().join(if merge { "MERGE_MSG" } else { "COMMIT_EDITMSG" })
+    }
+
+    /// The message that git will store, given the content of the file; `None` if git will refuse it as empty.
+    pub fn message(&self, file: &[u8]) -> Option<Cleaned> {
+        let message = cleanup::clean(file, &self.settings, self.invocation.as_ref());
+        (!message.bytes.is_empty() || self.has("allow-empty-message")).then_some(message)
+    }
+
+    /// The plan that `audit.plan` names. The setting outlasts any one plan, so the file need not be there.
+    pub fn configured_plan(&self) -> Option<PathBuf> {
+        let name = self.settings.last(&["audit.plan"])?;
+        let path = match name.strip_prefix("~/").zip(std::env::home_dir()) {
+            Some((rest, home)) => home.join(rest),
+            None => self.repo.work_tree().unwrap_or(Path::new(".")).join(name),
+        };
+        path.is_file().then_some(path)
+    }
+
+    /// Audits the message against the index. Where the base is in doubt, only what holds against both remains.
+    pub fn audit(&self, auditor: &Auditor<'_>, message: &Cleaned) -> Result<Outcome> {
+        let mut reader = self.repo.reader();
+        let mut commit = Commit {
+            tree: reader.staged_tree()?,
+            author: self.person("author"),
+            committer: self.person("committer"),
+            message: cleanup::decode(&message.bytes, &self.settings),
+            ..Commit::default()
+        };
+        let head = self.repo.head();
+        let other = self.set_parents(&reader, head, &mut commit)?.map(|parents| Commit { parents, ..commit.clone() });
+        let source = match commit.parents.first() {
+            Some(&parent) => (Some(parent) != head).then_some(parent),
+            None => Some(reader.empty_tree()),
+        };
+        let mut audit = auditor.audit(&reader, commit);
+        if let Some(other) = other.filter(|_| audit.worst() > Some(Severity::Note)) {
+            let others = auditor.audit(&reader, other).findings;
+            audit.findings.retain_mut(|finding| others.iter().any(|other| narrow(finding, other)));
+        }
+        Ok(Outcome { audit, source })
+    }
+
+    /// Sets the likelier parents, and gives the others if it cannot be known whether this is an amend.
+    fn set_parents(&self, reader: &Reader<'_>, head: Option<Id>, commit: &mut Commit) -> Result<Option<Vec<Id>>> {
+        let Some(head) = head else { return Ok(None) };
+        let head = reader.commit(head).context("cannot read HEAD")?;
+        if self.has("amend") {
+            commit.parents.clone_from(&head.parents);
+            return Ok(None);
+        }
+        commit.parents = [vec![head.id], reader.merge_heads()?].concat();
+        let same_date = variable("GIT_AUTHOR_DATE").is_some() && commit.author.time == head.author.time;
+        let may_amend = same_date || commit.tree == head.tree || commit.subject() == head.subject();
+        Ok((self.invocation.is_none() && !commit.is_merge() && may_amend).then(|| head.parents.clone()))
+    }
+
+    /// `git commit` exports the author. For the committer, and in a merge, the settings have to do.
+    fn person(&self, role: &str) -> Person {
+        let exported = |part: &str| variable(&format!("GIT_{role}_{part}").to_ascii_uppercase());
+        let part = |part: &str| {
+            let set = |section: &str| self.settings.last(&[&format!("{section}.{part}")]).map(str::to_owned);
+            exported(part).or_else(|| set(role)).or_else(|| set("user")).unwrap_or_default()
+        };
+        let time = exported("date").and_then(|date| parse_time(&date)).unwrap_or_else(|| Utc::now().into());
+        Person { name: part("name"), email: part("email"), time }
+    }
+
+    /// The arguments that make the same commit again from its saved message.
+    pub fn repeat(&self, message: &Cleaned) -> Vec<String> {
+        let mut args = Vec::from_iter(message.resembles_comment.then(|| "--cleanup=scissors".to_owned()));
+        if (self.has("reuse-message") || self.has("reedit-message")) && !self.has("reset-author") {
+            let Person { name, email, time } = self.person("author");
+            args.extend([format!("--author={name} <{email}>"), format!("--date={}", time.to_rfc3339())]);
+        }
+        args.extend(self.invocation.iter().flat_map(Invocation::repeat));
+        args
+    }
+
+    /// Whether it is unknown which options `git commit` was given.
+    pub fn is_opaque(&self) -> bool {
+        self.invocation.is_none() && variable("GIT_INDEX_FILE").is_some()
+    }
+
+    /// How to take the paths that the errors object to out of the commit.
+    pub fn unstage(&self, Outcome { audit, source }: &Outcome) -> Option<Unstage> {
+        let errors = audit.findings.iter().filter(|finding| finding.unstage && finding.severity == Severity::Error);
+        let mut paths: Vec<String> = errors.flat_map(|finding| finding.paths.iter().cloned()).collect();
+        paths.sort_unstable();
+        paths.dedup();
+        let tracked = |change: &crate::model::Change| change.old.is_some() && paths.binary_search(&change.path).is_ok();
+        let restaging = match &self.invocation {
+            Some(git) if git.names_paths() => Some(Restaging::Paths),
+            Some(git) if git.has("all") && audit.footprint.changes.iter().any(tracked) => Some(Restaging::All),
+            _ => None,
+        };
+        let in_subfolder = variable("GIT_PREFIX").is_some();
+        (!paths.is_empty()).then_some(Unstage { paths, source: *source, in_subfolder, restaging, list: None })
+    }
+}
+
+/// git's own form of a date: `@1770000000 +0100`.
+fn parse_time(date: &str) -> Option<DateTime<FixedOffset>> {
+    DateTime::parse_from_str(date.trim_start_matches('@'), "%s %z").ok()
+}
+
+/// Whether `other` is the same finding against another base. If so, keeps only what the two share.
+fn narrow(finding: &mut Finding, other: &Finding) -> bool {
+    if finding.rule != other.rule || finding.at != other.at {
+        return false;
+    }
+    if finding.at.is_none() && !finding.paths.is_empty() {
+        let theirs: rustc_hash::FxHashSet<&String> = other.paths.iter().collect();
+        if !finding.paths.iter().any(|path| theirs.contains(path)) {
+            return false;
+        }
+        finding.paths.retain(|path| theirs.contains(path));
+    }
+    finding.severity = finding.severity.min(other.severity);
+    true
+}

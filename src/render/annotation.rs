@@ -1,0 +1,46 @@
+//! A finding as CI systems take it: plain lines of text, and a file to hang them on.
+
+use super::terminal::plain;
+use crate::model::wording::{counted, one_line, some_of};
+use crate::model::{Audit, Commit, Finding, Severity, Summary};
+
+/// The errors and warnings of a commit. Notes and waived findings are for `show` and JSON.
+pub fn raised(audit: &Audit) -> impl Iterator<Item = &Finding> {
+    audit.findings.iter().filter(|finding| finding.severity > Severity::Note)
+}
+
+/// `1a2b3c4d The subject`.
+pub fn title(commit: &Commit) -> String {
+    format!("{} {}", commit.id.short(), plain(&one_line(commit.subject(), 100)))
+}
+
+/// The finding in full, with no control character but the ends of its lines.
+pub fn describe(commit: &Commit, finding: &Finding) -> String {
+    let mut lines = vec![finding.message.clone(), format!("commit: {}", title(commit))];
+    lines.extend(
+        finding.at.map(|at| {
+            format!("line {}: {}", at.line, one_line(commit.message.get(at.range()).unwrap_or_default(), 200))
+        }),
+    );
+    lines.extend(finding.correction.iter().map(|words| format!("should be: {words}")));
+    lines.extend(finding.evidence.iter().map(|line| format!("evidence: {line}")));
+    lines.extend((!finding.paths.is_empty()).then(|| format!("paths: {}", some_of(&finding.paths, 8))));
+    lines.extend(finding.mended_by.map(|id| format!("mended: by {}", id.short())));
+    lines.extend((!finding.help.is_empty()).then(|| format!("help: {}", finding.help)));
+    lines.push(format!("to read about the rule: git-audit explain {}", finding.rule));
+    lines.iter().map(|line| plain(line)).collect::<Vec<_>>().join("\n")
+}
+
+/// The first path of the finding, or else a file that the commit changes.
+pub fn file<'a>(audit: &'a Audit, finding: &'a Finding) -> Option<&'a str> {
+    let changes = &audit.footprint.changes;
+    let changed = || changes.iter().find(|change| change.new.is_some()).or(changes.first()).map(|change| &change.path);
+    finding.paths.first().or_else(changed).map(String::as_str)
+}
+
+/// What a missing object or a size limit left unchecked, on one line.
+pub fn unchecked(summary: &Summary) -> Option<String> {
+    let examples = summary.unchecked_examples.join("; ");
+    (summary.unchecked > 0)
+        .then(|| format!("{} left unchecked: {}", counted(summary.unchecked, "item"), plain(&examples)))
+}

@@ -1,0 +1,44 @@
+//! Workflow commands, which GitHub Actions and Forgejo Actions show as annotations.
+
+use std::io::{self, Write};
+
+use super::terminal::plain;
+use super::{Format, annotation, summary};
+use crate::model::{Audit, Summary};
+
+/// One command for each error and warning. Text from the repository stands only inside a command's data.
+pub struct Github;
+
+impl Format for Github {
+    fn commit(&mut self, out: &mut dyn Write, audit: &Audit) -> io::Result<()> {
+        for finding in annotation::raised(audit) {
+            let file = finding.paths.first().map(|path| format!("file={},", property(path))).unwrap_or_default();
+            let title = property(&format!("{} in {}", finding.rule, audit.commit.id.short()));
+            let text = data(&annotation::describe(&audit.commit, finding));
+            writeln!(out, "::{} {file}title={title}::{text}", finding.severity)?;
+        }
+        Ok(())
+    }
+
+    fn finish(&mut self, out: &mut dyn Write, summary: &Summary) -> io::Result<()> {
+        if let Some(unchecked) = annotation::unchecked(summary) {
+            writeln!(out, "::notice title=git-audit::{}", data(&unchecked))?;
+        }
+        if let Some(cause) = &summary.incomplete {
+            writeln!(out, "::error title=git-audit::{}", data(&plain(cause)))?;
+        }
+        match summary.commits {
+            0 => summary::write(out, summary),
+            _ => writeln!(out, "{}", summary::totals(summary)),
+        }
+    }
+}
+
+/// Runners also know an older form of command, `##[name]`, anywhere in a line.
+fn data(text: &str) -> String {
+    text.replace('%', "%25").replace('\n', "%0A").replace("##[", "## [")
+}
+
+fn property(text: &str) -> String {
+    data(&plain(text)).replace(':', "%3A").replace(',', "%2C")
+}
