@@ -121,6 +121,7 @@ fn written(word: &str, bracketed: bool) -> Option<(Target, Option<&str>)> {
     let (name, number) = (&word[..at], word[at + 1..].parse().ok());
     let repository = (!own(name)).then_some(name);
     match word.as_bytes()[at] {
+        b'#' if name.ends_with('&') => None,
         b'#' => Some((Target::Number(number?), repository)),
         b'!' => Some((Target::Merge(number?), repository)),
         _ if name.eq_ignore_ascii_case("gh") => Some((Target::Number(number?), None)),

@@ -1,4 +1,5 @@
 //! Tests through the real binary and real git. Those that need an outside program are ignored; `.ci/run` runs them.
 
+mod changelog;
 mod ranges;
 mod support;

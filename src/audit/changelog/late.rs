@@ -29,7 +29,7 @@ pub fn additions(
     if let Some(content) = &source.uncommitted {
         let pending = Commit { tree: tip.tree, parents: vec![tip.id], ..Commit::default() };
         let late = late_entries(&Snapshot::new(&reader, &pending), &pending, path, content);
-        found.extend(late.into_iter().flatten().map(|late| (None, late)));
+        found.extend(late.into_iter().map(|late| (None, late)));
     }
     let Some(head) = history.index(tip.id) else { return Ok(found) };
     let range = history.between(head, since.and_then(|tag| history.index(tag.commit)));
@@ -38,7 +38,7 @@ pub fn additions(
     let work = |reader: &Reader<'_>, (): &(), commit: Commit| {
         let evidence = Snapshot::new(reader, &commit);
         let file = reader.entry(commit.tree, path).ok().flatten().filter(|entry| entry.is_file());
-        let late = file.and_then(|file| late_entries(&evidence, &commit, path, &evidence.content(path, file)?));
+        let late = file.and_then(|file| Some(late_entries(&evidence, &commit, path, &evidence.content(path, file)?)));
         (commit.id, late.unwrap_or_default(), evidence.into_unchecked())
     };
     repo.map_commits(&mut commits, jobs, work, |(id, late, gaps)| {

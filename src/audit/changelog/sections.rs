@@ -23,6 +23,10 @@ fn unless(excused: bool) -> Severity {
     if excused { Severity::Note } else { Severity::Warning }
 }
 
+fn is_patch(version: &Version) -> bool {
+    version.numbers.get(2).is_some_and(|&patch| patch > 0)
+}
+
 fn day(release: &Release<'_>) -> Option<NaiveDate> {
     if let Some(Date::Day(day)) = release.section.heading.date { Some(day) } else { None }
 }
@@ -51,7 +55,7 @@ pub fn missing(scope: &Scope<'_>, found: &mut Vec<LogFinding>) {
     lacking.dedup_by(|a, b| a.1.cmp_bare(b.1).is_eq());
     let oldest = series.releases.iter().map(|release| release.version).min_by(|a, b| a.cmp_bare(b));
     let is_early = |version: &Version| oldest.is_some_and(|oldest| version.cmp_bare(oldest).is_lt());
-    let is_patch = |version: &Version| version.numbers.get(2).is_some_and(|&patch| patch > 0);
+
     let starts_late = lacking.iter().filter(|(_, version)| is_early(version)).count() > FEW;
     let skips_patches = lacking.iter().filter(|(_, version)| is_patch(version)).count() > FEW
         && !series.releases.iter().any(|release| is_patch(release.version));
@@ -157,6 +161,9 @@ pub fn order(scope: &Scope<'_>, found: &mut Vec<LogFinding>) {
         let same_line = upper.version.numbers.iter().take(2).eq(lower.version.numbers.iter().take(2));
         let excused = [by_tag, by_day].contains(&Some(wrong.reverse()))
             || !same_line && by_day.is_none_or(Ordering::is_eq) && by_tag.is_none()
+            || !same_line
+                && by_day == Some(Ordering::Equal)
+                && is_patch(if wrong.is_lt() { upper } else { lower }.version)
             || !same_line && (upper.version.is_pre_release() || lower.version.is_pre_release());
         if !excused && (scope.wants(upper.version) || scope.wants(lower.version)) {
             let age = if wrong.is_lt() { "newer" } else { "older" };

@@ -1,25 +1,62 @@
 //! The entries that one version of a change log adds to the sections of another.
 
+use std::cell::LazyCell;
+use std::collections::BTreeMap;
+
 use rustc_hash::FxHashSet;
 
 use crate::changelog::{Changelog, Entry, Role, Section, Words};
+use crate::model::Version;
 
 /// The bytes that are kept of an unchanged end, enough to finish the last changed entry.
 const MARGIN: usize = 2048;
+/// More additions than this to one section are a rewrite of it.
+pub const MOST_ADDED: usize = 200;
 /// A section that loses more entries than this at once is being rewritten.
 const MOST_REWORDED: usize = 40;
 
+/// The texts of the entries that each section with a version gains, less those that another release had.
+pub fn additions(old: &[u8], new: &[u8]) -> Vec<(Version, Vec<String>)> {
+    let (old, new) = without_shared_end(old, new);
+    let (old, new) = (Changelog::parse(old), Changelog::parse(new));
+    let (before, after) = (by_version(&old), by_version(&new));
+    let elsewhere = LazyCell::new(|| {
+        let entries = before.values().flatten().flat_map(|section| &section.entries);
+        entries.map(|entry| Words::of(old.words_at(entry.at))).collect::<FxHashSet<Words>>()
+    });
+    let gained = |(&version, sections): (&&Version, &Vec<&Section>)| {
+        let (before, section) = (fullest(before.get(version)?)?, fullest(sections)?);
+        let texts = added(&old, before, &new, section).into_iter().map(|entry: &Entry| new.words_at(entry.at));
+        let texts: Vec<String> = texts.filter(|text| !elsewhere.contains(&Words::of(text))).map(Into::into).collect();
+        (1..=MOST_ADDED).contains(&texts.len()).then(|| (version.clone(), texts))
+    };
+    after.iter().filter_map(gained).collect()
+}
+
+fn by_version(log: &Changelog) -> BTreeMap<&Version, Vec<&Section>> {
+    let mut sections: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for section in &log.sections {
+        section.heading.version.iter().for_each(|version| sections.entry(version).or_default().push(section));
+    }
+    sections
+}
+
+/// A heading may stand twice.
+fn fullest<'a>(sections: &[&'a Section]) -> Option<&'a Section> {
+    sections.iter().copied().max_by_key(|section| section.entries.len())
+}
+
 /// Both texts without most of the end that they share. A log grows at the top, so this is nearly all of it.
-pub fn without_shared_end<'a>(old: &'a [u8], new: &'a [u8]) -> (&'a [u8], &'a [u8]) {
+fn without_shared_end<'a>(old: &'a [u8], new: &'a [u8]) -> (&'a [u8], &'a [u8]) {
     let blocks = old.rchunks_exact(256).zip(new.rchunks_exact(256)).take_while(|(a, b)| a == b).count();
     let shared = (256 * blocks).saturating_sub(MARGIN);
     (&old[..old.len() - shared], &new[..new.len() - shared])
 }
 
 /// The entries of `section` that `before` lacks and that are no rewording, splitting or moving of what it had.
-pub fn added<'a>(old: &Changelog, before: &Section, new: &Changelog, section: &'a Section) -> Vec<&'a Entry> {
+fn added<'a>(old: &Changelog, before: &Section, new: &Changelog, section: &'a Section) -> Vec<&'a Entry> {
     let changes = |section: &Section| section.entries.iter().filter(|entry| entry.role == Role::Change).count();
-    if changes(before) == 0 && before.entries.is_empty() || changes(section) <= changes(before) {
+    if before.entries.is_empty() || changes(section) <= changes(before) {
         return Vec::new();
     }
     let (gone, mut fresh) = (only_in(old, before, new, section), only_in(new, section, old, before));

@@ -3,12 +3,10 @@
 use std::cell::LazyCell;
 use std::collections::BTreeMap;
 
-use rustc_hash::FxHashSet;
-
-use super::added::{added, without_shared_end};
+use super::added::{MOST_ADDED, additions};
 use super::origin::{Origin, Surroundings, is_about_log, is_behind};
-use crate::changelog::{Changelog, Entry, Section, Series, Words, file};
-use crate::model::wording::counted;
+use crate::changelog::{Changelog, Series, Words, file};
+
 use crate::model::{Commit, Evidence, Finding, Id, Severity, Tag, Version};
 use crate::rules::{Case, Report, Rule};
 
@@ -33,8 +31,8 @@ Move the entry under `Unreleased`. If the release does hold the change, cite its
     check: Some(check),
 };
 
-/// More additions than this to one section are a rewrite of it.
-const MOST_ADDED: usize = 200;
+/// A commit that adds to more sections than this has run the generator again.
+const MOST_SECTIONS: usize = 3;
 
 /// The entries that a commit adds to one released section, and that are all backfills or all not.
 pub struct Late {
@@ -49,7 +47,7 @@ fn check(case: &Case<'_>, report: &mut Report) {
     let changes = case.evidence.changes().unwrap_or_default();
     for change in changes.iter().filter(|change| change.old.is_some() && file::is_changelog(&change.path)) {
         let content = change.new.filter(|new| new.is_file()).and_then(|new| case.evidence.content(&change.path, new));
-        let found = content.and_then(|content| late_entries(case.evidence, case.commit, &change.path, &content));
+        let found = content.map(|content| late_entries(case.evidence, case.commit, &change.path, &content));
         report.findings.extend(found.iter().flatten().map(|late| late.finding(&change.path)));
     }
 }
@@ -58,7 +56,7 @@ impl Late {
     pub fn finding(&self, path: &str) -> Finding {
         let entries = match self.entries.len() {
             1 => "an entry".to_owned(),
-            count => counted(count, "entrie"),
+            count => format!("{count} entries"),
         };
         let (severity, verb) = if self.backfill { (Severity::Note, "backfills") } else { (Severity::Warning, "adds") };
         let place = if self.backfill { "in" } else { "to" };
@@ -77,7 +75,7 @@ impl Late {
 }
 
 /// What `commit` adds to released sections of the log at `path`, which it leaves with this `content`.
-pub fn late_entries(evidence: &dyn Evidence, commit: &Commit, path: &str, content: &[u8]) -> Option<Vec<Late>> {
+pub fn late_entries(evidence: &dyn Evidence, commit: &Commit, path: &str, content: &[u8]) -> Vec<Late> {
     let read = |id: Id| evidence.content(path, evidence.entry_in(id, path)?.filter(|entry| entry.is_file())?);
     let whole = LazyCell::new(|| Changelog::parse(content));
     let tags = LazyCell::new(|| {
@@ -85,103 +83,83 @@ pub fn late_entries(evidence: &dyn Evidence, commit: &Commit, path: &str, conten
         let releases = Series::of(&whole, path, tags).into_iter().flat_map(|series| series.releases);
         releases.filter_map(|release| Some((release.version, release.tag?))).collect::<BTreeMap<_, _>>()
     });
-    // A merge adds only what none of its parents that hold the tag had there.
-    let mut grown: BTreeMap<Version, (&Tag, Vec<(Id, Vec<String>)>)> = BTreeMap::new();
-    for &parent in &commit.parents {
-        let Some(old) = read(parent) else { continue };
+    let mut grown: BTreeMap<Version, Vec<(Id, Vec<String>)>> = BTreeMap::new();
+    for (parent, old) in commit.parents.iter().filter_map(|&parent| Some((parent, read(parent)?))) {
         for (version, entries) in additions(&old, content) {
-            if let Some(&tag) = tags.get(&version).filter(|tag| is_behind(evidence, tag, parent)) {
-                grown.entry(version).or_insert((tag, Vec::new())).1.push((parent, entries));
-            }
+            grown.entry(version).or_default().push((parent, entries));
         }
     }
+    let regenerated = grown.len() > MOST_SECTIONS;
     let mut found = Vec::new();
-    let regenerated = grown.len() > 3;
-    for (version, (tag, mut additions)) in grown {
-        let unchanged = |&parent: &Id| additions.iter().all(|it| it.0 != parent) && is_behind(evidence, tag, parent);
-        if commit.parents.iter().any(unchanged) {
-            continue;
-        }
-        let (_, mut entries) = additions.pop()?;
-        entries.retain(|entry| additions.iter().all(|(_, others)| others.contains(entry)));
-        if let Some(tagged) = read(tag.commit).map(|content| Changelog::parse(&content)) {
-            let near = tagged.sections.iter().filter(|it| it.heading.version.as_ref().is_none_or(|it| *it >= version));
-            let known: Vec<Words> =
-                near.flat_map(|it| &it.entries).map(|it| Words::of(tagged.words_at(it.at))).collect();
+    for (version, gains) in grown.iter().take(MOST_ADDED) {
+        let Some(&tag) = tags.get(version) else { continue };
+        // A merge adds only what none of its parents that hold the tag had there.
+        let holders = commit.parents.iter().filter(|&&parent| is_behind(evidence, tag, parent));
+        let gain =
+            |parent: &Id| gains.iter().find(|gain| gain.0 == *parent).map(|gain| gain.1.clone()).unwrap_or_default();
+        let common = |one: Vec<String>, other: Vec<String>| one.into_iter().filter(|it| other.contains(it)).collect();
+        let mut entries = holders.map(gain).reduce(common).unwrap_or_default();
+        if let Some(tagged) = entries.first().and_then(|_| read(tag.commit)) {
+            let known = known_at_tag(&Changelog::parse(&tagged), version);
             entries.retain(|entry| {
                 let words = Words::of(entry);
                 !known.iter().any(|other| other.is_same(&words))
             });
         }
-        if !entries.is_empty() {
-            let earlier = tags.range::<Version, _>(..&version).rev().find(|(version, _)| !version.is_pre_release());
-            let previous = earlier.filter(|(earlier, _)| earlier.prefix == version.prefix).map(|(_, &tag)| tag);
-            found.extend(judge(evidence, commit, &version, (previous, tag), entries, regenerated));
+        if entries.is_empty() {
+            continue;
         }
+        let fellow = |(other, _): &(&&Version, &&Tag)| other.prefix == version.prefix && !other.is_pre_release();
+        let previous = tags.range::<Version, _>(..version).rev().find(fellow).map(|(_, &tag)| tag);
+        let next = tags.range::<Version, _>(version..).skip(1).find(fellow);
+        let superseded = next.is_some_and(|(_, next)| commit.parents.iter().any(|&it| is_behind(evidence, next, it)));
+        found.extend(Addition { commit, version, tag, previous, superseded, regenerated }.judge(evidence, entries));
     }
-    Some(found)
+    found
 }
 
-/// The texts of the entries that each section with a version gains, less those that another release had.
-fn additions(old: &[u8], new: &[u8]) -> Vec<(Version, Vec<String>)> {
-    let (old, new) = without_shared_end(old, new);
-    let (old, new) = (Changelog::parse(old), Changelog::parse(new));
-    let (before, after) = (by_version(&old), by_version(&new));
-    let elsewhere = LazyCell::new(|| {
-        let entries = before.values().flatten().flat_map(|section| &section.entries);
-        entries.map(|entry| Words::of(old.words_at(entry.at))).collect::<FxHashSet<Words>>()
-    });
-    let gained = |(&version, sections): (&&Version, &Vec<&Section>)| {
-        let (before, section) = (fullest(before.get(version)?)?, fullest(sections)?);
-        let texts = added(&old, before, &new, section).into_iter().map(|entry: &Entry| new.words_at(entry.at));
-        let texts: Vec<String> = texts.filter(|text| !elsewhere.contains(&Words::of(text))).map(Into::into).collect();
-        (1..=MOST_ADDED).contains(&texts.len()).then(|| (version.clone(), texts))
-    };
-    after.iter().filter_map(gained).collect()
+/// The entries that a tag's own log has for its release, or had not yet given to any.
+fn known_at_tag(log: &Changelog, version: &Version) -> Vec<Words> {
+    let near = log.sections.iter().filter(|it| it.heading.version.as_ref().is_none_or(|it| it >= version));
+    near.flat_map(|section| &section.entries).map(|entry| Words::of(log.words_at(entry.at))).collect()
 }
 
-fn by_version(log: &Changelog) -> BTreeMap<&Version, Vec<&Section>> {
-    let mut sections: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for section in &log.sections {
-        section.heading.version.iter().for_each(|version| sections.entry(version).or_default().push(section));
-    }
-    sections
-}
-
-/// A heading may stand twice.
-fn fullest<'a>(sections: &[&'a Section]) -> Option<&'a Section> {
-    sections.iter().copied().max_by_key(|section| section.entries.len())
-}
-
-/// Tells the backfills from the entries whose change the release lacks.
-fn judge(
-    evidence: &dyn Evidence,
-    commit: &Commit,
-    version: &Version,
-    (previous, tag): (Option<&Tag>, &Tag),
-    entries: Vec<String>,
+/// The circumstances in which entries are added to a released section.
+struct Addition<'a> {
+    commit: &'a Commit,
+    version: &'a Version,
+    tag: &'a Tag,
+    previous: Option<&'a Tag>,
+    /// Whether a newer release was out, so that nobody could take this section for the current one.
+    superseded: bool,
     regenerated: bool,
-) -> impl Iterator<Item = Late> {
-    let is_document = |path: &str| file::is_changelog(path) || [".md", ".rst"].iter().any(|end| path.ends_with(end));
-    let works = !evidence.changes().is_some_and(|changes| changes.iter().all(|it| is_document(&it.path)));
-    let message = commit.message.to_lowercase();
-    let cues = ["backfill", "back-fill", "missing", "missed", "forgot", "omitted", "retroactive", &version.bare];
-    let announced = (!works || is_about_log(commit.subject())) && cues.iter().any(|cue| message.contains(cue));
-    let around = Surroundings::new(evidence, (previous, tag), commit, works);
-    let mut both = [false, true].map(|backfill| Late {
-        version: version.clone(),
-        tag: tag.clone(),
-        backfill,
-        entries: Vec::new(),
-    });
-    for text in entries {
-        let (backfill, origin) = match around.origin(&text) {
-            Origin::Released(id) => (true, id),
-            Origin::Later(None) => (regenerated || announced, None),
-            Origin::Later(id) => (false, id),
-            Origin::Unknown => (regenerated || announced, None),
-        };
-        both[usize::from(backfill)].entries.push((text, origin));
+}
+
+impl Addition<'_> {
+    /// Tells the backfills from the entries whose change the release lacks.
+    fn judge(&self, evidence: &dyn Evidence, entries: Vec<String>) -> impl Iterator<Item = Late> {
+        let Self { commit, version, tag, .. } = *self;
+        let is_document =
+            |path: &str| file::is_changelog(path) || [".md", ".rst"].iter().any(|end| path.ends_with(end));
+        let works = !evidence.changes().is_some_and(|changes| changes.iter().all(|it| is_document(&it.path)));
+        let message = commit.message.to_lowercase();
+        let cues = ["backfill", "back-fill", "missing", "missed", "forgot", "omitted", "retroactive", &version.bare];
+        let announced = (!works || is_about_log(commit.subject())) && cues.iter().any(|cue| message.contains(cue));
+        let around = Surroundings::new(evidence, (self.previous, tag), commit, works);
+        let deliberate = announced || !works && self.superseded && around.is_large();
+        let late = |backfill| Late { version: version.clone(), tag: tag.clone(), backfill, entries: Vec::new() };
+        let mut both = [false, true].map(late);
+        for text in entries {
+            let (backfill, origin) = match around.origin(&text) {
+                Origin::Later { id, cited: true } => (false, id),
+                _ if self.regenerated => continue,
+                Origin::Later { id: Some(id), .. } => (false, Some(id)),
+                Origin::Later { .. } => (announced, None),
+                Origin::Released(id) => (true, id),
+                Origin::Unknown => (deliberate, None),
+            };
+            both[usize::from(backfill)].entries.push((text, origin));
+        }
+        both.into_iter().filter(|late| !late.entries.is_empty())
     }
-    both.into_iter().filter(|late| !late.entries.is_empty())
 }

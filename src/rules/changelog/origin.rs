@@ -30,7 +30,11 @@ pub fn is_behind(evidence: &dyn Evidence, tag: &Tag, tip: Id) -> bool {
 /// On which side of the tag the change that an entry speaks of lies, with its commit where that is plain.
 pub enum Origin {
     Released(Option<Id>),
-    Later(Option<Id>),
+    Later {
+        id: Option<Id>,
+        /// Whether a citation shows it, not only the words.
+        cited: bool,
+    },
     Unknown,
 }
 
@@ -71,6 +75,11 @@ impl Surroundings {
         Self { released: released.iter().map(|commit| Candidate::new(commit)).collect(), later, works }
     }
 
+    /// Whether the release has so many commits that it may well hold a change that no subject names.
+    pub fn is_large(&self) -> bool {
+        self.released.len() > 20
+    }
+
     pub fn origin(&self, entry: &str) -> Origin {
         let (words, mut cited) = (Words::of(entry), cites(entry));
         cited.truncate(20);
@@ -86,7 +95,10 @@ impl Surroundings {
             (Some(released), later) if later.is_none_or(|later| later.0 < released.0) => {
                 Origin::Released(plain(released))
             }
-            (_, Some(later)) => Origin::Later(plain(later)),
+            (_, Some(later)) => Origin::Later {
+                id: plain(later),
+                cited: later.0.named || later.0.shares_citation && plain(later).is_some(),
+            },
             _ => Origin::Unknown,
         }
     }

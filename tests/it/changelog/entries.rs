@@ -78,7 +78,10 @@ fn a_change_that_the_release_takes_back() {
     assert_eq!(audit(1, &|id| format!("Sturdier transfers ({id})")), reverted);
     assert_eq!(audit(1, &|_| "Sturdier transfers (#4)".into()), reverted);
     assert_eq!(audit(1, &|_| "Retry failed uploads".into()), reverted);
-    assert_eq!(audit(1, &|_| "Retry failed uploads\n- Revert \"retry failed uploads\"".into()), ["note reverted-entry 1.1.0"]);
+    assert_eq!(
+        audit(1, &|_| "Retry failed uploads\n- Revert \"retry failed uploads\"".into()),
+        ["note reverted-entry 1.1.0"]
+    );
     assert_eq!(audit(2, &|_| "Retry failed uploads (#4)".into()), NONE);
     assert_eq!(audit(1, &|_| "Something else".into()), NONE);
 }

@@ -101,7 +101,9 @@ fn a_section_may_grow_before_its_tag_or_be_written_after_it() {
 
 #[test]
 fn a_backfill_is_a_note() {
-    for (entry, message) in [("Smaller files (#12)", "Tidy"), ("Old archives are compressed", "Tidy"), ("Faster", "Complete 1.1.0")] {
+    for (entry, message) in
+        [("Smaller files (#12)", "Tidy"), ("Old archives are compressed", "Tidy"), ("Faster", "Complete 1.1.0")]
+    {
         let repo = released();
         edit(&repo, OLD, &format!("{OLD}- {entry}\n")).commit(message);
         assert_eq!(raised(&repo.check("HEAD")), NONE, "{entry}");
@@ -112,7 +114,9 @@ fn a_backfill_is_a_note() {
 #[test]
 fn the_tag_of_another_package_releases_nothing() {
     let repo = Repo::new();
-    repo.write("api/CHANGELOG.md", "## 1.0.0\n- Paging\n").write("web/CHANGELOG.md", "## 1.0.0\n- Paging\n").commit("Start");
+    repo.write("api/CHANGELOG.md", "## 1.0.0\n- Paging\n")
+        .write("web/CHANGELOG.md", "## 1.0.0\n- Paging\n")
+        .commit("Start");
     repo.git(&["tag", "web-v1.0.0"]);
     for (package, wanted) in [("api", &[][..]), ("web", &[LATE])] {
         repo.write(&format!("{package}/CHANGELOG.md"), "## 1.0.0\n- Paging\n- Sorting\n").commit("Go on");

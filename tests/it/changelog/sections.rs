@@ -56,7 +56,8 @@ fn a_clone_without_tags_accuses_nothing() {
 fn dates_order_and_duplicates() {
     let repo = released(&["1.0.0", "1.1.0", "1.2.0", "1.3.0"]);
     let headings = ["1.3.0 - 2026-02-03", "1.1.0 - 2025-02-02", "1.2.0 - 2026-02-30", "1.0.0 - 2026-01-28", "1.0.0"];
-    repo.write("CHANGELOG.md", headings.map(|heading| format!("## {heading}\n- Something\n")).concat()).commit("Retype");
+    repo.write("CHANGELOG.md", headings.map(|heading| format!("## {heading}\n- Something\n")).concat())
+        .commit("Retype");
     let wanted = [
         "warning wrong-date 1.1.0",
         "warning wrong-order 1.2.0",
@@ -78,7 +79,9 @@ fn a_log_may_run_by_date_or_oldest_first() {
 #[test]
 fn each_package_is_compared_with_its_own_tags() {
     let repo = Repo::new();
-    for (package, text) in [("api", "## 1.1.0\n## 1.0.0\n"), ("web", "## 1.0.0\n"), ("cli", "## 0.2.0\n"), ("new", "## 1.0.0\n")] {
+    for (package, text) in
+        [("api", "## 1.1.0\n## 1.0.0\n"), ("web", "## 1.0.0\n"), ("cli", "## 0.2.0\n"), ("new", "## 1.0.0\n")]
+    {
         repo.write(&format!("packages/{package}/CHANGELOG.md"), text);
     }
     repo.commit("Start");
