@@ -34,11 +34,11 @@ pub struct Args {
     /// Check one commit's plan counts and imports against a saved plan
     #[arg(long, value_name = "FILE")]
     plan: Option<PathBuf>,
-    #[command(flatten)]
-    trackers: super::trackers::Reading,
     /// Read the configuration as REV has it, so that the audited commits cannot change their own check
     #[arg(long, value_name = "REV")]
     config_from: Option<String>,
+    #[command(flatten)]
+    trackers: super::trackers::Reading,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]

@@ -29,11 +29,12 @@ pub fn clean(file: &[u8], settings: &Settings, invocation: Option<&Invocation>) 
         let configured = settings.last(&["commit.verbose"]).is_some_and(is_on);
         !git.merge && git.flag("verbose").unwrap_or(configured)
     });
-    let cut = verbose || (edited && mode == Some("scissors"));
+    // Left to choose, git picks a character that begins no line of a message that it was given.
+    let has_comments = edited || !automatic;
+    let cut = has_comments && (verbose || (edited && mode == Some("scissors")));
     let kept = lines(file).take_while(|line| !(cut && line.strip_prefix(prefix) == Some(SCISSORS)));
     let strips = match mode {
-        // Left to choose, git picks a character that begins no line of a message that it was given.
-        Some("strip") => edited || !automatic,
+        Some("strip") => has_comments,
         Some("verbatim" | "whitespace" | "scissors") => false,
         _ => edited,
     };
@@ -64,11 +65,9 @@ fn is_on(value: &str) -> bool {
     !["", "0", "false", "no", "off"].iter().any(|off| value.eq_ignore_ascii_case(off))
 }
 
-/// The character that git chose, read off its scissors line or off a blank line of its template.
+/// The character that git chose, read off a blank line of its template.
 fn template_prefix(file: &[u8]) -> Option<&[u8]> {
-    let marked = || lines(file).map(|line| line.split_at(1)).filter(|(first, _)| CANDIDATES.contains(&first[0]));
-    let scissors = marked().find(|(_, rest)| *rest == SCISSORS);
-    scissors.or_else(|| marked().rfind(|(_, rest)| rest.trim_ascii().is_empty())).map(|(first, _)| first)
+    lines(file).map(<[u8]>::trim_ascii_end).rfind(|line| matches!(line, [only] if CANDIDATES.contains(only)))
 }
 
 /// Whether git's own comments end the file: a block with a blank comment line in it, or the scissors line.

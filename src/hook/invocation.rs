@@ -2,6 +2,8 @@
 //!
 //! git tells a hook neither `--amend` nor `--cleanup`, so they are read from the process itself.
 
+use std::fs::File;
+use std::io::Read;
 use std::path::Path;
 
 /// Hook managers put git up to five processes above the hook.
@@ -95,15 +97,20 @@ impl Invocation {
     /// The nearest such command among this process's ancestors. `None` where there is no `/proc`.
     pub fn find() -> Option<Self> {
         let mut process = "self".to_owned();
+        let mut stat = [0; 128];
         for _ in 0..MOST_ANCESTORS {
-            let stat = std::fs::read(format!("/proc/{process}/stat")).ok()?;
             // `pid (name) state parent …`, where the name may hold anything.
-            process = String::from_utf8_lossy(&stat).rsplit(')').next()?.split_whitespace().nth(1)?.to_owned();
-            let line = std::fs::read(format!("/proc/{process}/cmdline")).ok()?;
-            let line = String::from_utf8_lossy(&line);
-            if let Some(invocation) = Self::parse(line.split_terminator('\0')) {
-                return Some(invocation);
+            let length = File::open(format!("/proc/{process}/stat")).ok()?.read(&mut stat).ok()?;
+            let stat = String::from_utf8_lossy(&stat[..length]);
+            let (name, rest) = stat.split_once('(')?.1.rsplit_once(')')?;
+            // No other program's arguments are any of the hook's business.
+            if ["git", "git-commit", "git-merge"].contains(&name) {
+                let line = std::fs::read(format!("/proc/{process}/cmdline")).ok()?;
+                if let Some(invocation) = Self::parse(String::from_utf8_lossy(&line).split_terminator('\0')) {
+                    return Some(invocation);
+                }
             }
+            process = rest.split_whitespace().nth(1)?.to_owned();
         }
         None
     }
