@@ -8,8 +8,6 @@ pub const BLOB: u64 = 32 << 20;
 pub const OBJECT: usize = 256 << 20;
 /// Folders inside one another in a tree.
 pub const TREE_DEPTH: usize = 512;
-/// Brackets, blocks and operators inside one another in a Terraform file.
-pub const HCL_NESTING: usize = 100;
 /// Bytes in a Terraform file.
 pub const HCL_SIZE: usize = 4 << 20;
 /// Modules inside one another.

@@ -1,5 +1,6 @@
 //! Plain data: commits, the facts that their messages state, and the verdicts on them.
 
+mod address;
 mod cache;
 mod commit;
 mod evidence;
@@ -11,6 +12,7 @@ mod verdict;
 mod version;
 pub mod wording;
 
+pub use address::Address;
 pub(crate) use cache::Cache;
 pub use commit::{Commit, Person};
 pub use evidence::{Bytes, Change, ChangeKind, Entry, EntryKind, Evidence, LineDiff, Resolved, Side, is_binary};

@@ -1,0 +1,379 @@
+//! References to issues, and whether each closes, updates or only mentions its issue.
+
+mod id;
+
+use nom::Parser;
+use nom::branch::alt;
+use nom::combinator::opt;
+
+use self::id::{Candidate, Shape};
+use super::layout::{Kind, Message, Sentence};
+use super::mood::negates;
+use super::token::Token;
+use super::words::{Words, aside, before, clause_before, has, is, separator, skip, token_if, word, word_before};
+use crate::model::{IssueAction, IssueKind, IssueRef};
+
+/// The words that govern a reference, and those after it in the same list.
+#[derive(Clone, Copy)]
+struct Keyword {
+    action: IssueAction,
+    negated: bool,
+    partial: bool,
+    /// How sure the keyword makes it that an id follows: `Closes:` is surer than `closes`, and that surer than `fix`.
+    weight: Weight,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Weight {
+    /// An everyday verb: fix, update, see.
+    Verb,
+    /// A word that is mostly said of issues: closes, refs, ticket.
+    Term,
+    /// A trailer.
+    Label,
+}
+
+/// A word that may stand between a keyword and its id.
+fn is_noun(word: &str) -> bool {
+    is!(
+        word,
+        "issue"
+            | "issues"
+            | "bug"
+            | "bugs"
+            | "ticket"
+            | "tickets"
+            | "epic"
+            | "task"
+            | "tasks"
+            | "bead"
+            | "beads"
+            | "bd"
+            | "github"
+            | "gitlab"
+            | "jira"
+    )
+}
+
+/// `keyword, [ ":" ], { noun }`, read backwards from the end of `tokens`.
+fn keyword(tokens: &[Token<'_>]) -> Option<Keyword> {
+    let nouns = tokens
+        .iter()
+        .rev()
+        .take(4)
+        .take_while(|token| is_noun(token.word) || is!(token.word, ":" | "[" | "the"))
+        .count();
+    let (tokens, fillers) = tokens.split_at(tokens.len() - nouns);
+    let noun = fillers.iter().any(|token| is_noun(token.word));
+    let colon = has!(fillers, ":");
+    let plain = |action, weight| Some(Keyword { action, negated: false, partial: false, weight });
+    let Some((verb, at)) = tokens.last().map(|verb| (verb, tokens.len() - 1)).filter(|(verb, _)| !verb.is_mark())
+    else {
+        return if noun && colon {
+            plain(IssueAction::Updates, Weight::Label)
+        } else {
+            plain(IssueAction::Mentions, Weight::Term).filter(|_| noun)
+        };
+    };
+    let (action, term) = match (word_before(tokens, at, 1), verb.word) {
+        (_, "close" | "closes" | "closed" | "closing" | "resolves" | "resolved") => (IssueAction::Closes, true),
+        (_, "fix" | "fixes" | "fixed" | "fixing" | "resolve" | "resolving") => (IssueAction::Closes, false),
+        (
+            _,
+            "refs" | "ref" | "references" | "related" | "relates" | "related-to" | "relates-to" | "part-of" | "towards"
+            | "toward",
+        ) => (IssueAction::Updates, true),
+        ("part", "of") | ("related" | "relates" | "contributes" | "refers", "to") | ("progress" | "work", "on") => {
+            (IssueAction::Updates, true)
+        }
+        (
+            _,
+            "update" | "updates" | "updated" | "addresses" | "address" | "addressed" | "implements" | "completes"
+            | "completing",
+        ) => (IssueAction::Updates, false),
+        (_, "see" | "cf") => (IssueAction::Mentions, false),
+        _ => return plain(IssueAction::Mentions, Weight::Term).filter(|_| noun),
+    };
+    let weight = if colon && at <= 1 && verb.word != "fix" {
+        Weight::Label
+    } else if term || noun {
+        Weight::Term
+    } else {
+        Weight::Verb
+    };
+    let clause = clause_before(tokens, at);
+    let near = before(clause, clause.len(), 4);
+    let near = &near[near.iter().rposition(|token| token.word == "and").map_or(0, |and| and + 1)..];
+    // "the earlier fix #3" is a noun; "to fix #3" is a verb.
+    let as_noun = is!(verb.word, "fix" | "update")
+        && near.last().is_some_and(|last| {
+            is!(last.word, "the" | "a" | "for" | "of" | "in" | "by" | "with" | "from" | "see")
+                || last.word.ends_with("ed")
+        });
+    let negated = negates(near) && !has!(near, "only" | "just") || has!(near, "fails" | "failed") && has!(near, "to");
+    let hearsay = verb.code
+        || verb.quoted
+        || as_noun
+        || has!(
+            clause,
+            "will"
+                | "would"
+                | "previously"
+                | "todo"
+                | "later"
+                | "follow-up"
+                | "supposed"
+                | "claimed"
+                | "already"
+                | "if"
+        );
+    let partial = has!(
+        near,
+        "partially"
+            | "partly"
+            | "partial"
+            | "mostly"
+            | "may"
+            | "might"
+            | "could"
+            | "maybe"
+            | "possibly"
+            | "attempt"
+            | "attempts"
+            | "try"
+            | "tries"
+            | "trying"
+            | "help"
+            | "helps"
+            | "towards"
+    );
+    let action = match action {
+        _ if negated || hearsay => IssueAction::Mentions,
+        IssueAction::Closes if partial => IssueAction::Updates,
+        action => action,
+    };
+    Some(Keyword { action, negated, partial, weight })
+}
+
+/// Whether the words after a reference limit it: "(partial)", "in part", "scope of".
+fn limits(rest: Words<'_>) -> bool {
+    let limit = word!("partial" | "partially" | "partly" | "part" | "scope");
+    (opt(word!("(" | "—" | "," | "[")), opt(word!("in" | "only" | "but")), opt(word!("only")), limit)
+        .parse(rest)
+        .is_ok_and(|(after, (_, within, _, limit))| {
+            limit.word != "part" || within.is_some() || after.0.first().is_some_and(|next| next.digit)
+        })
+}
+
+struct Scanner<'a> {
+    message: &'a Message<'a>,
+    prefixes: Vec<String>,
+    /// Whether the message numbers other things with `#`: pipelines, checks, steps.
+    numbers_things: bool,
+}
+
+impl Scanner<'_> {
+    /// Whether something that looks like an id is one, where it stands.
+    fn accepts(
+        &self,
+        id: &Candidate<'_>,
+        keyword: Option<Keyword>,
+        sentence: &Sentence,
+        at: usize,
+        rest: Words<'_>,
+    ) -> bool {
+        let tokens = self.message.words(sentence);
+        let weight = keyword.map(|keyword| keyword.weight);
+        let known = self.prefixes.iter().any(|prefix| prefix.eq_ignore_ascii_case(id.prefix));
+        let ends = rest.0.first().is_none_or(|next| next.is_mark() || is!(next.word, "and" | "&"));
+        let enclosed = is!(word_before(tokens, at, 1), "(" | "[") && is!(rest.next_word(), ")" | "]" | ",");
+        let leads_subject = sentence.kind == Kind::Subject && (at == 0 || at == self.message.opening(sentence));
+        match id.shape {
+            Shape::Sure => true,
+            Shape::Number => {
+                weight.is_some()
+                    || !self.numbers_things && (enclosed || leads_subject || follows_function_word(tokens, at))
+                    || enclosed && sentence.kind == Kind::Subject && rest.0.len() == 1
+            }
+            Shape::Qualified => true,
+            Shape::Placeholder => weight == Some(Weight::Label),
+            Shape::Key => known || weight.is_some() || enclosed || leads_subject,
+            Shape::Mixed => {
+                known
+                    || weight >= Some(Weight::Term)
+                    || ends && weight.is_some()
+                    || enclosed
+                        && id.suffix.len() >= 3
+                        && !id.suffix.ends_with(|c: char| c.is_ascii_digit())
+                        && id.suffix.len() <= 4
+            }
+            Shape::Digits => {
+                known
+                    || weight == Some(Weight::Label)
+                    || weight == Some(Weight::Term) && (ends || has!(before(tokens, at, 1), "bd" | "beads"))
+            }
+            Shape::Letters => {
+                let configured = known && !id::is_default_prefix(id.prefix) && id.suffix.len() <= 4;
+                let trailer = weight == Some(Weight::Label)
+                    && (ends || known)
+                    && (id.suffix.len() <= 4 || known || rest.0.is_empty() && id.prefix.len() <= 4);
+                configured
+                    || trailer
+                    || id.suffix.len() <= 4
+                        && weight.is_some()
+                        && (known
+                            || has!(before(tokens, at, 1), "bd" | "beads")
+                            || weight == Some(Weight::Term) && ends)
+                    || known && enclosed && id.suffix.len() <= 4
+            }
+        }
+    }
+
+    fn sentence(&self, sentence: &Sentence, found: &mut Vec<IssueRef>) {
+        let tokens = self.message.words(sentence);
+        // The keyword of a list, and where its next member would stand.
+        let mut list: Option<(Keyword, usize)> = None;
+        let mut at = 0;
+        while at < tokens.len() {
+            let Some((rest, id)) = id::parse(Words(&tokens[at..])) else {
+                at += 1;
+                continue;
+            };
+            let lead = self.message.lead(sentence);
+            let listed = || {
+                keyword(lead)
+                    .filter(|_| at == 0 && sentence.opens && lead.len() <= 4)
+                    .map(|keyword| Keyword { weight: keyword.weight.min(Weight::Term), ..keyword })
+            };
+            let governing = list
+                .filter(|&(_, next)| next == at)
+                .map(|(keyword, _)| keyword)
+                .or_else(|| keyword(&tokens[..at]))
+                .or_else(listed);
+            if self.accepts(&id, governing, sentence, at, rest) {
+                let Keyword { action, negated, partial, .. } = governing.unwrap_or(Keyword {
+                    action: IssueAction::Mentions,
+                    negated: false,
+                    partial: false,
+                    weight: Weight::Verb,
+                });
+                let unowned = id.kind == IssueKind::Placeholder
+                    || rest.next_word() == "?"
+                    || tokens[at].word.ends_with("'s")
+                    || action == IssueAction::Closes
+                        && governing.is_some_and(|k| k.weight < Weight::Label)
+                        && self.message.is_digression(sentence)
+                        && sentence.kind == Kind::Item;
+                let action = if unowned { IssueAction::Mentions } else { action };
+                let place = id.at;
+                let written = self.message.text[place.range()].to_owned();
+                let repository = id.repository.map(str::to_owned);
+                found.push(IssueRef {
+                    id: written,
+                    action,
+                    kind: id.kind,
+                    repository,
+                    number: id.number,
+                    negated,
+                    partial: partial || limits(rest),
+                    at: place,
+                });
+                let qualifier = token_if(|token| token.is_plain() && token.word != "gh");
+                let gap = (
+                    opt(word!("]")),
+                    opt(aside),
+                    alt((separator.map(drop), skip(1, word!("/")))),
+                    skip(2, word!("issue" | "bd" | "beads" | "[")),
+                );
+                let next =
+                    (gap, opt((qualifier, nom::combinator::peek(token_if(|token| token.word.starts_with('#'))))))
+                        .parse(rest);
+                // In "Closes #1, see #2" and "Closes #1, tracker #2" the second is not the first's equal.
+                list = governing.zip(next.ok()).map(|(keyword, (after, (_, other)))| {
+                    let keyword = if other.is_some() {
+                        self::keyword(&tokens[..tokens.len() - after.0.len()])
+                            .unwrap_or(Keyword { action: IssueAction::Mentions, ..keyword })
+                    } else {
+                        keyword
+                    };
+                    (Keyword { weight: keyword.weight.max(Weight::Term), ..keyword }, tokens.len() - after.0.len())
+                });
+            }
+            at = tokens.len() - rest.0.len();
+        }
+    }
+}
+
+/// "in #7", "PR #7", "like #7": a word that names no other numbered thing.
+fn follows_function_word(tokens: &[Token<'_>], at: usize) -> bool {
+    let word = word_before(tokens, at, 1);
+    is!(
+        word,
+        "pr" | "prs"
+            | "pull"
+            | "request"
+            | "mr"
+            | "in"
+            | "from"
+            | "of"
+            | "for"
+            | "per"
+            | "by"
+            | "with"
+            | "to"
+            | "like"
+            | "as"
+            | "on"
+            | "at"
+            | "since"
+            | "after"
+            | "and"
+            | "or"
+            | ","
+            | ":"
+            | "also"
+            | "about"
+            | "reverts"
+            | "revert"
+            | "supersedes"
+            | "replaces"
+            | "reopens"
+            | "mentions"
+            | "mention"
+    ) || at == 0 && tokens.len() == 1
+}
+
+pub fn parse<'a>(message: &'a Message<'a>, prefixes: &[String]) -> Vec<IssueRef> {
+    let tokens = &message.tokens;
+    let numbers_things = (1..tokens.len()).any(|at| {
+        tokens[at].word.starts_with('#')
+            && tokens[at].digit
+            && tokens[at - 1].is_plain()
+            && tokens[at - 1].word != "gh"
+            && !follows_function_word(tokens, at)
+            && keyword(before(tokens, at, 8)).is_none()
+    });
+    let mut scanner = Scanner {
+        message,
+        prefixes: prefixes.iter().map(|prefix| prefix.trim_end_matches('-').to_owned()).collect(),
+        numbers_things,
+    };
+    scanner.prefixes.extend(id::DEFAULT_PREFIXES.map(str::to_owned));
+    let scan = |scanner: &Scanner<'_>| {
+        let mut found = Vec::new();
+        message.prose().for_each(|(sentence, _)| scanner.sentence(sentence, &mut found));
+        found
+    };
+    let found = scan(&scanner);
+    // An id that a keyword vouches for shows the tracker's prefix, and so the other ids in the message.
+    let known = scanner.prefixes.len();
+    for issue in found.iter().filter(|issue| {
+        matches!(issue.kind, IssueKind::Beads | IssueKind::Jira) && issue.action != IssueAction::Mentions
+    }) {
+        let prefix = issue.id.rsplit_once('-').map_or("", |(prefix, _)| prefix);
+        if scanner.prefixes.len() < known + 4 && !scanner.prefixes.iter().any(|known| known == prefix) {
+            scanner.prefixes.push(prefix.to_owned());
+        }
+    }
+    if scanner.prefixes.len() > known { scan(&scanner) } else { found }
+}

@@ -1,0 +1,388 @@
+//! Cuts a message into sentences, each of which knows its kind of block and the words that introduce it.
+//!
+//! Messages arrive hard-wrapped, flattened to one line, in Markdown, and with bullets that lost their indent.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use super::token::{Lexer, Token};
+use super::words::is;
+use crate::model::At;
+
+/// A longer sentence is cut, which bounds every look around within one.
+const LONGEST_SENTENCE: usize = 250;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Subject,
+    Paragraph,
+    Heading,
+    /// An entry of a list, with or without a bullet.
+    Item,
+    /// Fenced, indented or quoted text, or a shell session. Each line is a sentence.
+    Code,
+}
+
+/// A sentence, a label with what follows it on its line, or a line of code.
+#[derive(Clone, Debug)]
+pub struct Sentence {
+    pub kind: Kind,
+    pub tokens: Range<usize>,
+    /// Whether it is the first of its block.
+    pub opens: bool,
+    /// Whether its item has an empty check box.
+    pub unticked: bool,
+    /// The sentence that introduces its list or its code block.
+    pub lead: Option<usize>,
+    /// The heading of its section.
+    pub section: Option<usize>,
+}
+
+/// A message, laid out.
+pub struct Message<'a> {
+    pub text: &'a str,
+    pub lower: &'a str,
+    pub tokens: Vec<Token<'a>>,
+    pub sentences: Vec<Sentence>,
+}
+
+impl<'a> Message<'a> {
+    /// `lower` is `text` with its ASCII letters in lower case.
+    pub fn new(text: &'a str, lower: &'a str) -> Self {
+        let mut builder = Builder {
+            text,
+            lexer: Lexer::new(text, lower),
+            sentences: Vec::new(),
+            open: None,
+            lists: Vec::new(),
+            section: None,
+            fence: None,
+            previous: "",
+        };
+        let mut start = 0;
+        for (number, line) in (1..).zip(text.split('\n')) {
+            builder.line(number, start, line.trim_end());
+            start += line.len() + 1;
+        }
+        builder.close();
+        Self { text, lower, tokens: builder.lexer.tokens, sentences: builder.sentences }
+    }
+
+    pub fn words(&self, sentence: &Sentence) -> &[Token<'a>] {
+        &self.tokens[sentence.tokens.clone()]
+    }
+
+    /// Each sentence with its tokens.
+    pub fn all(&self) -> impl Iterator<Item = (&Sentence, &[Token<'a>])> {
+        self.sentences.iter().map(|sentence| (sentence, self.words(sentence)))
+    }
+
+    /// Each sentence that is not code, with its tokens.
+    pub fn prose(&self) -> impl Iterator<Item = (&Sentence, &[Token<'a>])> {
+        self.all().filter(|(sentence, _)| sentence.kind != Kind::Code)
+    }
+
+    /// The tokens that introduce a sentence's list; none if it is in no list, or only the subject does.
+    pub fn lead(&self, sentence: &Sentence) -> &[Token<'a>] {
+        let lead = sentence.lead.map(|at| &self.sentences[at]).filter(|lead| lead.kind != Kind::Subject);
+        lead.map_or(&[], |lead| self.words(lead))
+    }
+
+    /// The labels above a sentence, nearest first: those of the lists that hold it, then its section's heading.
+    pub fn labels(&self, sentence: &Sentence) -> impl Iterator<Item = &[Token<'a>]> {
+        let leads = std::iter::successors(sentence.lead, |&at| self.sentences[at].lead).take(3);
+        let labels = leads.chain(sentence.section).map(|at| &self.sentences[at]);
+        labels.filter(|label| label.kind != Kind::Subject).map(|label| self.words(label))
+    }
+
+    /// Whether the message holds any of these strings, in any letter case.
+    pub fn mentions(&self, needles: &[&str]) -> bool {
+        needles.iter().any(|needle| self.lower.contains(needle))
+    }
+
+    pub fn at(&self, sentence: &Sentence) -> At {
+        self.tokens[sentence.tokens.start].to(&self.tokens[sentence.tokens.end - 1])
+    }
+}
+
+/// Blanks the colour codes of pasted output, leaving every other byte where it is.
+pub fn without_colours(text: &str) -> Cow<'_, str> {
+    if !text.contains('\x1b') {
+        return text.into();
+    }
+    let mut pieces = text.split("\x1b[");
+    let mut plain = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let code =
+            piece.trim_start_matches(|c: char| c.is_ascii_digit() || c == ';').strip_prefix('m').unwrap_or(piece);
+        plain.extend(std::iter::repeat_n(' ', 2 + piece.len() - code.len()));
+        plain.push_str(code);
+    }
+    plain.into()
+}
+
+/// The block that lines are being added to.
+struct Block {
+    kind: Kind,
+    indent: usize,
+    /// Whether it is an item that has no bullet.
+    bare: bool,
+    /// Its current sentence, of which the tokens run to the last one so far.
+    sentence: Sentence,
+}
+
+struct Builder<'a> {
+    text: &'a str,
+    lexer: Lexer<'a>,
+    sentences: Vec<Sentence>,
+    open: Option<Block>,
+    /// The lists that are open, outermost first: the indent of their items, and their lead.
+    lists: Vec<(usize, Option<usize>)>,
+    section: Option<usize>,
+    fence: Option<&'a str>,
+    previous: &'a str,
+}
+
+impl<'a> Builder<'a> {
+    fn line(&mut self, number: u32, start: usize, line: &'a str) {
+        let body = line.trim_start();
+        let margin = &line[..line.len() - body.len()];
+        let indent = margin.len() + 3 * margin.matches('\t').count();
+        let (kind, content) = self.classify(indent, body);
+        self.previous = line;
+        let Some(kind) = kind else { return };
+        let (mut from, end) = (start + line.len() - content.len(), start + line.len());
+        // A flattened list: "Files: - one - two".
+        let flat = (kind != Kind::Code && content.len() > 100).then(|| content.find(": - ")).flatten();
+        if let Some(first) = flat.map(|at| from + at) {
+            for (at, _) in self.text[first..end].match_indices(" - ") {
+                self.add(number, from, (first + at).max(from));
+                self.begin(Kind::Item, indent);
+                from = first + at + 3;
+            }
+        }
+        self.add(number, from, end);
+        if matches!(kind, Kind::Subject | Kind::Heading) {
+            self.close();
+        }
+    }
+
+    /// Opens or continues the block that a line belongs to. Gives its kind and the line without its marker.
+    fn classify(&mut self, indent: usize, body: &'a str) -> (Option<Kind>, &'a str) {
+        let fence = ["```", "~~~"]
+            .into_iter()
+            .find(|fence| body.strip_prefix(fence).is_some_and(|rest| !rest.trim_start_matches('`').contains('`')));
+        let open = self.open.as_ref().map(|block| (block.kind, block.indent, block.bare));
+        if self.fence.is_some() && fence != self.fence {
+            self.end_sentence(self.lexer.tokens.len());
+            self.lexer.begin_block();
+            return (Some(Kind::Code), body);
+        }
+        if fence.is_some() {
+            self.fence = fence.xor(self.fence);
+            if self.fence.is_some() {
+                self.begin(Kind::Code, indent)
+            } else {
+                self.close()
+            }
+            return (None, body);
+        }
+        if body.is_empty() || (body.len() > 2 && body.bytes().all(|b| b == b'-' || b == b'=')) {
+            self.close();
+            return (None, body);
+        }
+        let introduced = self.previous.trim_end_matches('*').ends_with(':')
+            || self.sentences.last().is_some_and(|last| last.kind == Kind::Heading);
+        let in_list = self.lists.last().map(|list| list.0);
+        let (kind, content) =
+            match (open, bullet(body, introduced || open.is_none() || self.previous.trim_start().starts_with("+ "))) {
+                _ if self.sentences.is_empty() && open.is_none() => (Kind::Subject, body),
+                _ if body.starts_with("$ ") || body.starts_with("> ") && (open.is_none() || introduced) => {
+                    (Kind::Code, body)
+                }
+                (Some((Kind::Code, depth, _)), _) if indent >= depth => (Kind::Code, body),
+                (_, Some(content)) => (Kind::Item, content),
+                _ if heading(body).is_some() && indent < 4 => (Kind::Heading, heading(body).unwrap_or(body)),
+                _ if self.is_bare_item(indent, body, introduced, open) => (Kind::Item, body),
+                (None, _) if indent >= in_list.map_or(4, |depth| depth + 6) => (Kind::Code, body),
+                (Some((Kind::Paragraph, depth, _)), _) if introduced && indent >= depth + 4 => (Kind::Code, body),
+                (Some((Kind::Item, depth, bare)), _) if indent <= depth && (bare || self.starts_afresh(body)) => {
+                    (Kind::Paragraph, body)
+                }
+                (Some((kind @ (Kind::Item | Kind::Paragraph), ..)), _) => {
+                    if self.starts_afresh(body) {
+                        self.end_sentence(self.lexer.tokens.len());
+                    }
+                    return (Some(kind), body);
+                }
+                _ => (Kind::Paragraph, body),
+            };
+        if kind == Kind::Code && open.is_some_and(|(open, ..)| open == Kind::Code) {
+            self.end_sentence(self.lexer.tokens.len());
+            return (Some(kind), content);
+        }
+        self.begin(kind, indent);
+        let boxed = ["[ ] ", "[x] ", "[X] "].into_iter().find(|tick| kind == Kind::Item && content.starts_with(tick));
+        if let Some(block) = &mut self.open {
+            (block.bare, block.sentence.unticked) = (content.len() == body.len(), boxed == Some("[ ] "));
+        }
+        (Some(kind), &content[boxed.map_or(0, str::len)..])
+    }
+
+    /// A path or address on a line of its own, under a label or under another such line.
+    fn is_bare_item(&self, indent: usize, body: &str, introduced: bool, open: Option<(Kind, usize, bool)>) -> bool {
+        let follows = open.is_some_and(|(kind, depth, bare)| kind == Kind::Item && bare && depth == indent);
+        if !introduced && !follows {
+            return false;
+        }
+        let mut words = body.split_whitespace();
+        let first =
+            words.next().filter(|word| !is!(*word, "A" | "M" | "D")).or_else(|| words.next()).unwrap_or_default();
+        let described = words.next().is_none_or(|word| {
+            word.starts_with(['(', '-', '—', '|', '→', '=']) || first.ends_with(':') || follows && indent > 0
+        });
+        described && !first.ends_with(['.', ',']) && first.contains(['.', '/']) && !first.contains("://")
+    }
+
+    /// Whether a line begins a new statement although no blank line parts it from the last.
+    fn starts_afresh(&self, body: &str) -> bool {
+        let body = body.trim_start_matches('*');
+        let label = body.split_once(':').is_some_and(|(label, rest)| {
+            label.len() < 40
+                && label.split(' ').count() <= 4
+                && !label.contains(['.', ',', '`'])
+                && (rest.is_empty() || rest.starts_with([' ', '*']))
+        });
+        let first = body.split(' ').next().unwrap_or_default();
+        let last = self.lexer.tokens.last().map_or("", |token| token.word);
+        let unfinished = is!(
+            last,
+            "," | ":"
+                | "and"
+                | "or"
+                | "the"
+                | "a"
+                | "of"
+                | "to"
+                | "in"
+                | "not"
+                | "("
+                | "→"
+                | "←"
+                | "—"
+                | "commit"
+                | "via"
+                | "for"
+                | "with"
+                | "from"
+        );
+        let cut_short = self.previous.len() + first.len() < 56;
+        let keyword = is!(
+            first.trim_end_matches(':').to_ascii_lowercase().as_str(),
+            "closes" | "fixes" | "resolves" | "refs" | "modified" | "deleted" | "renamed"
+        );
+        let capital = body.starts_with(|c: char| c.is_ascii_uppercase());
+        !unfinished
+            && (capital && (label || cut_short)
+                || keyword && (label || cut_short)
+                || label && cut_short
+                || cut_short
+                    && self.previous.ends_with(|c: char| c.is_ascii_alphanumeric())
+                    && first.starts_with(|c: char| c.is_ascii_digit())
+                    && body.contains(" changed"))
+    }
+
+    fn begin(&mut self, kind: Kind, indent: usize) {
+        self.close();
+        let last = self.sentences.len().checked_sub(1);
+        let labelled = self.lexer.tokens.last().is_some_and(|token| token.word == ":");
+        let lead = match kind {
+            Kind::Item => {
+                let deepest = self.lists.last().map(|list| list.0);
+                self.lists.retain(|list| list.0 <= indent);
+                let room = self.lists.len() < 16;
+                match self.lists.last_mut() {
+                    Some((depth, lead)) if *depth == indent && labelled && deepest == Some(indent) => *lead = last,
+                    Some((depth, _)) if *depth == indent => {}
+                    _ if room => self.lists.push((indent, last)),
+                    _ => {}
+                }
+                self.lists.last().and_then(|list| list.1)
+            }
+            Kind::Code => last,
+            _ if self.lists.last().is_some_and(|list| indent > list.0) => self.lists.last().and_then(|list| list.1),
+            _ => (self.lists.clear(), None).1,
+        };
+        let section = std::mem::replace(&mut self.section, None).filter(|_| kind != Kind::Heading);
+        self.section = if kind == Kind::Heading { Some(self.sentences.len()) } else { section };
+        let start = self.lexer.tokens.len();
+        let sentence = Sentence { kind, tokens: start..start, opens: true, unticked: false, lead, section };
+        self.open = Some(Block { kind, indent, bare: false, sentence });
+        self.lexer.begin_block();
+    }
+
+    /// Adds part of a line to the open block, ending sentences on the way.
+    fn add(&mut self, number: u32, from: usize, to: usize) {
+        let first = self.lexer.tokens.len();
+        self.lexer.line(number, from, to);
+        let whole = self.open.as_ref().is_none_or(|block| matches!(block.kind, Kind::Code | Kind::Heading));
+        let mut start = self.open.as_ref().map_or(first, |block| block.sentence.tokens.start);
+        for at in first..self.lexer.tokens.len() {
+            let tokens = &self.lexer.tokens;
+            let token = &tokens[at];
+            let stop = is!(token.word, "." | "?" | "!") && !whole && !token.code && !token.quoted && at > start && {
+                let (abbreviated, next) = (
+                    is!(tokens[at - 1].word, "e.g" | "i.e" | "vs" | "incl" | "approx" | "cf" | "no"),
+                    tokens.get(at + 1),
+                );
+                !abbreviated
+                    && next.is_none_or(|next| {
+                        !is!(next.word, ")" | ":" | ",") && !(token.word == "!" && next.word == "resources")
+                    })
+            };
+            // In flattened text a label begins a sentence: "… (built in) Files:".
+            let label = !whole
+                && at > start + 3
+                && to - from > 30
+                && token.word == ")"
+                && tokens.len() == at + 3
+                && tokens[at + 1].is_capitalised()
+                && tokens[at + 2].word == ":";
+            if stop || label || at - start >= LONGEST_SENTENCE {
+                self.end_sentence(at + 1);
+                start = at + 1;
+            }
+        }
+    }
+
+    fn end_sentence(&mut self, end: usize) {
+        if let Some(Block { sentence, .. }) = self.open.as_mut().filter(|block| block.sentence.tokens.start < end) {
+            self.sentences.push(Sentence { tokens: sentence.tokens.start..end, ..sentence.clone() });
+            (sentence.tokens, sentence.opens) = (end..end, false);
+        }
+    }
+
+    fn close(&mut self) {
+        self.end_sentence(self.lexer.tokens.len());
+        self.open = None;
+        self.section = self.section.filter(|&at| at < self.sentences.len());
+    }
+}
+
+/// What follows a bullet or a number. A plus sign is a bullet only where a list is likely, since prose wraps before one too.
+fn bullet(line: &str, list_likely: bool) -> Option<&str> {
+    let number = line.trim_start_matches(|c: char| c.is_ascii_digit());
+    let rest = match line.len() - number.len() {
+        0 => line.strip_prefix(['-', '*', '•', '–', '·']).or_else(|| line.strip_prefix('+').filter(|_| list_likely)),
+        1..=2 => number.strip_prefix(['.', ')']),
+        _ => None,
+    };
+    rest.filter(|rest| rest.starts_with([' ', '\t'])).map(str::trim_start)
+}
+
+/// The words of `## Title`, or of a line that is bold from end to end.
+fn heading(line: &str) -> Option<&str> {
+    let bold = line.strip_prefix("**").and_then(|rest| rest.trim_end_matches(':').strip_suffix("**"));
+    let hashed = line.strip_prefix('#').and_then(|rest| rest.trim_start_matches('#').strip_prefix(' '));
+    hashed.or(bold.filter(|words| !words.contains("**")).map(|_| line))
+}

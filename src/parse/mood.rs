@@ -1,0 +1,154 @@
+//! Whether words state what this commit does, or speak of the future, the past, a condition or an example.
+
+use super::layout::{Kind, Message, Sentence};
+use super::token::Token;
+use super::words::{has, is};
+
+/// Whether any token negates.
+pub fn negates(tokens: &[Token<'_>]) -> bool {
+    let negation = |word: &str| {
+        is!(
+            word,
+            "not" | "never" | "without" | "no" | "nor" | "neither" | "cannot" | "dont" | "doesnt" | "didnt" | "wont"
+        )
+    };
+    tokens.iter().any(|token| negation(token.word) || token.word.ends_with("n't") || token.word.ends_with("n’t"))
+}
+
+/// Whether any token puts a statement in the future or under a condition.
+pub fn supposes(tokens: &[Token<'_>]) -> bool {
+    has!(
+        tokens,
+        "will"
+            | "would"
+            | "should"
+            | "could"
+            | "might"
+            | "may"
+            | "must"
+            | "if"
+            | "when"
+            | "once"
+            | "unless"
+            | "until"
+            | "todo"
+            | "later"
+            | "future"
+            | "eventually"
+            | "expect"
+            | "expected"
+            | "expects"
+            | "expecting"
+            | "e.g"
+            | "example"
+            | "we'll"
+            | "i'll"
+            | "planned-for"
+            | "attempted"
+            | "tried"
+            | "whenever"
+    )
+}
+
+/// Whether a label says that what stands under it is not in this commit.
+pub fn excludes(label: &[Token<'_>]) -> bool {
+    let label = &label[..label.len().min(12)];
+    let phrase = |pair: &[Token<'_>]| {
+        matches!(
+            (pair[0].word, pair[1].word),
+            (
+                "not",
+                "in" | "included"
+                    | "done"
+                    | "covered"
+                    | "addressed"
+                    | "yet"
+                    | "part"
+                    | "touched"
+                    | "changed"
+                    | "modified"
+            ) | ("out", "of")
+                | ("left", "alone" | "out" | "untouched" | "unchanged")
+        )
+    };
+    label.windows(2).any(phrase)
+        || label.len() <= 4 && has!(label, "out-of-scope" | "non-goals" | "excluded" | "exclusions" | "deferred")
+}
+
+/// Whether a label introduces something other than the work of this commit.
+fn digresses(label: &[Token<'_>]) -> bool {
+    let short = label.len() <= 8;
+    let introduces = short || label.last().is_some_and(|token| token.word == ":");
+    let tail = &label[label.len().saturating_sub(14)..];
+    introduces && (excludes(label) || supposes(tail))
+        || short
+            && has!(
+                label,
+                "next"
+                    | "follow-up"
+                    | "follow-ups"
+                    | "followup"
+                    | "followups"
+                    | "remaining"
+                    | "planned"
+                    | "pending"
+                    | "before"
+                    | "previously"
+                    | "usage"
+                    | "examples"
+                    | "reproduce"
+                    | "repro"
+                    | "steps"
+                    | "rollback"
+                    | "alternatives"
+                    | "options"
+                    | "conflicts"
+                    | "roadmap"
+                    | "todos"
+                    | "instructions"
+                    | "manual"
+                    | "manually"
+                    | "workaround"
+                    | "migration"
+            )
+}
+
+impl Message<'_> {
+    /// Whether a sentence stands under a label such as "Next steps", "To reproduce" or "Not in this change".
+    pub fn is_digression(&self, sentence: &Sentence) -> bool {
+        sentence.unticked || self.labels(sentence).any(digresses)
+    }
+
+    /// Whether the words at `at` in a sentence are the author's own statement about this commit.
+    pub fn asserts(&self, sentence: &Sentence, at: usize) -> bool {
+        let tokens = self.words(sentence);
+        sentence.kind != Kind::Code && !tokens[at].quoted && !supposes(&tokens[..at]) && !self.is_digression(sentence)
+    }
+
+    /// Where a sentence's statement begins, past a subject's tag and type, a label, and "This commit also".
+    pub fn opening(&self, sentence: &Sentence) -> usize {
+        let tokens = self.words(sentence);
+        let mut at = 0;
+        while tokens.get(at).is_some_and(|token| token.word == "[") {
+            at += tokens[at..].iter().position(|token| token.word == "]").map_or(1, |close| close + 1);
+        }
+        let label = tokens[at..].iter().take(4).position(|token| token.word == ":");
+        if let Some(colon) = label.filter(|_| sentence.kind == Kind::Subject) {
+            at += colon + 1;
+        }
+        let filler = |token: &Token<'_>| {
+            is!(
+                token.word,
+                "this" | "we" | "i" | "also" | "and" | "now" | "just" | "finally" | "additionally" | "simply" | ","
+            ) || !token.word.is_ascii() && !token.word.contains(char::is_alphanumeric)
+        };
+        while let Some(token) = tokens.get(at) {
+            let noun = at > 0 && tokens[at - 1].word == "this" && is!(token.word, "commit" | "change" | "pr" | "patch");
+            if !filler(token) && !noun {
+                break;
+            }
+            at += 1;
+        }
+        at
+    }
+}
