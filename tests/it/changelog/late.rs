@@ -1,7 +1,7 @@
 //! Entries that are added to a released section, as `check` and `changelog` see them.
 
 use super::{NONE, edit, findings, log, release, work};
-use crate::support::{Repo, raised};
+use crate::support::{Repo, Run, raised};
 
 const OLD: &str = "- Read settings from the environment\n";
 const LATE: &str = "warning changelog/late-entry";
@@ -122,4 +122,15 @@ fn the_tag_of_another_package_releases_nothing() {
         repo.write(&format!("{package}/CHANGELOG.md"), "## 1.0.0\n- Paging\n- Sorting\n").commit("Go on");
         assert_eq!(raised(&repo.check("HEAD")), wanted);
     }
+}
+
+#[test]
+fn the_hook_warns_as_check_does_later() {
+    let repo = released();
+    repo.audit(&["install"]).expect(0, "");
+    edit(&repo, OLD, &format!("{OLD}- Retry failed uploads\n")).git(&["add", "."]);
+    let hooked = Run::of(repo.command("git").args(["commit", "-m", "Note the retries"]), b"");
+    let finding = &repo.check("HEAD")["findings"][0];
+    assert_eq!(finding["rule"], "changelog/late-entry");
+    hooked.expect(0, finding["message"].as_str().unwrap()).expect(0, "\"Retry failed uploads\"");
 }
