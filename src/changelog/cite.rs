@@ -72,7 +72,9 @@ pub(super) fn scan<'a>(text: &'a str, defined: &dyn Fn(&str) -> Option<&'a str>)
         } else if in_word(&rest[0]) {
             at += rest.iter().take_while(|b| in_word(b)).count();
             let bracketed = text[..start].ends_with(['(', '[']) || text[..start].ends_with(", ");
-            written(text[start..at].trim_matches(['.', '_', '-']), bracketed)
+            let role = ["{pr}`", "{issue}`", ":pr:`", ":issue:`"].iter().any(|role| text[..start].ends_with(role));
+            let number = text[start..at].parse().ok().filter(|_| role).map(|number| (Target::Number(number), None));
+            number.or_else(|| written(text[start..at].trim_matches(['.', '_', '-']), bracketed))
         } else {
             at += 1;
             continue;

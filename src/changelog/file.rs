@@ -33,11 +33,13 @@ pub fn is_changelog(path: &str) -> bool {
 
 /// The folder of the package that a change log is about; empty for the whole project.
 pub fn package(path: &str) -> &str {
-    let mut folder = split(path).0;
-    while ["doc", "docs", "documentation", ".github"].iter().any(|name| name.eq_ignore_ascii_case(split(folder).1)) {
-        folder = split(folder).0;
+    let (folder, _) = split(path);
+    let top = folder.split('/').next().unwrap_or_default();
+    if ["doc", "docs", "documentation", ".github"].iter().any(|name| name.eq_ignore_ascii_case(top)) {
+        ""
+    } else {
+        folder
     }
-    folder
 }
 
 /// The folder and the name.

@@ -36,7 +36,8 @@ impl Words {
         self.0.len()
     }
 
-    fn shared(&self, other: &Self) -> usize {
+    /// The number of words that both have.
+    pub fn shared(&self, other: &Self) -> usize {
         self.0.iter().filter(|stem| other.0.binary_search(stem).is_ok()).count()
     }
 

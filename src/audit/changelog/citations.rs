@@ -1,12 +1,12 @@
 //! The entries against the commits of their release: what they cite outside it, and what it takes back.
 
-use std::cell::LazyCell;
+use std::cell::OnceCell;
 
 use rustc_hash::FxHashSet;
 
 use super::LogFinding;
 use super::history::Index;
-use super::reverts::reverted;
+use super::reverts::{Reverted, reverted};
 use super::scope::Scope;
 use crate::changelog::{Cite, Entry, Role, Section, Target, Words};
 use crate::model::{Finding, Severity, Tag};
@@ -19,9 +19,10 @@ const HALF_YEAR: u64 = 183 * 86_400;
 pub fn check(scope: &Scope<'_>, found: &mut Vec<LogFinding>) {
     let history = scope.history;
     let mut check = |section, tag: Option<&Tag>, tip, place| {
-        let base = scope.base(place).and_then(|base| history.index(base.commit));
-        let range = history.between(tip, base);
-        let release = Contents { scope, section, tag, tip, inside: range.iter().copied().collect(), range };
+        let base = scope.base(place);
+        let range = history.between(tip, base.and_then(|base| history.index(base.commit)));
+        let (inside, titles) = (range.iter().copied().collect(), OnceCell::new());
+        let release = Contents { scope, section, tag, base, tip, range, inside, titles };
         release.outside(found);
         release.taken_back(found);
     };
@@ -46,9 +47,19 @@ struct Contents<'a> {
     section: &'a Section,
     /// `None` for what is unreleased.
     tag: Option<&'a Tag>,
+    base: Option<&'a Tag>,
     tip: Index,
     range: Vec<Index>,
     inside: FxHashSet<Index>,
+    /// The words of the subjects in the range.
+    titles: OnceCell<Vec<Words>>,
+}
+
+/// A cited commit that a release does not add.
+struct Stray {
+    commit: Index,
+    /// Whether an earlier release had it already.
+    earlier: bool,
 }
 
 impl Contents<'_> {
@@ -56,41 +67,44 @@ impl Contents<'_> {
         self.section.entries.iter().enumerate().filter(|(_, entry)| matches!(entry.role, Role::Change | Role::Detail))
     }
 
+    fn text(&self, entry: &Entry) -> &str {
+        self.scope.source.log.words_at(entry.at)
+    }
+
     fn words(&self, entry: &Entry) -> Words {
-        Words::of(self.scope.source.log.words_at(entry.at))
+        Words::of(self.text(entry))
     }
 
     fn outside(&self, found: &mut Vec<LogFinding>) {
-        let (scope, history) = (self.scope, self.scope.history);
-        let titles = LazyCell::new(|| self.range.iter().take(10 * MOST).map(|&at| history.nodes[at].words()).collect());
+        let scope = self.scope;
         let mut grounded = vec![false; self.section.entries.len()];
+        let mut strays = Vec::new();
         for (place, entry) in self.items() {
             let cites = scope.cites(entry);
             grounded[place] =
                 entry.parent.is_some_and(|parent| grounded[parent]) || cites.iter().any(|cite| self.holds(cite));
-            if grounded[place]
-                || cites.is_empty()
-                || scope.source.log.words_at(entry.at).starts_with("Updated dependenc")
-            {
-                continue;
+            // Changesets cites the commits of other packages so.
+            if !grounded[place] && !cites.is_empty() && !self.text(entry).starts_with("Updated dependenc") {
+                let (words, cites) = (self.words(entry), cites.into_iter().take(MOST));
+                let mut cites = cites.filter(|cite| !cite.is_background());
+                strays.extend(cites.find_map(|cite| Some((entry, self.stray(&cite, &words)?, cite.target))));
             }
-            let words = self.words(entry);
-            let strays = cites.iter().take(MOST).filter(|cite| !cite.is_background());
-            let mut strays = strays.filter_map(|cite| Some((cite, self.stray(cite, &words)?)));
-            // A backport or a rebase leaves a commit with the same subject inside the release.
-            let has_twin = |commit: Index| {
-                let (title, titles): (_, &Vec<Words>) = (history.nodes[commit].words(), &titles);
-                titles.iter().any(|other| title.share_in(other) >= 80 || other.is_same(&words))
-            };
-            let Some((cite, (commit, earlier))) = strays.next().filter(|(_, (commit, _))| !has_twin(*commit)) else {
-                continue;
-            };
-            let (name, target) = (self.section.name(), &cite.target);
-            let message = match scope.first_release(commit).filter(|_| earlier) {
+        }
+        // A major release recounts what came before it as a preview or behind a flag.
+        let major = |tag: Option<&Tag>| Some(tag?.version.as_ref()?.numbers[0]);
+        let is_major = major(self.tag) > major(self.base);
+        if is_major && strays.iter().filter(|(_, stray, _)| stray.earlier).count() > 2 {
+            strays.retain(|(_, stray, _)| !stray.earlier);
+        }
+        for (entry, Stray { commit, earlier }, target) in strays {
+            let (name, first) = (self.section.name(), scope.first_release(commit).filter(|_| earlier));
+            let message = match first {
                 Some(tag) => format!("an entry of {name} cites {target}, which was already in {}", tag.name),
                 None => format!("an entry of {name} cites {target}, which that release does not hold"),
             };
-            let mut finding = Finding::new(OUTSIDE_RELEASE.id, Severity::Warning, message);
+            let recounted = is_major && first.zip(self.base).is_some_and(|(first, base)| first.name != base.name);
+            let severity = if recounted { Severity::Note } else { Severity::Warning };
+            let mut finding = Finding::new(OUTSIDE_RELEASE.id, severity, message);
             finding.evidence(format!("{} is {}", scope.describe(commit), scope.shipping(commit)));
             finding.help("move the entry to the release that shipped the change, or correct the citation");
             found.push(scope.about_entry(self.section, entry, Some(commit), finding));
@@ -108,28 +122,44 @@ impl Contents<'_> {
         citing.len() > MOST || commit.iter().chain(citing).any(|at| inside(at) || merges_it(at))
     }
 
-    /// The commit outside the release that a citation stands for, and whether it came before the release.
-    fn stray(&self, cite: &Cite<'_>, words: &Words) -> Option<(Index, bool)> {
+    /// The commit outside the release that an entry's citation stands for, unless something excuses it.
+    fn stray(&self, cite: &Cite<'_>, words: &Words) -> Option<Stray> {
         let (history, target) = (self.scope.history, &cite.target);
         let citing = || history.citing(target).iter().rev().copied().filter(|&at| history.nodes[at].reached);
-        let landed = || citing().find(|&at| history.nodes[at].landed.as_ref() == Some(target));
-        let closed = || citing().find(|&at| history.nodes[at].cited.contains(&(target.clone(), true)));
-        let (commit, direct) = match target {
-            Target::Hash(hex) => (history.by_hash(hex).filter(|&at| history.nodes[at].reached)?, true),
-            _ => landed().map(|at| (at, true)).or_else(|| closed().map(|at| (at, false)))?,
-        };
+        let closer = || citing().find(|&at| history.nodes[at].cited.contains(&(target.clone(), true)));
+        let named = self.named(target).filter(|&at| history.nodes[at].reached);
+        let commit = named.or_else(closer)?;
         let (node, tip) = (&history.nodes[commit], &history.nodes[self.tip]);
-        let alike = node.words().likeness(words) >= 50;
+        let titles = self
+            .titles
+            .get_or_init(|| self.range.iter().take(10 * MOST).map(|&at| history.nodes[at].words()).collect());
+        let (title, earlier) = (node.words(), history.reaches(self.tip, commit));
+        let alike = title.likeness(words) >= 50;
         // Forks and earlier trackers have numbers of their own, so a number alone must be of the release's time.
-        let sure =
-            direct && (matches!(target, Target::Hash(_)) || node.mainline && node.time.abs_diff(tip.time) < HALF_YEAR);
-        if history.reaches(self.tip, commit) {
+        let timely = matches!(target, Target::Hash(_)) || node.time.abs_diff(tip.time) < HALF_YEAR;
+        let telling = match named {
             // Long entries cite old work as background, with no word to show it.
-            return (alike || sure && words.len() <= 4).then_some((commit, true));
+            Some(_) => alike || timely && (!earlier || words.len() <= 4),
+            // An issue takes several changes, and is reopened.
+            None => {
+                let same = alike && title.shared(words) > 2 || title.is_same(words);
+                same && timely && titles.iter().all(|other| other.likeness(words) < 50)
+            }
+        };
+        // A backport or a rebase leaves a commit with the same subject; a release branch may use any other.
+        let has_twin = || titles.iter().any(|other| title.share_in(other) >= 80);
+        let knowable = earlier || self.tag.is_some() && (tip.mainline || node.time > tip.time);
+        (telling && knowable && !has_twin()).then_some(Stray { commit, earlier })
+    }
+
+    /// The commit that has a hash, or that merged a pull request.
+    fn named(&self, target: &Target) -> Option<Index> {
+        let history = self.scope.history;
+        let landed = |at: &Index| history.nodes[*at].landed.as_ref() == Some(target);
+        match target {
+            Target::Hash(hex) => history.by_hash(hex),
+            _ => history.citing(target).iter().rev().copied().take(MOST).find(landed),
         }
-        // A release branch may hold the change under any subject.
-        let after = tip.mainline || node.time > tip.time;
-        (self.tag.is_some() && after && (sure || alike)).then_some((commit, false))
     }
 
     fn taken_back(&self, found: &mut Vec<LogFinding>) {
@@ -138,34 +168,21 @@ impl Contents<'_> {
         if reverted.is_empty() {
             return;
         }
-        let entries: Vec<_> = self.items().map(|(_, entry)| (entry, scope.cites(entry), self.words(entry))).collect();
-        let names = |cites: &[Cite<'_>], at: Index| {
-            cites.iter().take(MOST).any(|cite| match &cite.target {
-                Target::Hash(hex) => history.nodes[at].id.starts_with(hex),
-                target => history.nodes[at].landed.as_ref() == Some(target),
-            })
-        };
-        let says_revert = |entry: &Entry| scope.source.log.words_at(entry.at).to_lowercase().contains("revert");
-        for &(change, revert) in reverted.iter().take(MOST) {
+        let commits = |entry| scope.cites(entry).iter().take(MOST).filter_map(|it| self.named(&it.target)).collect();
+        let entries: Vec<(&Entry, Vec<Index>, Words)> =
+            self.items().map(|(_, entry)| (entry, commits(entry), self.words(entry))).collect();
+        for &Reverted { change, revert, taken_up } in reverted.iter().take(MOST) {
             let title = history.nodes[change].words();
-            let tells = |(entry, cites, words): &(&Entry, Vec<Cite<'_>>, Words)| {
-                names(cites, revert) || (names(cites, change) || title.share_in(words) >= 75) && says_revert(entry)
+            let tells = |(entry, commits, words): &(&Entry, Vec<Index>, Words)| {
+                let about_it = commits.contains(&change) || title.share_in(words) >= 75;
+                commits.contains(&revert) || about_it && self.text(entry).to_lowercase().contains("revert")
             };
-            // An entry that cites other work of the release too still has something to announce.
-            let cites_more = |cites: &[Cite<'_>]| {
-                let other = |cite: &Cite<'_>| match &cite.target {
-                    Target::Hash(hex) => history.by_hash(hex),
-                    target => {
-                        let landed = |at: &Index| history.nodes[*at].landed.as_ref() == Some(target);
-                        history.citing(target).iter().copied().take(MOST).find(landed)
-                    }
-                };
-                cites.iter().take(MOST).filter_map(other).any(|at| at != change && history.nodes[at].parents.len() < 2)
+            // An entry that cites other work too still has something to announce.
+            let announces = |(_, commits, words): &(&Entry, Vec<Index>, Words)| {
+                let others = commits.iter().any(|&at| at != change && history.nodes[at].parents.len() < 2);
+                !others && (commits.contains(&change) || !taken_up && title.is_same(words))
             };
-            let announcing = entries.iter().filter(|it| !tells(it) && !cites_more(&it.1));
-            for (entry, ..) in
-                announcing.filter(|(_, cites, words)| names(cites, change) || title.is_same(words)).take(3)
-            {
+            for (entry, ..) in entries.iter().filter(|it| announces(it) && !tells(it)).take(3) {
                 let told = entries.iter().any(tells);
                 let message = format!("an entry of {} announces a change that was reverted", self.section.name());
                 let severity = if told { Severity::Note } else { Severity::Warning };

@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::LogFinding;
-use super::history::{Index, Node};
+use super::history::{History, Index, Node};
 use super::reverts::reverted;
 use super::scope::Scope;
 use crate::changelog::{Target, Words, file};
@@ -13,23 +13,10 @@ use crate::rules::changelog::MISSING_ENTRY;
 
 /// The releases on either side of one that show the habit of its time.
 pub const NEIGHBOURS: usize = 5;
-/// Scopes of work that users do not see.
-const INTERNAL: [&str; 14] = [
-    "build",
-    "cd",
-    "changelog",
-    "chore",
-    "ci",
-    "deps",
-    "deps-dev",
-    "doc",
-    "docs",
-    "lint",
-    "readme",
-    "release",
-    "test",
-    "tests",
-];
+/// Scopes and folders of work that users do not see.
+const INTERNAL: &str =
+    "build cd changelog chore ci deps deps-dev doc docs examples lint readme release scripts site test tests website";
+const TYPES: &str = "build chore ci docs feat fix perf refactor revert style test";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Kind {
@@ -48,6 +35,15 @@ struct Notable {
     excused: bool,
 }
 
+/// The commits of one release.
+#[derive(Default)]
+struct Work {
+    notable: Vec<Notable>,
+    /// The number of those that are no merges, and of those with a Conventional Commits type.
+    commits: usize,
+    typed: usize,
+}
+
 /// All that the log cites and says, in whichever section.
 #[derive(Default)]
 struct Listed {
@@ -63,41 +59,32 @@ pub fn check(scope: &Scope<'_>, reader: &Reader<'_>, found: &mut Vec<LogFinding>
         return;
     }
     let listed = Listed::new(scope);
-    let releases: Vec<Vec<Notable>> = (0..scope.tagged.len()).map(|at| notable(scope, reader, &listed, at)).collect();
-    let mut scopes: FxHashMap<&str, (usize, usize)> = FxHashMap::default();
-    for commit in releases.iter().flatten() {
-        if let Some(name) = &history.nodes[commit.commit].subject.scope {
-            let (listed, all) = scopes.entry(name).or_default();
-            (*listed, *all) = (*listed + usize::from(commit.listed), *all + 1);
-        }
-    }
-    let left_out = |name: &String| {
-        let (listed, all) = scopes[&**name];
-        2 * listed < all && (all > 1 || INTERNAL.contains(&&**name))
-    };
+    let mut releases: Vec<Work> = (0..scope.tagged.len()).map(|at| work(scope, reader, &listed, at)).collect();
+    drop_unlisted_scopes(history, &mut releases);
     for (place, own) in releases.iter().enumerate().filter(|(at, _)| scope.wants(scope.tagged[*at].0.version)) {
-        let unlisted = own.iter().filter(|commit| !commit.listed && !commit.excused);
-        let unlisted: Vec<_> =
-            unlisted.filter(|it| !history.nodes[it.commit].subject.scope.as_ref().is_some_and(left_out)).collect();
-        // A first release, or one whose notes are prose, sums up.
-        let cited = own.iter().filter(|commit| commit.listed).count();
-        if unlisted.len() > cited + 2 || place == 0 && cited == 0 {
+        let unlisted: Vec<_> = own.notable.iter().filter(|commit| !commit.listed && !commit.excused).collect();
+        let around = &releases[place.saturating_sub(NEIGHBOURS)..releases.len().min(place + NEIGHBOURS + 1)];
+        let (typed, commits) = around.iter().fold((0, 0), |sum, work| (sum.0 + work.typed, sum.1 + work.commits));
+        // A first release, or one whose notes are prose, sums up. Where few subjects have a type, it promises nothing.
+        let cited = own.notable.iter().filter(|commit| commit.listed).count();
+        if unlisted.is_empty() || unlisted.len() > cited + 2 || place == 0 && cited == 0 || 5 * typed < 2 * commits {
             continue;
         }
-        let around = &releases[place.saturating_sub(NEIGHBOURS)..releases.len().min(place + NEIGHBOURS + 1)];
         let habit = |kind: Option<Kind>| {
-            let peers = around.iter().flatten().filter(|other| kind.is_none_or(|kind| other.kind == kind));
+            let peers =
+                around.iter().flat_map(|work| &work.notable).filter(|it| kind.is_none_or(|kind| it.kind == kind));
             peers.fold((0, 0), |(listed, all), other| (listed + usize::from(other.listed), all + 1))
         };
         let (overall, by_kind) = (habit(None), [Kind::Feature, Kind::Fix, Kind::Breaking].map(|it| habit(Some(it))));
-        let steady = |(listed, all): (usize, usize)| 10 * listed >= 9 * (all - 1);
         for commit in unlisted {
+            let (release, node) = (scope.tagged[place].0, &history.nodes[commit.commit]);
             let own = by_kind[commit.kind as usize];
             let (listed, all) = if own.0 >= 10 { own } else { overall };
-            if listed < 4 || !steady((listed, all)) || own.0 == 0 && own.1 > 1 {
+            let percent = if commit.kind == Kind::Fix { 95 } else { 90 };
+            let steady = listed >= 4 && 100 * listed >= percent * (all - 1) && (own.0 > 0 || own.1 == 1);
+            if !steady || is_internal(reader, node) {
                 continue;
             }
-            let (release, node) = (scope.tagged[place].0, &history.nodes[commit.commit]);
             let noun = ["a feature", "a fix", "a breaking change"][commit.kind as usize];
             let message = format!("{noun} of {} has no entry: {}", release.version, scope.describe(commit.commit));
             let mut finding = Finding::new(MISSING_ENTRY.id, Severity::Warning, message);
@@ -110,8 +97,34 @@ pub fn check(scope: &Scope<'_>, reader: &Reader<'_>, found: &mut Vec<LogFinding>
     }
 }
 
+/// Forgets the commits of the scopes that the log mostly leaves out.
+fn drop_unlisted_scopes(history: &History, releases: &mut [Work]) {
+    let scope_of = |commit: &Notable| history.nodes[commit.commit].subject.scope.as_deref();
+    let mut scopes: FxHashMap<Option<&str>, (usize, usize)> = FxHashMap::default();
+    for commit in releases.iter().flat_map(|work| &work.notable) {
+        let (listed, all) = scopes.entry(scope_of(commit)).or_default();
+        (*listed, *all) = (*listed + usize::from(commit.listed), *all + 1);
+    }
+    let left_out = |name: &str| {
+        let (listed, all) = scopes[&Some(name)];
+        2 * listed < all && (all > 1 || INTERNAL.split(' ').any(|it| it == name))
+    };
+    releases.iter_mut().for_each(|work| work.notable.retain(|commit| !scope_of(commit).is_some_and(left_out)));
+}
+
+/// Whether a commit changes only what users do not run.
+fn is_internal(reader: &Reader<'_>, node: &Node) -> bool {
+    let internal = |path: &str| {
+        let listed = |part: &str| INTERNAL.split(' ').any(|it| it == part);
+        path.starts_with('.') || path.ends_with(".md") || file::split(path).0.split('/').any(listed)
+    };
+    let changes = reader.commit(node.id).and_then(|commit| reader.changes(&commit));
+    changes.is_ok_and(|changes| !changes.is_empty() && changes.iter().all(|change| internal(&change.path)))
+}
+
 fn kind(node: &Node) -> Option<Kind> {
-    match node.subject.kind.as_deref()? {
+    // `Fix: typo` is a sentence that happens to have a colon.
+    match node.subject.kind.as_deref().filter(|&kind| node.title.starts_with(kind))? {
         _ if node.subject.revert || node.parents.len() > 1 => None,
         _ if node.subject.breaking => Some(Kind::Breaking),
         "feat" | "feature" => Some(Kind::Feature),
@@ -141,13 +154,13 @@ impl Listed {
     }
 }
 
-/// The commits that deserve an entry and first shipped in the release at `place`.
-fn notable(scope: &Scope<'_>, reader: &Reader<'_>, listed: &Listed, place: usize) -> Vec<Notable> {
+/// The commits that first shipped in the release at `place`.
+fn work(scope: &Scope<'_>, reader: &Reader<'_>, listed: &Listed, place: usize) -> Work {
     let (history, (release, tag)) = (scope.history, scope.tagged[place]);
-    let Some(tip) = history.index(tag.commit) else { return Vec::new() };
+    let Some(tip) = history.index(tag.commit) else { return Work::default() };
     let base = place.checked_sub(1).and_then(|before| history.index(scope.tagged[before].1.commit));
     let range = history.between(tip, base);
-    let undone: FxHashSet<Index> = reverted(history, &range).into_iter().map(|(change, _)| change).collect();
+    let undone: FxHashSet<Index> = reverted(history, &range).into_iter().map(|it| it.change).collect();
     // The entry of a pull request stands for all its commits.
     let merges =
         range.iter().filter(|&&at| history.nodes[at].parents.len() > 1 && listed.cites(at, &history.nodes[at]));
@@ -176,5 +189,11 @@ fn notable(scope: &Scope<'_>, reader: &Reader<'_>, listed: &Listed, place: usize
             || entries.iter().any(|entry| words.likeness(entry) >= 60);
         Some(Notable { commit: at, kind, listed: repeated, excused })
     };
-    range.iter().filter_map(judge).collect()
+    let commits = range.iter().map(|&at| &history.nodes[at]).filter(|node| node.parents.len() < 2);
+    let typed = |node: &&Node| TYPES.split(' ').any(|it| node.subject.kind.as_deref() == Some(it));
+    Work {
+        notable: range.iter().filter_map(judge).collect(),
+        typed: commits.clone().filter(typed).count(),
+        commits: commits.count(),
+    }
 }

@@ -5,9 +5,16 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::history::{History, Index};
 use crate::changelog::{Target, Words};
 
-/// Each reverted commit of a range, which lists descendants first, with its revert.
+pub struct Reverted {
+    pub change: Index,
+    pub revert: Index,
+    /// Whether a later subject comes close enough that the change may have been made anew.
+    pub taken_up: bool,
+}
+
+/// The reverted commits of a range, which lists descendants first.
 /// A change that comes back, by a revert of the revert or as a new commit, is not among them.
-pub fn reverted(history: &History, range: &[Index]) -> Vec<(Index, Index)> {
+pub fn reverted(history: &History, range: &[Index]) -> Vec<Reverted> {
     if range.iter().all(|&at| !history.nodes[at].subject.revert) {
         return Vec::new();
     }
@@ -38,7 +45,13 @@ pub fn reverted(history: &History, range: &[Index]) -> Vec<(Index, Index)> {
             let (change, words) = (&history.nodes[target], history.nodes[target].words());
             let back = later.iter().rev().take(500).any(|other| words.share_in(other) >= 75)
                 || change.cited.iter().any(|(target, _)| cited.contains(target));
-            found.extend((!back && !change.subject.revert).then_some((target, at)));
+            let taken_up =
+                later.iter().rev().take(500).any(|other| other.shared(&words) > 1 || other.share_in(&words) >= 50);
+            found.extend((!back && !change.subject.revert).then_some(Reverted {
+                change: target,
+                revert: at,
+                taken_up,
+            }));
         }
     }
     found
