@@ -17,7 +17,7 @@ const MOST_REWORDED: usize = 40;
 
 /// The texts of the entries that each section with a version gains, less those that another release had.
 pub fn additions(old: &[u8], new: &[u8]) -> Vec<(Version, Vec<String>)> {
-    let (old, new) = without_shared_end(old, new);
+    let (old, new) = without_shared_end(without_links(old), without_links(new));
     let (old, new) = (Changelog::parse(old), Changelog::parse(new));
     let (before, after) = (by_version(&old), by_version(&new));
     let elsewhere = LazyCell::new(|| {
@@ -44,6 +44,17 @@ fn by_version(log: &Changelog) -> BTreeMap<&Version, Vec<&Section>> {
 /// A heading may stand twice.
 fn fullest<'a>(sections: &[&'a Section]) -> Option<&'a Section> {
     sections.iter().copied().max_by_key(|section| section.entries.len())
+}
+
+/// The text without the link definitions at its end, which change with every release.
+fn without_links(mut text: &[u8]) -> &[u8] {
+    while let Some(end) = memchr::memrchr(b'\n', text) {
+        if !matches!(text[end + 1..], [] | [b'\r'] | [b'[' | b'<', ..]) {
+            break;
+        }
+        text = &text[..end];
+    }
+    text
 }
 
 /// Both texts without most of the end that they share. A log grows at the top, so this is nearly all of it.
