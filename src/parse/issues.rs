@@ -240,10 +240,12 @@ impl Scanner<'_> {
                 continue;
             };
             let lead = self.message.lead(sentence);
+            // "Critical fixes:" heads a list of anything.
+            let most = if lead.len() <= 2 || !has!(lead, "fixes" | "fixed") { Weight::Term } else { Weight::Verb };
             let listed = || {
                 keyword(lead)
                     .filter(|_| at == 0 && sentence.opens && lead.len() <= 4)
-                    .map(|keyword| Keyword { weight: keyword.weight.min(Weight::Term), ..keyword })
+                    .map(|keyword| Keyword { weight: keyword.weight.min(most), ..keyword })
             };
             let governing = list
                 .filter(|&(_, next)| next == at)
@@ -262,8 +264,8 @@ impl Scanner<'_> {
                     || tokens[at].word.ends_with("'s")
                     || action == IssueAction::Closes
                         && governing.is_some_and(|k| k.weight < Weight::Label)
-                        && self.message.is_digression(sentence)
-                        && sentence.kind == Kind::Item;
+                        && (self.message.is_digression(sentence) && sentence.kind == Kind::Item
+                            || self.message.labels(sentence).any(|label| has!(label, "options" | "alternatives")));
                 let action = if unowned { IssueAction::Mentions } else { action };
                 let place = id.at;
                 let written = self.message.text[place.range()].to_owned();

@@ -369,10 +369,12 @@ impl<'a> Builder<'a> {
     }
 }
 
-/// What follows a bullet or a number. A plus sign is a bullet only where a list is likely, since prose wraps before one too.
+/// What follows a bullet, number or letter. A plus sign is a bullet only where a list is likely, since prose wraps before one too.
 fn bullet(line: &str, list_likely: bool) -> Option<&str> {
     let number = line.trim_start_matches(|c: char| c.is_ascii_digit());
+    let lettered = line.strip_prefix(|c: char| matches!(c, 'A'..='H'));
     let rest = match line.len() - number.len() {
+        0 if lettered.is_some() => lettered?.strip_prefix(['.', ')']),
         0 => line.strip_prefix(['-', '*', '•', '–', '·']).or_else(|| line.strip_prefix('+').filter(|_| list_likely)),
         1..=2 => number.strip_prefix(['.', ')']),
         _ => None,
