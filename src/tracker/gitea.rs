@@ -2,14 +2,17 @@
 
 use std::collections::HashMap;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::api::time;
-use super::http::Manners;
+use super::http::{Manners, PAGE_LIMIT};
 use super::markup::Document;
 use super::numbered::Numbered;
 use super::server::Server;
 use super::{Comment, Error, Issue, Lookup, Reopened, Result, Tracker};
+
+/// A page with fewer entries than this is taken for the last.
+const SHORT_PAGE: usize = 10;
 
 pub struct Gitea {
     api: Numbered,
@@ -48,14 +51,24 @@ impl Tracker for Gitea {
         self.api.comments_in_bulk(&self.issues, issues)
     }
 
-    /// Asked for no page, Gitea gives the whole timeline.
+    /// The timeline has no `Link`, and its pages fall short of the limit where entries are hidden.
     fn reopened(&self, issue: &Issue) -> Result<Reopened> {
-        let events = self.api.client.list(&format!("{}/{}/timeline", self.issues, issue.key))?;
-        Ok(events.map_or(Reopened::Unknown, |events| {
-            Reopened::among(
-                events.iter().filter(|event| event["type"] == "reopen").map(|event| time(&event["created_at"])),
-            )
-        }))
+        let mut events: Vec<Value> = Vec::new();
+        for number in 1..=PAGE_LIMIT {
+            let page =
+                self.api.client.get(&format!("{}/{}/timeline?limit=50&page={number}", self.issues, issue.key))?;
+            if page.is_absent() {
+                return Ok(Reopened::Unknown);
+            }
+            let list = page.list().ok_or_else(|| page.refusal())?;
+            let is_last = list.len() < SHORT_PAGE || events.ends_with(list);
+            events.extend_from_slice(list);
+            if is_last {
+                break;
+            }
+        }
+        let reopenings = events.iter().filter(|event| event["type"] == "reopen");
+        Ok(Reopened::among(reopenings.map(|event| time(&event["created_at"]))))
     }
 
     fn comment(&self, issue: &Issue, comment: &Document) -> Result<()> {

@@ -189,12 +189,18 @@ fn kind_of_server(address: &str) -> anyhow::Result<Kind> {
         (Kind::Github, "api/v3/meta"),
         (Kind::Gitlab, "api/v4/projects"),
     ];
-    for (kind, path) in signs {
-        match client.get(&format!("{}/{path}", url.path().trim_end_matches('/'))) {
-            Ok(response) if response.is_success() && !response.json.is_null() => return Ok(kind),
-            Err(error) if !client.has_answered() => bail!(error),
-            _ => {}
+    // The address may go on to a project or an API, and the server may sit below a path.
+    let mut root = url.path().trim_end_matches('/');
+    loop {
+        for (kind, path) in signs {
+            match client.get(&format!("{root}/{path}")) {
+                Ok(response) if response.is_success() && !response.json.is_null() => return Ok(kind),
+                Err(error) if !client.has_answered() => bail!(error),
+                _ => {}
+            }
         }
+        let Some((above, _)) = root.rsplit_once('/') else { break };
+        root = above;
     }
     bail!("cannot tell what kind of tracker {url} is; name it with --tracker")
 }

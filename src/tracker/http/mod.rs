@@ -17,6 +17,7 @@ use url::Url;
 
 use super::{Error, Result};
 
+pub use paging::PAGE_LIMIT;
 pub use response::Response;
 pub use wait::{ATTEMPTS, backoff};
 

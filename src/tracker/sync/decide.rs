@@ -31,6 +31,7 @@ impl Step {
             Role::Completes if issue.closed => {
                 (Status::Planned, Some(Reason::AlreadyClosed), "the issue is closed already".to_owned())
             }
+            Role::Completes if !self.close => (Status::Planned, None, "a later commit closes the issue".to_owned()),
             _ => (Status::Planned, None, wish.support.clone()),
         };
     }

@@ -38,8 +38,14 @@ pub fn gather(
     let reader = trackers.repo.reader();
     for audit in audits {
         let (commit, fingerprint) = (&audit.commit, Fingerprint::of(&audit.commit));
-        let (standing, cut_off) =
-            (history.standing(commit.id), commit.parents.first().is_some_and(|&parent| reader.commit(parent).is_err()));
+        let standing = match (history.standing(commit.id), audit.reverted_by) {
+            // The range may hold a revert that has yet to reach the branch.
+            (Standing::Stands, Some(revert)) if history.standing(revert) == Standing::Absent => {
+                Standing::RevertedBy(revert)
+            }
+            (standing, _) => standing,
+        };
+        let cut_off = commit.parents.first().is_some_and(|&parent| reader.commit(parent).is_err());
         for (reference, route) in distinct(audit, trackers) {
             let mut action = Action {
                 issue: reference.id.clone(),
