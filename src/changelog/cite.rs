@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use super::among;
+
 /// What is cited.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Target {
@@ -47,7 +49,7 @@ impl Cite<'_> {
         let words = near.rsplit(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
         // A citation in brackets of its own belongs to the whole entry.
         let own = near.trim_end_matches(['[', '`']).trim_end_matches("PR ").ends_with('(');
-        !own && words.take(4).any(|word| CUES.split_whitespace().any(|cue| cue.eq_ignore_ascii_case(word)))
+        !own && words.take(4).any(|word| among(CUES, word))
     }
 }
 
@@ -115,7 +117,7 @@ fn addressed(address: &str) -> Option<(Target, Option<&str>)> {
 
 /// `#7`, `GH-7`, `owner/name#7`, `!7`, a hash, or an id with a hyphen.
 fn written(word: &str, bracketed: bool) -> Option<(Target, Option<&str>)> {
-    let own = |name: &str| ["", "gh", "pr", "mr", "issue", "bug"].iter().any(|it| it.eq_ignore_ascii_case(name));
+    let own = |name: &str| name.is_empty() || among("gh pr mr issue bug", name);
     let Some(at) = word.bytes().rposition(|b| matches!(b, b'#' | b'!' | b'-')) else {
         let hash = is_hex(word) && word.contains(|c: char| c.is_ascii_digit());
         return hash.then(|| (Target::Hash(word.to_ascii_lowercase()), None));

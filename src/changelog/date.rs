@@ -45,7 +45,7 @@ pub fn is_part(word: &str) -> bool {
 
 /// The date of a paragraph that says nothing else, such as `_Released on 4 March 2026_`.
 pub fn alone(paragraph: &str) -> Option<Date> {
-    let filler = |word: &str| ["", "released", "release", "date", "on"].iter().any(|it| word.eq_ignore_ascii_case(it));
+    let filler = |word: &str| word.is_empty() || super::among("released release date on", word);
     let mut words = paragraph.split(|c: char| !c.is_alphanumeric());
     (paragraph.len() < 60 && words.all(|word| filler(word) || is_part(word))).then(|| find(paragraph))?
 }

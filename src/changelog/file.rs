@@ -1,5 +1,7 @@
 //! Which files are change logs.
 
+use super::among;
+
 const STEMS: [&str; 10] = [
     "changelog",
     "change_log",
@@ -24,22 +26,18 @@ pub fn rank(name: &str) -> Option<(usize, usize)> {
 /// Whether a path is a change log of this project, not a sample or that of a copied library.
 pub fn is_changelog(path: &str) -> bool {
     const FOREIGN: &str = "test tests testdata test-data fixture fixtures __fixtures__ __tests__ spec example examples \
-        sample samples template templates vendor vendored third_party third-party 3rdparty external deps node_modules \
+        sample samples template templates vendor vendored third_party third-party external deps node_modules \
         .terraform .terragrunt-cache";
     let (folder, name) = split(path);
-    let foreign = |part: &str| FOREIGN.split_whitespace().any(|listed| listed.eq_ignore_ascii_case(part));
-    rank(name).is_some() && !folder.split('/').any(foreign)
+
+    rank(name).is_some() && !folder.split('/').any(|part| among(FOREIGN, part))
 }
 
 /// The folder of the package that a change log is about; empty for the whole project.
 pub fn package(path: &str) -> &str {
     let (folder, _) = split(path);
     let top = folder.split('/').next().unwrap_or_default();
-    if ["doc", "docs", "documentation", ".github"].iter().any(|name| name.eq_ignore_ascii_case(top)) {
-        ""
-    } else {
-        folder
-    }
+    if among("doc docs documentation .github", top) { "" } else { folder }
 }
 
 /// The folder and the name.

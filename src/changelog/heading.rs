@@ -1,7 +1,7 @@
 //! What a heading says: the version and date of a release, or the topic of what follows.
 
 use super::date::{self, Date};
-use super::words::without_markup;
+use super::words::{among, without_markup};
 use crate::model::Version;
 
 /// No release has a longer heading, links included.
@@ -40,10 +40,6 @@ const PROSE: &str = "to from with since before after on and the a for in of upgr
                      support requires require drop dropped add added update updated bump about than prior pre";
 const NOT_YET: &str = "unreleased tbd tba tbc upcoming planned wip pending snapshot xx yyyy yanked retracted withdrawn \
                        skipped unpublished never progress development draft next future";
-
-fn among(list: &str, word: &str) -> bool {
-    list.split(' ').any(|listed| listed.eq_ignore_ascii_case(word))
-}
 
 fn is_day(word: &str) -> bool {
     matches!(word.as_bytes(), [b'1' | b'2', _, _, _, b'-' | b'/', ..]) && date::find(word).is_some()

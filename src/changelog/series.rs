@@ -60,24 +60,29 @@ impl<'a> Series<'a> {
     /// The series of the log at `path`: one, unless its headings name several packages.
     pub fn of(log: &'a Changelog, path: &str, tags: impl Iterator<Item = Versioned<'a>>) -> Vec<Self> {
         let mut families: BTreeMap<&str, Vec<Versioned<'_>>> = BTreeMap::new();
-        tags.for_each(|tag| families.entry(&tag.1.prefix).or_default().push(tag));
+        let (plain, prefixed): (Vec<_>, Vec<_>) = tags.partition(|(_, version)| version.prefix.is_empty());
+        families.extend((!plain.is_empty()).then_some(("", plain)));
+        prefixed.into_iter().for_each(|tag| families.entry(&tag.1.prefix).or_default().push(tag));
         families.values_mut().for_each(|family| family.sort_by(|a, b| a.1.cmp(b.1)));
         let by_name: BTreeMap<String, &str> =
             families.keys().map(|&prefix| (squeezed(file::split(prefix).1), prefix)).collect();
         let mut groups: BTreeMap<Option<&str>, Vec<Release<'_>>> = BTreeMap::new();
         for section in &log.sections {
             let Some(version) = &section.heading.version else { continue };
-            let exact = families.get_key_value(&*version.prefix).map(|(&prefix, _)| prefix);
-            let named = exact.or_else(|| by_name.get(&squeezed(&version.prefix)).copied());
+            let named = Some(&*version.prefix).filter(|name| !name.is_empty()).and_then(|name| {
+                families.get_key_value(name).map(|(prefix, _)| prefix).or_else(|| by_name.get(&squeezed(name))).copied()
+            });
             let release = Release { section, version, tag: None };
-            groups.entry(named.filter(|prefix| !prefix.is_empty())).or_default().push(release);
+            groups.entry(named).or_default().push(release);
         }
         let (package, several) = (file::package(path), groups.len() > 1);
         let series = groups.into_iter().map(|(named, releases)| {
             let prefix = named.or_else(|| own_prefix(log, package, &releases, &families));
             let mut tags = prefix.map(|prefix| families[prefix].clone()).unwrap_or_default();
             if !several {
-                let others = families.iter().filter(|(other, _)| package.is_empty() || other.is_empty());
+                let others = families
+                    .iter()
+                    .filter(|(other, _)| Some(**other) != prefix && (package.is_empty() || other.is_empty()));
                 others.for_each(|(_, family)| adopt(&mut tags, family, &releases));
             }
             let releases = releases.into_iter().map(|release| release.with(&tags)).collect();

@@ -60,6 +60,12 @@ impl Words {
     }
 }
 
+/// Whether a word, in any letter case, is one of a list of words with spaces between them.
+pub fn among(list: &str, word: &str) -> bool {
+    word.starts_with(|c: char| !c.is_ascii_digit())
+        && list.split_ascii_whitespace().any(|it| it.eq_ignore_ascii_case(word))
+}
+
 fn is_telling(word: &str) -> bool {
     let hash = word.len() >= 7 && word.bytes().all(|b| b.is_ascii_hexdigit());
     #[rustfmt::skip]

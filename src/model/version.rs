@@ -48,11 +48,15 @@ impl Version {
     /// Compares two versions whatever their prefixes.
     pub fn cmp_bare(&self, other: &Self) -> Ordering {
         fn key(version: &Version) -> impl Ord {
-            let length = version.numbers.iter().rposition(|&number| number != 0).map_or(0, |last| last + 1);
             let pre = version.pre.as_deref();
-            (&version.numbers[..length], pre.is_none(), pre.map(pieces), pieces(&version.post))
+            (pre.is_none(), pre.map(pieces), pieces(&version.post))
         }
-        key(self).cmp(&key(other))
+        self.stem().cmp(other.stem()).then_with(|| key(self).cmp(&key(other)))
+    }
+
+    /// The numbers without the zeros at their end.
+    pub fn stem(&self) -> &[u64] {
+        &self.numbers[..self.numbers.iter().rposition(|&number| number != 0).map_or(0, |last| last + 1)]
     }
 }
 
@@ -106,7 +110,8 @@ fn pieces(label: &str) -> Vec<(&[u8], u64)> {
 
 impl Ord for Version {
     fn cmp(&self, other: &Self) -> Ordering {
-        self.prefix.cmp(&other.prefix).then_with(|| self.cmp_bare(other))
+        // Most prefixes are empty, and `memcmp` is slow on the dangling pointer of an empty string.
+        self.prefix.bytes().cmp(other.prefix.bytes()).then_with(|| self.cmp_bare(other))
     }
 }
 

@@ -126,7 +126,7 @@ impl Contents<'_> {
     fn stray(&self, cite: &Cite<'_>, words: &Words) -> Option<Stray> {
         let (history, target) = (self.scope.history, &cite.target);
         let citing = || history.citing(target).iter().rev().copied().filter(|&at| history.nodes[at].reached);
-        let closer = || citing().find(|&at| history.nodes[at].cited.contains(&(target.clone(), true)));
+        let closer = || citing().take(10).find(|&at| self.scope.closes(at, target));
         let named = self.named(target).filter(|&at| history.nodes[at].reached);
         let commit = named.or_else(closer)?;
         let (node, tip) = (&history.nodes[commit], &history.nodes[self.tip]);

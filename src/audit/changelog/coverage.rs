@@ -6,7 +6,7 @@ use super::LogFinding;
 use super::history::{History, Index, Node};
 use super::reverts::reverted;
 use super::scope::Scope;
-use crate::changelog::{Target, Words, file};
+use crate::changelog::{Target, Words, among, file};
 use crate::model::{Finding, Severity};
 use crate::repo::Reader;
 use crate::rules::changelog::MISSING_ENTRY;
@@ -53,13 +53,13 @@ struct Listed {
     titles: FxHashSet<Words>,
 }
 
-pub fn check(scope: &Scope<'_>, reader: &Reader<'_>, found: &mut Vec<LogFinding>) {
+pub fn check(scope: &Scope<'_>, found: &mut Vec<LogFinding>) {
     let history = scope.history;
     if !history.nodes.iter().any(|node| kind(node).is_some()) {
         return;
     }
     let listed = Listed::new(scope);
-    let mut releases: Vec<Work> = (0..scope.tagged.len()).map(|at| work(scope, reader, &listed, at)).collect();
+    let mut releases: Vec<Work> = (0..scope.tagged.len()).map(|at| work(scope, &listed, at)).collect();
     drop_unlisted_scopes(history, &mut releases);
     for (place, own) in releases.iter().enumerate().filter(|(at, _)| scope.wants(scope.tagged[*at].0.version)) {
         let unlisted: Vec<_> = own.notable.iter().filter(|commit| !commit.listed && !commit.excused).collect();
@@ -82,7 +82,7 @@ pub fn check(scope: &Scope<'_>, reader: &Reader<'_>, found: &mut Vec<LogFinding>
             let (listed, all) = if own.0 >= 10 { own } else { overall };
             let percent = if commit.kind == Kind::Fix { 95 } else { 90 };
             let steady = listed >= 4 && 100 * listed >= percent * (all - 1) && (own.0 > 0 || own.1 == 1);
-            if !steady || is_internal(reader, node) {
+            if !steady || is_internal(scope.reader, node) {
                 continue;
             }
             let noun = ["a feature", "a fix", "a breaking change"][commit.kind as usize];
@@ -107,7 +107,7 @@ fn drop_unlisted_scopes(history: &History, releases: &mut [Work]) {
     }
     let left_out = |name: &str| {
         let (listed, all) = scopes[&Some(name)];
-        2 * listed < all && (all > 1 || INTERNAL.split(' ').any(|it| it == name))
+        2 * listed < all && (all > 1 || among(INTERNAL, name))
     };
     releases.iter_mut().for_each(|work| work.notable.retain(|commit| !scope_of(commit).is_some_and(left_out)));
 }
@@ -115,8 +115,9 @@ fn drop_unlisted_scopes(history: &History, releases: &mut [Work]) {
 /// Whether a commit changes only what users do not run.
 fn is_internal(reader: &Reader<'_>, node: &Node) -> bool {
     let internal = |path: &str| {
-        let listed = |part: &str| INTERNAL.split(' ').any(|it| it == part);
-        path.starts_with('.') || path.ends_with(".md") || file::split(path).0.split('/').any(listed)
+        path.starts_with('.')
+            || path.ends_with(".md")
+            || file::split(path).0.split('/').any(|part| among(INTERNAL, part))
     };
     let changes = reader.commit(node.id).and_then(|commit| reader.changes(&commit));
     changes.is_ok_and(|changes| !changes.is_empty() && changes.iter().all(|change| internal(&change.path)))
@@ -155,7 +156,7 @@ impl Listed {
 }
 
 /// The commits that first shipped in the release at `place`.
-fn work(scope: &Scope<'_>, reader: &Reader<'_>, listed: &Listed, place: usize) -> Work {
+fn work(scope: &Scope<'_>, listed: &Listed, place: usize) -> Work {
     let (history, (release, tag)) = (scope.history, scope.tagged[place]);
     let Some(tip) = history.index(tag.commit) else { return Work::default() };
     let base = place.checked_sub(1).and_then(|before| history.index(scope.tagged[before].1.commit));
@@ -168,7 +169,7 @@ fn work(scope: &Scope<'_>, reader: &Reader<'_>, listed: &Listed, place: usize) -
         .flat_map(|&at| history.between(history.nodes[at].parents[1], Some(history.nodes[at].parents[0])))
         .collect();
     let package = file::package(&scope.source.path);
-    let folder = |at: Index| reader.entry(history.nodes[at].tree, package).ok().flatten();
+    let folder = |at: Index| scope.reader.entry(history.nodes[at].tree, package).ok().flatten();
     let entries = std::cell::LazyCell::new(|| {
         let entries = release.section.entries.iter().take(1000);
         entries.map(|entry| Words::of(scope.source.log.words_at(entry.at))).collect::<Vec<_>>()
@@ -185,12 +186,12 @@ fn work(scope: &Scope<'_>, reader: &Reader<'_>, listed: &Listed, place: usize) -
         }
         let words = node.words();
         let repeated = listed.titles.contains(&words) || entries.iter().any(|entry| words.share_in(entry) >= 90);
-        let excused = node.cited.iter().any(|(target, _)| listed.targets.contains(target))
+        let excused = node.cited.iter().any(|target| listed.targets.contains(target))
             || entries.iter().any(|entry| words.likeness(entry) >= 60);
         Some(Notable { commit: at, kind, listed: repeated, excused })
     };
     let commits = range.iter().map(|&at| &history.nodes[at]).filter(|node| node.parents.len() < 2);
-    let typed = |node: &&Node| TYPES.split(' ').any(|it| node.subject.kind.as_deref() == Some(it));
+    let typed = |node: &&Node| node.subject.kind.as_ref().is_some_and(|kind| among(TYPES, kind));
     Work {
         notable: range.iter().filter_map(judge).collect(),
         typed: commits.clone().filter(typed).count(),

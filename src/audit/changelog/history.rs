@@ -6,7 +6,7 @@ use anyhow::Result;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::changelog::{Target, Words, cites};
-use crate::model::{Commit, CommitRole, Id, IssueAction, Subject};
+use crate::model::{Commit, CommitRole, Id, Subject};
 use crate::repo::{Reader, Repo};
 
 /// A commit's place in [`History::nodes`].
@@ -27,8 +27,8 @@ pub struct Node {
     pub subject: Subject,
     /// The pull request that this commit squashes or merges.
     pub landed: Option<Target>,
-    /// The issues and pull requests that the message names, and whether it closes them.
-    pub cited: Vec<(Target, bool)>,
+    /// The issues and pull requests that the message names.
+    pub cited: Vec<Target>,
     /// The hashes that it says it reverts.
     pub reverts: Vec<String>,
 }
@@ -43,13 +43,12 @@ pub struct History {
 }
 
 impl Node {
-    fn read(commit: &Commit, prefixes: &[String]) -> Self {
-        let facts = crate::parse::facts(&commit.message, prefixes).unwrap_or_default();
-        let closed = facts.issues.iter().filter(|issue| issue.action == IssueAction::Closes && !issue.partial);
-        let closed: FxHashSet<Target> =
-            closed.map(|issue| issue.number.map_or_else(|| Target::Key(issue.key()), Target::Number)).collect();
-        let named = cites(&commit.message).into_iter().map(|cite| (cite.repository.is_none(), cite.target));
-        let cited = named.map(|(own, target)| (own && closed.contains(&target), target));
+    fn read(commit: &Commit) -> Self {
+        let parse = |text| crate::parse::facts(text, &[]).unwrap_or_default();
+        let mut facts = parse(commit.subject());
+        if facts.subject.revert || commit.message.contains("BREAKING") {
+            facts = parse(&commit.message);
+        }
         let reverts = facts.commits.into_iter().filter(|cited| cited.role == CommitRole::Reverts);
         let merged = commit.subject().starts_with("Merge pull request #");
         let title = commit.message.lines().skip(1).find(|line| merged && !line.trim().is_empty());
@@ -63,7 +62,7 @@ impl Node {
             mainline: false,
             title: title.unwrap_or(commit.subject()).to_owned(),
             landed: landed(commit),
-            cited: cited.map(|(closes, target)| (target, closes)).collect(),
+            cited: cites(&commit.message).into_iter().map(|cite| cite.target).collect(),
             reverts: reverts.filter(|_| facts.subject.revert).map(|cited| cited.hex.to_ascii_lowercase()).collect(),
             subject: facts.subject,
         }
@@ -89,10 +88,10 @@ fn landed(commit: &Commit) -> Option<Target> {
 
 impl History {
     /// Reads what `tips` reach and `hidden` do not. The first tip is the audited commit.
-    pub fn read(repo: &Repo, tips: &[Id], hidden: &[Id], prefixes: &[String], jobs: usize) -> Result<Self> {
+    pub fn read(repo: &Repo, tips: &[Id], hidden: &[Id], jobs: usize) -> Result<Self> {
         let (mut nodes, mut parents) = (Vec::new(), Vec::new());
         let mut walk = repo.walk_between(tips, hidden);
-        let work = |_: &Reader<'_>, (): &(), commit: Commit| (Node::read(&commit, prefixes), commit.parents);
+        let work = |_: &Reader<'_>, (): &(), commit: Commit| (Node::read(&commit), commit.parents);
         repo.map_commits(&mut walk, jobs, work, |(node, ids)| {
             nodes.push(node);
             parents.push(ids);
@@ -104,7 +103,7 @@ impl History {
         let mut history = Self { nodes, incomplete, ids, citing: FxHashMap::default() };
         for (at, ids) in parents.into_iter().enumerate() {
             history.nodes[at].parents = ids.into_iter().filter_map(|id| history.index(id)).collect();
-            for (target, _) in &history.nodes[at].cited {
+            for target in &history.nodes[at].cited {
                 let citing = history.citing.entry(target.clone()).or_default();
                 citing.extend((citing.last() != Some(&at)).then_some(at));
             }

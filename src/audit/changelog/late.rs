@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
+use rustc_hash::FxHashMap;
 
 use super::LogFinding;
 use super::history::{History, Index};
-use super::locate::Source;
+
 use super::scope::Scope;
 use crate::changelog::{Entry, Words};
 use crate::model::{Commit, Evidence, Finding, Id, Severity, Tag};
@@ -20,21 +21,33 @@ pub type Additions = Vec<(Option<Index>, Late)>;
 /// Searches the history of `tip`, or what of it came after the tag `since`.
 pub fn additions(
     repo: &Repo,
-    (source, history): (&Source, &History),
+    scopes: &[Scope<'_>],
     (tip, since): (&Commit, Option<&Tag>),
     jobs: usize,
     unchecked: &mut Vec<String>,
 ) -> Result<Additions> {
-    let (reader, path, mut found) = (repo.reader(), &source.path, Vec::new());
+    let mut found = Vec::new();
+    let Some(&Scope { reader, source, history, .. }) = scopes.iter().find(|it| !it.tagged.is_empty()) else {
+        return Ok(found);
+    };
+    let path = &source.path;
     if let Some(content) = &source.uncommitted {
         let pending = Commit { tree: tip.tree, parents: vec![tip.id], ..Commit::default() };
-        let late = late_entries(&Snapshot::new(&reader, &pending), &pending, path, content);
+        let late = late_entries(&Snapshot::new(reader, &pending), &pending, path, content);
         found.extend(late.into_iter().map(|late| (None, late)));
     }
     let Some(head) = history.index(tip.id) else { return Ok(found) };
     let range = history.between(head, since.and_then(|tag| history.index(tag.commit)));
-    let edits = edits(&reader, history, &range, path);
-    let mut commits = edits.into_iter().filter_map(|at| reader.read_commit(history.nodes[at].id).ok());
+    let mut edits = edits(reader, history, &range, path);
+    // Reading every version of a long log is quadratic. A release that adds just its own section adds nothing else.
+    let own = scopes
+        .iter()
+        .flat_map(|scope| &scope.tagged)
+        .map(|(release, tag)| (tag.commit, release.section.span.len() as u64));
+    let own: FxHashMap<Id, u64> = own.collect();
+    let growth = |edit: &Edit| reader.size(edit.new)?.checked_sub(reader.size(edit.old)?);
+    edits.retain(|edit| own.get(&history.nodes[edit.commit].id).is_none_or(|&length| growth(edit) != Some(length)));
+    let mut commits = edits.iter().filter_map(|edit| reader.read_commit(history.nodes[edit.commit].id).ok());
     let work = |reader: &Reader<'_>, (): &(), commit: Commit| {
         let evidence = Snapshot::new(reader, &commit);
         let file = reader.entry(commit.tree, path).ok().flatten().filter(|entry| entry.is_file());
@@ -49,11 +62,18 @@ pub fn additions(
     Ok(found)
 }
 
+/// A commit that changes the log, and the log's blobs before and after.
+struct Edit {
+    commit: Index,
+    old: Id,
+    new: Id,
+}
+
 /// The commits of a range whose log differs from that of their first parent.
 ///
 /// Each line of first parents is halved until the ends of a stretch have the same log. What is added and removed again
 /// in between is no longer there to report, so most trees are never read.
-fn edits(reader: &Reader<'_>, history: &History, range: &[Index], path: &str) -> Vec<Index> {
+fn edits(reader: &Reader<'_>, history: &History, range: &[Index], path: &str) -> Vec<Edit> {
     let blob = |at: Index| -> Option<Id> { Some(reader.entry(history.nodes[at].tree, path).ok()??.id) };
     let mut open = vec![false; history.nodes.len()];
     range.iter().for_each(|&at| open[at] = true);
@@ -67,7 +87,7 @@ fn edits(reader: &Reader<'_>, history: &History, range: &[Index], path: &str) ->
         let mut stretches = Vec::from_iter((end > 0).then(|| ((0, blob(start)), (end, blob(line[end])))));
         while let Some((new, old)) = stretches.pop() {
             if new.1 != old.1 && new.0 + 1 == old.0 {
-                found.push(line[new.0]);
+                found.extend(old.1.zip(new.1).map(|blobs| Edit { commit: line[new.0], old: blobs.0, new: blobs.1 }));
             } else if new.1 != old.1 {
                 let middle = new.0.midpoint(old.0);
                 let middle = (middle, blob(line[middle]));
@@ -75,7 +95,7 @@ fn edits(reader: &Reader<'_>, history: &History, range: &[Index], path: &str) ->
             }
         }
     }
-    found.sort_unstable();
+    found.sort_unstable_by_key(|edit: &Edit| edit.commit);
     found
 }
 

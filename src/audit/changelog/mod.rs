@@ -92,23 +92,18 @@ impl Auditor<'_> {
         let tip = reader.commit(commit)?;
         let series: Vec<_> = sources.iter().map(|it| Series::of(&it.log, &it.path, tags.releases())).collect();
         let (tips, hidden) = ends(series.iter().flatten(), commit, only);
-        let history = History::read(self.repo, &tips, &hidden, &self.config.issues.prefixes, jobs)?;
+        let history = History::read(self.repo, &tips, &hidden, jobs)?;
         let mut audit = LogAudit::default();
         for (source, series) in sources.iter().zip(&series) {
+            let version = only.and_then(|tag| tag.version.as_ref());
+            let scopes =
+                series.iter().filter(|it| only.is_none_or(|only| it.tags.iter().any(|it| it.0.name == only.name)));
+            let scopes: Vec<_> = scopes.map(|series| Scope::new(&reader, source, series, &history, version)).collect();
+            let additions = late::additions(self.repo, &scopes, (&tip, only), jobs, &mut audit.unchecked)?;
             let mut found = Vec::new();
-            let version = only.map(|tag| tag.version.as_ref());
-            let ours =
-                |series: &&Series<'_>| only.is_none_or(|only| series.tags.iter().any(|it| it.0.name == only.name));
-            let searched = series.iter().any(|series| series.prefix.is_some());
-            let additions = if searched {
-                late::additions(self.repo, (source, &history), (&tip, only), jobs, &mut audit.unchecked)?
-            } else {
-                Vec::new()
-            };
-            for series in series.iter().filter(ours) {
-                let scope = Scope::new(source, series, &history, version.flatten());
-                self.check_series(&scope, &reader, &mut found, &mut audit.unchecked);
-                late::check(&scope, &additions, &mut found);
+            for scope in &scopes {
+                self.check_series(scope, &mut found, &mut audit.unchecked);
+                late::check(scope, &additions, &mut found);
             }
             found.sort_by_key(|found| found.finding.at.map(|at| at.line));
             let mut found: Vec<_> = found.into_iter().filter_map(|found| self.settle(&reader, found)).collect();
@@ -128,13 +123,7 @@ impl Auditor<'_> {
         Ok(audit)
     }
 
-    fn check_series(
-        &self,
-        scope: &Scope<'_>,
-        reader: &Reader<'_>,
-        found: &mut Vec<LogFinding>,
-        unchecked: &mut Vec<String>,
-    ) {
+    fn check_series(&self, scope: &Scope<'_>, found: &mut Vec<LogFinding>, unchecked: &mut Vec<String>) {
         sections::duplicates(scope, found);
         sections::order(scope, found);
         if scope.series.prefix.is_none() {
@@ -151,7 +140,7 @@ impl Auditor<'_> {
         if !self.repo.is_shallow() && scope.history.incomplete.is_none() {
             sections::untagged(scope, found);
             citations::check(scope, found);
-            coverage::check(scope, reader, found);
+            coverage::check(scope, found);
         }
     }
 

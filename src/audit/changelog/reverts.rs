@@ -30,7 +30,7 @@ pub fn reverted(history: &History, range: &[Index]) -> Vec<Reverted> {
         }
         if !node.subject.revert || node.title.starts_with("Reapply") {
             later.push(node.words());
-            cited.extend(node.cited.iter().map(|(target, _)| target));
+            cited.extend(&node.cited);
         }
         if !node.subject.revert || node.title.to_lowercase().contains("partial") {
             continue;
@@ -44,7 +44,7 @@ pub fn reverted(history: &History, range: &[Index]) -> Vec<Reverted> {
         for target in targets.into_iter().filter(|&target| undone.insert(target)) {
             let (change, words) = (&history.nodes[target], history.nodes[target].words());
             let back = later.iter().rev().take(500).any(|other| words.share_in(other) >= 75)
-                || change.cited.iter().any(|(target, _)| cited.contains(target));
+                || change.cited.iter().any(|target| cited.contains(target));
             let taken_up =
                 later.iter().rev().take(500).any(|other| other.shared(&words) > 1 || other.share_in(&words) >= 50);
             found.extend((!back && !change.subject.revert).then_some(Reverted {

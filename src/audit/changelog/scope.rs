@@ -5,13 +5,15 @@ use rustc_hash::FxHashMap;
 use super::LogFinding;
 use super::history::{History, Index};
 use super::locate::Source;
-use crate::changelog::{Cite, Entry, Release, Section, Series, file};
+use crate::changelog::{Cite, Entry, Release, Section, Series, Target, file};
 use crate::model::wording::one_line;
-use crate::model::{Finding, Tag, Version};
+use crate::model::{Finding, IssueAction, Tag, Version};
+use crate::repo::Reader;
 use crate::rules::changelog::quoted;
 
 /// What the checks of one series share.
 pub struct Scope<'a> {
+    pub reader: &'a Reader<'a>,
     pub source: &'a Source,
     pub series: &'a Series<'a>,
     pub history: &'a History,
@@ -34,7 +36,13 @@ pub fn tagged<'a>(series: &Series<'a>) -> Vec<(Release<'a>, &'a Tag)> {
 }
 
 impl<'a> Scope<'a> {
-    pub fn new(source: &'a Source, series: &'a Series<'a>, history: &'a History, only: Option<&'a Version>) -> Self {
+    pub fn new(
+        reader: &'a Reader<'a>,
+        source: &'a Source,
+        series: &'a Series<'a>,
+        history: &'a History,
+        only: Option<&'a Version>,
+    ) -> Self {
         let tagged = tagged(series);
         let stable = series.tags.iter().filter(|(_, version)| !version.is_pre_release()).map(|(tag, _)| *tag);
         let tags = stable.chain(tagged.iter().map(|(_, tag)| *tag));
@@ -50,7 +58,7 @@ impl<'a> Scope<'a> {
                 }
             }
         }
-        Self { source, series, history, only, tagged, first, home: home(source) }
+        Self { reader, source, series, history, only, tagged, first, home: home(source) }
     }
 
     pub fn wants(&self, version: &Version) -> bool {
@@ -96,6 +104,14 @@ impl<'a> Scope<'a> {
         let own = |other: &str| self.home.is_some_and(|home| file::split(other).1.eq_ignore_ascii_case(home));
         cites.retain(|cite| cite.repository.is_none_or(own));
         cites
+    }
+
+    /// Whether a commit's message says that it closes an issue of this repository.
+    pub fn closes(&self, commit: Index, target: &Target) -> bool {
+        let Ok(commit) = self.reader.commit(self.history.nodes[commit].id) else { return false };
+        let issues = crate::parse::facts(&commit.message, &[]).unwrap_or_default().issues;
+        let mut closed = issues.iter().filter(|issue| issue.action == IssueAction::Closes && !issue.partial);
+        closed.any(|issue| issue.key() == target.to_string())
     }
 
     pub fn about(&self, version: &str, finding: Finding) -> LogFinding {

@@ -34,22 +34,20 @@ fn day(release: &Release<'_>) -> Option<NaiveDate> {
 pub fn missing(scope: &Scope<'_>, found: &mut Vec<LogFinding>) {
     let (series, history) = (scope.series, scope.history);
     // The lowest and highest version of each heading, by their numbers alone: `1.0.0.post1` needs no section.
-    let stem = |version: &Version| {
-        let length = version.numbers.iter().rposition(|&number| number != 0).map_or(0, |last| last + 1);
-        version.numbers[..length].to_vec()
-    };
+
     let mut covered = BTreeMap::new();
     for release in series.releases.iter().filter(|release| !release.version.is_pre_release()) {
-        let ends = [release.version, release.section.heading.through.as_ref().unwrap_or(release.version)].map(stem);
-        covered.insert(ends[0].clone().min(ends[1].clone()), ends.into_iter().max());
+        let ends =
+            [release.version, release.section.heading.through.as_ref().unwrap_or(release.version)].map(Version::stem);
+        covered.insert(ends[0].min(ends[1]), ends[0].max(ends[1]));
     }
     let depth = series.releases.iter().map(|release| release.version.numbers.len()).min().unwrap_or(0);
     let is_year = |version: &Version| version.numbers[0] > 1900;
     let years = series.releases.iter().any(|release| is_year(release.version));
     let mut lacking: Vec<(&Tag, &Version)> = series.tags.clone();
     lacking.retain(|(_, version)| {
-        let stem = stem(version);
-        let has_section = covered.range(..=stem.clone()).next_back().is_some_and(|(_, end)| *end >= Some(stem));
+        let stem = version.stem();
+        let has_section = covered.range::<&[u64], _>(..=stem).next_back().is_some_and(|(_, end)| *end >= stem);
         !has_section && !version.is_pre_release() && version.numbers.len() >= depth && (years || !is_year(version))
     });
     lacking.dedup_by(|a, b| a.1.cmp_bare(b.1).is_eq());

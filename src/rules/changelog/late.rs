@@ -24,8 +24,8 @@ rebased after that heading became a version: git sees no conflict. The merge get
 
 It leaves alone an entry that is reworded, split, restored or moved from another release, a section that is written
 as a whole after its tag, and lists of contributors and known issues. A backfill is only a note: the entry cites or
-repeats a commit of the release, or the commit changes only documents and its message names the version or calls
-the entry missing.
+repeats a commit of the release, or the commit changes only documents and either its message names the version or calls
+the entry missing, or the section is that of a large release that is no longer the newest.
 
 Move the entry under `Unreleased`. If the release does hold the change, cite its commit or pull request in the entry.",
     check: Some(check),
@@ -92,6 +92,12 @@ pub fn late_entries(evidence: &dyn Evidence, commit: &Commit, path: &str, conten
     let regenerated = grown.len() > MOST_SECTIONS;
     let mut found = Vec::new();
     for (version, gains) in grown.iter().take(MOST_ADDED) {
+        // Pairing sections with tags takes the whole log, so first see whether any tag at all could be meant.
+        let spells_it = |tag: &&Tag| tag.version.as_ref().is_some_and(|it| it.stem() == version.stem());
+        let is_old = |tag: &Tag| commit.parents.iter().any(|&parent| is_behind(evidence, tag, parent));
+        if !evidence.tags().unwrap_or_default().iter().filter(spells_it).any(is_old) {
+            continue;
+        }
         let Some(&tag) = tags.get(version) else { continue };
         // A merge adds only what none of its parents that hold the tag had there.
         let holders = commit.parents.iter().filter(|&&parent| is_behind(evidence, tag, parent));
@@ -112,7 +118,7 @@ pub fn late_entries(evidence: &dyn Evidence, commit: &Commit, path: &str, conten
         let fellow = |(other, _): &(&&Version, &&Tag)| other.prefix == version.prefix && !other.is_pre_release();
         let previous = tags.range::<Version, _>(..version).rev().find(fellow).map(|(_, &tag)| tag);
         let next = tags.range::<Version, _>(version..).skip(1).find(fellow);
-        let superseded = next.is_some_and(|(_, next)| commit.parents.iter().any(|&it| is_behind(evidence, next, it)));
+        let superseded = next.is_some_and(|(_, next)| is_old(next));
         found.extend(Addition { commit, version, tag, previous, superseded, regenerated }.judge(evidence, entries));
     }
     found

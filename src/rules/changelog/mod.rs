@@ -98,7 +98,8 @@ Either the change shipped in another release, or the number is mistyped.
     - Retry failed uploads (#41)      <- #41 was merged after v1.2.0, and is first in v1.3.0
 
 A release is what its tag reaches and the tag of the previous section does not. It leaves alone an entry that also
-cites something inside the release, backports, other projects' numbers, and background such as \"broken since #12\".
+cites something inside the release, backports, other projects' numbers, background such as \"broken since #12\", and a
+major release that recounts its previews.
 
 Move the entry to the release that the finding names, or correct the citation.",
 );
@@ -127,8 +128,9 @@ The release changes something that its notes do not mention.
     feat: retry failed uploads      <- in v1.2.0, but nowhere in the log
 
 It needs a habit: in this release and its neighbours, the log cites or repeats nine in ten of the other commits of that
-Conventional Commits type. It leaves alone reverted commits, commits of a pull request that has an entry, scopes that the
-log leaves out, and in a monorepo the commits that do not touch the package.
+Conventional Commits type (of fixes, 19 in 20). It leaves alone reverted commits, commits of a pull request that has an
+entry, scopes that the log leaves out, commits that change only documents, tests or CI, and in a monorepo those that do
+not touch the package.
 
 Add the entry.",
 );
