@@ -40,6 +40,8 @@ pub struct Repo {
     gix: gix::ThreadSafeRepository,
     /// The repository's objects, and before them those that a push holds in quarantine.
     stores: Vec<Arc<gix::odb::Store>>,
+    /// Its loose objects alone, unless any object is replaced. A store loads every pack index before it looks at these.
+    loose: Option<gix::odb::loose::Store>,
     hash: gix::hash::Kind,
     reftable: bool,
     /// Commits whose parents a shallow clone lacks.
@@ -75,6 +77,7 @@ impl Repo {
         let mut repo = Self {
             gix,
             stores: Vec::new(),
+            loose: None,
             hash,
             reftable,
             shallow,
@@ -84,6 +87,9 @@ impl Repo {
             conflicts: Default::default(),
         };
         let replacements = if replace { repo.replacements(&local)? } else { Vec::new() };
+        let options = gix::odb::loose::Options { alloc_limit_bytes: Some(limits::OBJECT), ..Default::default() };
+        let loose = gix::odb::loose::Store::at_opts(local.objects.store_ref().path(), hash, options);
+        repo.loose = replacements.is_empty().then_some(loose);
         let quarantine = std::env::var_os("GIT_OBJECT_DIRECTORY").map(PathBuf::from);
         for folder in quarantine.into_iter().chain([local.objects.store_ref().path().to_owned()]) {
             let options =

@@ -21,7 +21,7 @@ pub(super) const LONGEST_CHAIN: usize = 4096;
 /// The number of a pack and an offset in it.
 pub(super) type Place = (u32, u64);
 
-/// One thread's view of the repository's own packs. Wherever it gives `None`, gix has the last word.
+/// One thread's view of the repository's packs, borrowed ones included. Wherever it gives `None`, gix has the last word.
 pub(super) struct Packs<'r> {
     repo: &'r Repo,
     inflate: RefCell<gix::zlib::Inflate>,
@@ -38,7 +38,8 @@ impl<'r> Packs<'r> {
             let Some(store) = self.repo.stores.last().filter(|store| store.replacements().next().is_none()) else {
                 return Vec::new();
             };
-            let files = std::fs::read_dir(store.path().join("pack")).into_iter().flatten().flatten();
+            let folders = [vec![store.path().to_owned()], store.alternate_db_paths().unwrap_or_default()].concat();
+            let files = folders.iter().flat_map(|folder| std::fs::read_dir(folder.join("pack"))).flatten().flatten();
             let indices = files.map(|file| file.path()).filter(|path| path.extension().is_some_and(|e| e == "idx"));
             let mut bundles: Vec<Bundle> = indices.filter_map(|path| Bundle::at(path, self.repo.hash).ok()).collect();
             bundles.sort_by_key(|bundle| std::cmp::Reverse(bundle.index.num_objects()));

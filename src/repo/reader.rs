@@ -50,15 +50,20 @@ impl<'r> Reader<'r> {
             return Ok(object);
         }
         let mut data = Vec::new();
-        for handle in self.handles() {
+        let mut kind = self.repo.loose.as_ref().and_then(|store| Some(store.try_find(oid(&id), &mut data).ok()??.kind));
+        for handle in if kind.is_some() { &[] } else { self.handles() } {
             let Ok(found) = handle.try_find(oid(&id), &mut data) else {
                 bail!("object {} is corrupt, or larger than {} MiB", id.short(), limits::OBJECT >> 20);
             };
-            if let Some(kind) = found.map(|found| found.kind) {
-                let data = Bytes::new(data);
-                self.loose.put(id, (kind, data.clone()), data.len() + 96);
-                return Ok((kind, data));
+            kind = found.map(|found| found.kind);
+            if kind.is_some() {
+                break;
             }
+        }
+        if let Some(kind) = kind {
+            let data = Bytes::new(data);
+            self.loose.put(id, (kind, data.clone()), data.len() + 96);
+            return Ok((kind, data));
         }
         if oid(&id) == self.repo.hash.empty_tree() {
             return Ok((Kind::Tree, Bytes::default()));
@@ -74,7 +79,10 @@ impl<'r> Reader<'r> {
     }
 
     fn header(&self, id: Id) -> Option<gix::objs::Header> {
-        self.handles().iter().find_map(|handle| handle.try_header(oid(&id)).ok().flatten())
+        let unpacked = self.repo.loose.as_ref().filter(|_| self.packs.locate(id).is_none());
+        let loose = unpacked.and_then(|store| store.try_header(oid(&id)).ok()?);
+        let found = loose.map(|(size, kind)| gix::objs::Header { kind, size });
+        found.or_else(|| self.handles().iter().find_map(|handle| handle.try_header(oid(&id)).ok().flatten()))
     }
 
     /// The size of an object in bytes, without reading it.

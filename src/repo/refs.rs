@@ -24,7 +24,13 @@ pub(super) struct Ends {
 impl Repo {
     /// The commit at HEAD; `None` before the first commit.
     pub fn head(&self) -> Option<Id> {
-        self.resolve("HEAD").ok()
+        if self.reftable {
+            return self.resolve("HEAD").ok();
+        }
+        // Resolving a revision would make gix load every pack index.
+        let local = self.gix.to_thread_local();
+        let direct = local.head().ok()?.id().map(|id| Id::new(id.as_bytes()));
+        direct.or_else(|| self.resolve("HEAD").ok())
     }
 
     /// The commit that a single revision names.
