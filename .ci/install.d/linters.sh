@@ -1,2 +1,3 @@
 # shellcheck shell=bash
 from_debian shellcheck
+from_pypi python-linters ruff mypy
