@@ -75,6 +75,9 @@ impl<'a> Series<'a> {
             let release = Release { section, version, tag: None };
             groups.entry(named).or_default().push(release);
         }
+        if groups.is_empty() {
+            groups.insert(None, Vec::new());
+        }
         let (package, several) = (file::package(path), groups.len() > 1);
         let series = groups.into_iter().map(|(named, releases)| {
             let prefix = named.or_else(|| own_prefix(log, package, &releases, &families));
@@ -117,9 +120,10 @@ fn own_prefix<'a>(
             (false, false) if squeezed(file::split(prefix).1) == folder => 3,
             (false, false) if matched > 0 && prefix.rsplit(['-', '_']).next() == Some(&folder) => 2,
             (true, true) if 2 * matched >= releases.len() => 2,
-            (true, _) if matched > 0 || prefix.is_empty() && releases.len() < 3 => 1,
+            (true, true) if matched > 0 || releases.len() < 3 => 1,
+            (true, false) if matched > 0 && 2 * (matched - belied) >= releases.len().min(family.len().max(3)) => 1,
             // Any two packages have a 0.1.0 and a 0.2.0, so the numbers alone must agree nearly throughout.
-            (false, true) if 4 * (matched - belied) >= 3 * releases.len() => 1,
+            (false, true) if matched > 0 && 4 * (matched - belied) >= 3 * releases.len() => 1,
             (false, false) if matched >= 3 && 5 * (matched - belied) >= 4 * releases.len().max(family.len()) => 1,
             _ => return None,
         };

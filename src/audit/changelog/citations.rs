@@ -14,7 +14,7 @@ use crate::rules::changelog::{OUTSIDE_RELEASE, REVERTED_ENTRY};
 
 /// The most commits, reverts or citations that one entry is compared with.
 const MOST: usize = 200;
-const HALF_YEAR: u64 = 183 * 86_400;
+const MONTH: i64 = 30 * 86_400;
 
 pub fn check(scope: &Scope<'_>, found: &mut Vec<LogFinding>) {
     let history = scope.history;
@@ -136,10 +136,15 @@ impl Contents<'_> {
         let (title, earlier) = (node.words(), history.reaches(self.tip, commit));
         let alike = title.likeness(words) >= 50;
         // Forks and earlier trackers have numbers of their own, so a number alone must be of the release's time.
-        let timely = matches!(target, Target::Hash(_)) || node.time.abs_diff(tip.time) < HALF_YEAR;
+        let timely = matches!(target, Target::Hash(_)) || (node.time - tip.time).abs() < 6 * MONTH;
         let telling = match named {
             // Long entries cite old work as background, with no word to show it.
-            Some(_) => alike || timely && (!earlier || words.len() <= 4),
+            Some(_) if earlier && words.len() >= 20 => {
+                title.share_in(words) >= 75
+                    && self.base.is_some_and(|base| base.committed.timestamp() - node.time < MONTH)
+            }
+            Some(_) if timely => !earlier || alike || words.len() <= 4,
+            Some(_) => title.share_in(words) >= 75,
             // An issue takes several changes, and is reopened.
             None => {
                 let same = alike && title.shared(words) > 2 || title.is_same(words);
@@ -180,7 +185,7 @@ impl Contents<'_> {
             // An entry that cites other work too still has something to announce.
             let announces = |(_, commits, words): &(&Entry, Vec<Index>, Words)| {
                 let others = commits.iter().any(|&at| at != change && history.nodes[at].parents.len() < 2);
-                !others && (commits.contains(&change) || !taken_up && title.is_same(words))
+                !others && (commits.contains(&change) || commits.is_empty() && !taken_up && title.is_same(words))
             };
             for (entry, ..) in entries.iter().filter(|it| announces(it) && !tells(it)).take(3) {
                 let told = entries.iter().any(tells);

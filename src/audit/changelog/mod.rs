@@ -107,7 +107,7 @@ impl Auditor<'_> {
             }
             found.sort_by_key(|found| found.finding.at.map(|at| at.line));
             let mut found: Vec<_> = found.into_iter().filter_map(|found| self.settle(&reader, found)).collect();
-            found.dedup_by(|late, stray| late::explains(late, stray));
+            found.dedup_by(late::explains);
             audit.findings.extend(found);
             audit.files.push(LogFile {
                 path: source.path.clone(),

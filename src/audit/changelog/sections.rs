@@ -90,12 +90,16 @@ pub fn untagged(scope: &Scope<'_>, found: &mut Vec<LogFinding>) {
     lacking.dedup_by(|a, b| a.version == b.version);
     let is_early = |release: &Release<'_>| release.version.cmp_bare(first).is_lt();
     let starts_late = lacking.iter().filter(|release| is_early(release)).count() > FEW;
+    let skips_previews = lacking.iter().filter(|release| release.version.is_pre_release()).count() > FEW;
     let now = scope.history.nodes.iter().find(|node| node.mainline).and_then(|it| DateTime::from_timestamp(it.time, 0));
     let newest = lacking.last().map(|release| release.version).filter(|version| version.cmp_bare(last).is_gt());
     for release in lacking.into_iter().filter(|release| scope.wants(release.version)) {
         let recent = day(release).zip(now).is_none_or(|(day, now)| (now.date_naive() - day).num_days() <= SAME_WEEK);
         let excuse = match () {
             () if starts_late && is_early(release) => Some("the tags begin after it"),
+            () if skips_previews && release.version.is_pre_release() => {
+                Some("pre-releases are often left untagged here")
+            }
             () if newest == Some(release.version) && recent => Some("it may be a release in preparation"),
             () => None,
         };

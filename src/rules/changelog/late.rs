@@ -23,16 +23,18 @@ rebased after that heading became a version: git sees no conflict. The merge get
     - Retry failed uploads       <- added together with the code that retries
 
 It leaves alone an entry that is reworded, split, restored or moved from another release, a section that is written
-as a whole after its tag, and lists of contributors and known issues. A backfill is only a note: the entry cites or
-repeats a commit of the release, or the commit changes only documents and either its message names the version or calls
-the entry missing, or the section is that of a large release that is no longer the newest.
+as a whole after its tag, a log that is generated anew, and lists of contributors and known issues. A backfill is
+only a note: the entry cites or repeats a commit of the release, or the commit changes only documents and either its
+message names the version or calls the entry missing, or the section is that of a large release that is no longer
+the newest.
 
-Move the entry under `Unreleased`. If the release does hold the change, cite its commit or pull request in the entry.",
+Move the entry under `Unreleased`. If the release does hold the change, cite its commit or pull request in the
+entry.",
     check: Some(check),
 };
 
 /// A commit that adds to more sections than this has run the generator again.
-const MOST_SECTIONS: usize = 3;
+const MOST_SECTIONS: usize = 2;
 
 /// The entries that a commit adds to one released section, and that are all backfills or all not.
 pub struct Late {

@@ -41,8 +41,9 @@ Nobody can check out that release, or see which commits it holds.
 
     sections: 1.3.0, 1.2.1, 1.2.0      tags: v1.3.0, v1.2.0
 
-It leaves alone a heading that says `Unreleased`, `TBD` or `YANKED`, and a clone that is shallow or has no tags. It is
-only a note for a release that is being prepared, and for a run of sections from before the first tag.
+It leaves alone a heading that says `Unreleased`, `TBD` or `YANKED`, and a clone that is shallow or has no tags. It
+is only a note for a release that is being prepared, for a run of sections from before the first tag, and where many
+pre-releases have no tag.
 
 Tag the release, run `git fetch --tags`, or move the entries to the release that shipped them.",
 );
@@ -67,8 +68,8 @@ Readers use the date to tell whether a fix was out at some time. A wrong year in
 
     ## [1.2.0] - 2025-01-06      <- v1.2.0 was tagged on 2026-01-06
 
-Any day from the tagged commit to the making of the tag is right, and so are two days on either side. Up to a week is
-only a note, since a release pull request waits. Dates such as `03/04/2026` are left alone.
+Any day from the tagged commit to the making of the tag is right, and so are two days on either side. Up to a week
+is only a note, since a release pull request waits. Dates such as `03/04/2026` are left alone.
 
 Write the date of the tag.",
 );
@@ -83,7 +84,8 @@ Readers stop at the version that they have, and miss what stands below it.
     ## [1.3.0] - 2026-03-04
     ## [1.1.0] - 2026-01-20
 
-A log may run by version or by date, and newest or oldest first, so a late maintenance release is right in either place.
+A log may run by version or by date, and newest or oldest first, so a late maintenance release is right in either
+place.
 
 Move the section.",
 );
@@ -98,8 +100,8 @@ Either the change shipped in another release, or the number is mistyped.
     - Retry failed uploads (#41)      <- #41 was merged after v1.2.0, and is first in v1.3.0
 
 A release is what its tag reaches and the tag of the previous section does not. It leaves alone an entry that also
-cites something inside the release, backports, other projects' numbers, background such as \"broken since #12\", and a
-major release that recounts its previews.
+cites something inside the release, backports, other projects' numbers, background such as \"broken since #12\", and
+a major release that recounts its previews.
 
 Move the entry to the release that the finding names, or correct the citation.",
 );
@@ -108,7 +110,8 @@ pub static REVERTED_ENTRY: Rule = of_the_log(
     "changelog/reverted-entry",
     "An entry announces a change that was reverted before the release.",
     "\
-The release does not have what its notes promise. Generators do this whenever a change and its revert fall in one release.
+The release does not have what its notes promise. Generators do this whenever a change and its revert fall in one
+release.
 
     ## [1.2.0]
     - Retry failed uploads (3f2a9c1)      <- reverted by 8d41b07, also in v1.2.0
@@ -127,10 +130,10 @@ The release changes something that its notes do not mention.
 
     feat: retry failed uploads      <- in v1.2.0, but nowhere in the log
 
-It needs a habit: in this release and its neighbours, the log cites or repeats nine in ten of the other commits of that
-Conventional Commits type (of fixes, 19 in 20). It leaves alone reverted commits, commits of a pull request that has an
-entry, scopes that the log leaves out, commits that change only documents, tests or CI, and in a monorepo those that do
-not touch the package.
+It needs a habit: in this release and its neighbours, the log cites or repeats nine in ten of the other commits of
+that Conventional Commits type (of fixes, 19 in 20). It leaves alone reverted commits, commits of a pull request
+that has an entry, scopes that the log leaves out, commits that change only documents, tests or CI, and in a
+monorepo those that do not touch the package.
 
 Add the entry.",
 );

@@ -116,3 +116,11 @@ fn a_change_of_prefix_is_followed() {
     assert_eq!(findings(&repo, &[]), NONE);
     repo.audit(&["changelog"]).expect(0, "3 sections against 3 tags");
 }
+
+#[test]
+fn a_log_with_no_release_yet_lacks_every_tag() {
+    let repo = Repo::new();
+    repo.write("CHANGELOG.md", "## Unreleased\n- Paging\n").commit("Start");
+    repo.git(&["tag", "v1.0.0"]);
+    assert_eq!(findings(&repo, &[]), ["warning missing-section 1.0.0"]);
+}
