@@ -101,6 +101,7 @@ impl<'r> Auditor<'r> {
                 report.rule = rule.id;
                 rule.check.inspect(|check| check(&case, &mut report));
             }
+            report.footprint.stack = case.stack();
             self.outside.get(&commit.id).inspect(|outside| report.overrule(outside));
             if !commit.is_merge() {
                 report.footprint.changes = evidence.changes().unwrap_or_default().to_vec();

@@ -92,6 +92,8 @@ pub enum Resolved {
 pub trait Evidence {
     /// The changes against the first parent, sorted by path.
     fn changes(&self) -> Option<&[Change]>;
+    /// The changes of a merge whose result is in none of its parents.
+    fn merged_by_hand(&self) -> Option<Vec<Change>>;
     /// The entries of a folder (`""` is the root); empty if there is no such folder.
     fn list(&self, side: Side, folder: &str) -> Option<Vec<(String, Entry)>>;
     /// What a path holds; `Some(None)` if it does not exist.

@@ -78,6 +78,29 @@ pub struct Tally {
     pub import: Option<u64>,
 }
 
+impl Tally {
+    fn counts(&self) -> [(Option<u64>, &'static str); 4] {
+        [(self.import, "import"), (self.add, "add"), (self.change, "change"), (self.destroy, "destroy")]
+    }
+
+    /// Whether the counts that both state are equal.
+    pub fn agrees_with(&self, other: &Self) -> bool {
+        self.counts()
+            .into_iter()
+            .zip(other.counts())
+            .all(|((ours, _), (theirs, _))| ours.zip(theirs).is_none_or(|(a, b)| a == b))
+    }
+}
+
+/// As Terraform words it: `2 to add, 0 to change, 0 to destroy`.
+impl std::fmt::Display for Tally {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let stated = self.counts().into_iter().filter(|&count| count != (Some(0), "import"));
+        let parts: Vec<String> = stated.filter_map(|(count, verb)| Some(format!("{} to {verb}", count?))).collect();
+        f.write_str(&parts.join(", "))
+    }
+}
+
 /// The result of a plan or an apply.
 #[derive(Clone, Debug, Serialize)]
 pub struct Plan {

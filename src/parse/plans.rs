@@ -250,10 +250,13 @@ fn is_expectation(message: &Message<'_>, sentence: &Sentence, context: &[Token<'
 
 /// The stage and counts of one line that Terraform or OpenTofu printed.
 pub fn summary_line(line: &str) -> Option<(Stage, Tally)> {
-    let (stage, at) = [(Stage::Plan, "Plan:"), (Stage::Apply, "complete! Resources:")]
-        .into_iter()
-        .find_map(|(stage, label)| Some((stage, line.find(label)? + label.len())))?;
-    let lower = line[at..].to_ascii_lowercase();
+    let labels = [
+        (Stage::Plan, "Plan:"),
+        (Stage::Apply, "Apply complete! Resources:"),
+        (Stage::Apply, "Destroy complete! Resources:"),
+    ];
+    let (stage, rest) = labels.into_iter().find_map(|(stage, label)| Some((stage, line.strip_prefix(label)?)))?;
+    let lower = rest.to_ascii_lowercase();
     let message = Message::new(&lower, &lower);
     counts(Words(&message.tokens)).ok().map(|(_, parts)| (stage, tally(&parts)))
 }

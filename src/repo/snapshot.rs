@@ -59,6 +59,15 @@ impl Evidence for Snapshot<'_> {
         self.changes.get_or_init(|| self.known("the diff", self.reader.changes(self.commit))).as_deref()
     }
 
+    fn merged_by_hand(&self) -> Option<Vec<Change>> {
+        let merge = || {
+            let others = self.commit.parents.iter().skip(1).map(|&parent| Ok(self.reader.commit(parent)?.tree));
+            let first = self.reader.parent_tree(self.commit)?;
+            self.reader.diff_unless_in(first, self.commit.tree, others.collect::<Result<_>>()?)
+        };
+        self.known("the diff", merge())
+    }
+
     fn list(&self, side: Side, folder: &str) -> Option<Vec<(String, Entry)>> {
         self.ask(side, |tree| self.reader.list(tree, folder))
     }

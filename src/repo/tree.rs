@@ -49,6 +49,17 @@ impl<'a> Entries<'a> {
         Ok(stored)
     }
 
+    /// Goes on to where `wanted` would stand, and gives the id there if it does.
+    fn seek(&mut self, wanted: &Stored<'_>) -> Result<Option<Id>> {
+        while let Some(stored) = self.peek()? {
+            match stored.order(wanted) {
+                Ordering::Less => drop(self.take()?),
+                order => return Ok(order.is_eq().then(|| Id::new(stored.id))),
+            }
+        }
+        Ok(None)
+    }
+
     /// Passes over the entries with which both trees go on.
     fn skip_same(&mut self, other: &mut Self) {
         let blocks = self.rest.chunks_exact(64).zip(other.rest.chunks_exact(64));
@@ -181,9 +192,19 @@ impl Reader<'_> {
 
     /// The files that differ between two trees, sorted by path. `None` is the empty tree.
     pub fn diff(&self, old: Option<Id>, new: Id) -> Result<Vec<Change>> {
-        let (mut folders, mut changes) = (vec![(String::new(), old, Some(new), 0)], Vec::new());
+        self.diff_unless_in(old, new, Vec::new())
+    }
+
+    /// The same, less deletions and whatever one of the `others` has as `new` does, if there are any others.
+    pub(super) fn diff_unless_in(&self, old: Option<Id>, new: Id, others: Vec<Id>) -> Result<Vec<Change>> {
+        if others.contains(&new) {
+            return Ok(Vec::new());
+        }
+        let (mut folders, mut changes) = (vec![(String::new(), old, Some(new), others, 0)], Vec::new());
         let mut budget = Budget(MOST_ENTRIES);
-        while let Some((folder, old, new, depth)) = folders.pop() {
+        while let Some((folder, old, new, others, depth)) = folders.pop() {
+            let trees = others.into_iter().map(|id| self.tree(Some(id))).collect::<Result<Vec<_>>>()?;
+            let mut others: Vec<_> = trees.iter().map(|tree| self.entries(tree)).collect();
             let (old, new) = (self.tree(old)?, self.tree(new)?);
             let (mut olds, mut news) = (self.entries(&old), self.entries(&new));
             loop {
@@ -198,8 +219,15 @@ impl Reader<'_> {
                 budget.spend(depth)?;
                 let old = if order.is_le() { olds.take()?.map(|stored| stored.entry()) } else { None };
                 let new = if order.is_ge() { news.take()?.map(|stored| stored.entry()) } else { None };
+                let mut elsewhere = Vec::new();
+                for other in &mut others {
+                    elsewhere.extend(other.seek(&named)?);
+                }
+                if new.is_some_and(|new| elsewhere.contains(&new.id)) || new.is_none() && !others.is_empty() {
+                    continue;
+                }
                 if named.is_folder() {
-                    folders.push((named.path(&folder), old.map(|e| e.id), new.map(|e| e.id), depth + 1));
+                    folders.push((named.path(&folder), old.map(|e| e.id), new.map(|e| e.id), elsewhere, depth + 1));
                 } else if old != new {
                     changes.push(Change { path: named.path(&folder), old, new });
                 }

@@ -1,8 +1,13 @@
 //! All that a rule sees of one commit.
 
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+use super::diff::Moves;
+use super::mentions::Mentions;
 use crate::config::Config;
-use crate::model::{Commit, Evidence, Facts};
-use crate::terraform::SavedPlan;
+use crate::model::{Cache, Change, Commit, Evidence, Facts, Id};
+use crate::terraform::{Declarations, SavedPlan};
 
 /// One commit before the rules.
 pub struct Case<'a> {
@@ -12,11 +17,25 @@ pub struct Case<'a> {
     pub config: &'a Config,
     pub plan: Option<&'a SavedPlan>,
     pub memo: &'a Memo,
+    mentions: OnceCell<Mentions>,
+    moves: OnceCell<Moves>,
+    pub(super) stacks: OnceCell<Option<Vec<String>>>,
 }
 
 /// What the rules have worked out from objects, kept by id for the commits that follow.
-#[derive(Default)]
-pub struct Memo {}
+pub struct Memo {
+    pub(super) declarations: Cache<Id, Result<Rc<Declarations>, String>>,
+    /// For a commit: a digest of its subject's routine, and its first parent.
+    pub(super) routines: Cache<Id, Option<(u64, Option<Id>)>>,
+    /// For a Terraform file: whether Terragrunt signed it.
+    pub(super) signed: Cache<Id, bool>,
+}
+
+impl Default for Memo {
+    fn default() -> Self {
+        Self { declarations: Cache::new(4000), routines: Cache::new(20_000), signed: Cache::new(20_000) }
+    }
+}
 
 impl<'a> Case<'a> {
     pub fn new(
@@ -27,6 +46,44 @@ impl<'a> Case<'a> {
         plan: Option<&'a SavedPlan>,
         memo: &'a Memo,
     ) -> Self {
-        Self { commit, facts, evidence, config, plan, memo }
+        let (mentions, moves, stacks) = Default::default();
+        Self { commit, facts, evidence, config, plan, memo, mentions, moves, stacks }
+    }
+
+    /// The changes that the message must answer for. A merge brings in the work of others, and
+    /// a `fixup!` borrows its message, so they have none.
+    pub(super) fn own_changes(&self) -> &'a [Change] {
+        if self.commit.is_merge() || self.facts.subject.autosquash {
+            &[]
+        } else {
+            self.evidence.changes().unwrap_or_default()
+        }
+    }
+
+    /// Why the diff cannot contradict the message, if there is a reason.
+    pub(super) fn excuse(&self) -> Option<&'static str> {
+        let subject = &self.facts.subject;
+        let excuses = [
+            (self.commit.is_merge(), "a merge's message may describe either side"),
+            (subject.autosquash, "the message belongs to another commit"),
+            (subject.revert, "a revert may quote the message that it undoes"),
+            (self.facts.squash, "the steps of a squash may cancel out"),
+        ];
+        excuses.into_iter().find_map(|(applies, excuse)| applies.then_some(excuse))
+    }
+
+    /// The words of the message.
+    pub(super) fn mentions(&self) -> &Mentions {
+        self.mentions.get_or_init(|| Mentions::new(&self.commit.message))
+    }
+
+    /// The deletions and additions that are one file moving.
+    pub(super) fn moves(&self) -> &Moves {
+        self.moves.get_or_init(|| Moves::find(self.evidence))
+    }
+
+    /// The words of the message at a place.
+    pub(super) fn words(&self, at: crate::model::At) -> &'a str {
+        self.commit.message.get(at.range()).unwrap_or_default()
     }
 }

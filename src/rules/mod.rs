@@ -2,9 +2,21 @@
 
 mod case;
 pub mod changelog;
+mod commits;
+mod counts;
+mod diff;
+mod files;
+pub mod generated;
+mod imports;
+mod issues;
+mod mentions;
+mod plan;
 mod report;
+mod stack;
 mod style;
 pub mod tracked;
+pub mod undisclosed;
+mod values;
 
 pub use case::{Case, Memo};
 pub use report::Report;
@@ -27,6 +39,30 @@ pub struct Rule {
 
 /// Every rule, in the order in which it runs.
 pub static ALL: &[&Rule] = &[
+    &plan::saved::RULE,
+    &plan::import_step::RULE,
+    &plan::apply::RULE,
+    &plan::blocks::RULE,
+    &imports::undeclared::RULE,
+    &imports::total::RULE,
+    &imports::blocks::RULE,
+    &files::LISTED,
+    &files::STATED,
+    &generated::added::RULE,
+    &generated::rewritten::RULE,
+    &generated::stated::RULE,
+    &commits::cited::RULE,
+    &commits::revert::RULE,
+    &counts::RULE,
+    &values::RULE,
+    &undisclosed::conflicts::RULE,
+    &undisclosed::deletion::RULE,
+    &undisclosed::routine::RULE,
+    &undisclosed::promise::RULE,
+    &undisclosed::stray::RULE,
+    &issues::MALFORMED,
+    &issues::NEGATED,
+    &issues::CLOSED_TWICE,
     &changelog::late::RULE,
     &changelog::MISSING_SECTION,
     &changelog::UNTAGGED_SECTION,

@@ -15,16 +15,21 @@ pub struct Report {
 }
 
 impl Report {
-    pub fn claim(&mut self, family: Family, verdict: Verdict, at: At, evidence: impl Into<String>) -> &mut Claim {
-        self.claims.push_mut(Claim { family, verdict, at, evidence: evidence.into(), path: None })
+    pub fn claim(&mut self, family: Family, verdict: Verdict, at: At, evidence: impl Into<String>) {
+        self.claims.push(Claim { family, verdict, at, evidence: evidence.into(), path: None });
     }
 
-    pub fn confirm(&mut self, family: Family, at: At, evidence: impl Into<String>) -> &mut Claim {
-        self.claim(family, Verdict::Confirmed, at, evidence)
+    pub fn confirm(&mut self, family: Family, at: At, evidence: impl Into<String>) {
+        self.claim(family, Verdict::Confirmed, at, evidence);
     }
 
-    pub fn doubt(&mut self, family: Family, at: At, why: impl Into<String>) -> &mut Claim {
-        self.claim(family, Verdict::Unverifiable, at, why)
+    /// Confirms a claim, and names the file that holds the evidence.
+    pub fn confirm_by(&mut self, family: Family, at: At, evidence: String, path: Option<String>) {
+        self.claims.push(Claim { family, verdict: Verdict::Confirmed, at, evidence, path });
+    }
+
+    pub fn doubt(&mut self, family: Family, at: At, why: impl Into<String>) {
+        self.claim(family, Verdict::Unverifiable, at, why);
     }
 
     /// Records a false claim and the finding that goes with it.

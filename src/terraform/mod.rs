@@ -1,10 +1,7 @@
-//! Terraform: addresses, declared resources and saved plans.
+//! Terraform and OpenTofu: what a file declares, and what a saved plan will do.
 
-/// A saved plan.
-pub struct SavedPlan {}
+mod declarations;
+mod saved_plan;
 
-impl SavedPlan {
-    pub fn parse(_content: &[u8]) -> anyhow::Result<Self> {
-        anyhow::bail!("saved plans are not read yet")
-    }
-}
+pub use declarations::{Call, Declarations, ImportBlock, Resource, is_configuration, is_terragrunt_unit};
+pub use saved_plan::{Fate, SavedPlan};

@@ -1,0 +1,4 @@
+//! The `commits` family: cited hashes and reverts.
+
+pub mod cited;
+pub mod revert;

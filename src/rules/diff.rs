@@ -1,0 +1,188 @@
+//! Readings of a diff that several rules share: moves, kinds of path, and where changes gather.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::model::wording::{counted, grouped, some_of};
+use crate::model::{Change, ChangeKind, Evidence};
+use crate::parse::path::{extension, file_name};
+
+/// Deletions paired with the additions that have the same content, or else the same name. Both are indices of changes.
+#[derive(Default)]
+pub struct Moves {
+    pub pairs: Vec<(usize, usize)>,
+    paired: FxHashSet<usize>,
+}
+
+impl Moves {
+    pub fn find(evidence: &dyn Evidence) -> Self {
+        let (changes, mut moves) = (evidence.changes().unwrap_or_default(), Self::default());
+        moves.pair(changes, |change| change.old.or(change.new).map(|entry| entry.id));
+        moves.pair(changes, |change| file_name(&change.path));
+        moves
+    }
+
+    /// Pairs the deletions and additions, not yet paired, that have the same key.
+    pub fn pair<'c, K: std::hash::Hash + Eq>(&mut self, changes: &'c [Change], key: impl Fn(&'c Change) -> K) {
+        let mut deleted: FxHashMap<K, Vec<usize>> = FxHashMap::default();
+        for (at, change) in
+            changes.iter().enumerate().rev().filter(|(at, change)| change.new.is_none() && !self.paired.contains(at))
+        {
+            deleted.entry(key(change)).or_default().push(at);
+        }
+        for (at, change) in changes.iter().enumerate().filter(|(_, change)| change.old.is_none()) {
+            if let Some(from) = deleted.get_mut(&key(change)).filter(|_| !self.paired.contains(&at)).and_then(Vec::pop)
+            {
+                self.pairs.push((from, at));
+                self.paired.extend([from, at]);
+            }
+        }
+    }
+
+    /// The changes of one kind that are no part of a move.
+    pub fn besides<'c>(&self, changes: &'c [Change], kind: ChangeKind) -> impl Iterator<Item = &'c Change> {
+        changes
+            .iter()
+            .enumerate()
+            .filter(move |(at, change)| change.kind() == kind && !self.paired.contains(at))
+            .map(|(_, change)| change)
+    }
+}
+
+/// Whether a path is a test, or data for one, where anything may be kept on purpose.
+pub fn is_test(path: &str) -> bool {
+    let lower = path.to_ascii_lowercase();
+    let mut words = lower.split(['/', '.', '_', '-']);
+    path.starts_with("t/")
+        || file_name(path).contains("Test")
+        || words.any(|word| {
+            matches!(
+                word,
+                "test"
+                    | "tests"
+                    | "testing"
+                    | "testdata"
+                    | "testsuite"
+                    | "spec"
+                    | "specs"
+                    | "fixture"
+                    | "fixtures"
+                    | "snapshots"
+                    | "snap"
+                    | "golden"
+                    | "e2e"
+                    | "mocks"
+                    | "corpus"
+                    | "conftest"
+                    | "tftest"
+            )
+        })
+}
+
+/// Whether a path is documentation, or a picture or page that goes with it.
+pub fn is_documentation(path: &str) -> bool {
+    let lower = path.to_ascii_lowercase();
+    let in_folder = lower.rsplit('/').skip(1).any(|folder| {
+        folder.contains("doc") && !folder.contains("docker")
+            || matches!(
+                folder,
+                "website" | "site" | "www" | "man" | "wiki" | "book" | "guide" | "guides" | "examples" | "example"
+            )
+    });
+    let name = file_name(&lower);
+    in_folder
+        || matches!(
+            extension(name),
+            "md" | "mdx"
+                | "markdown"
+                | "rst"
+                | "adoc"
+                | "asciidoc"
+                | "org"
+                | "tex"
+                | "pod"
+                | "rdoc"
+                | "1"
+                | "png"
+                | "jpg"
+                | "jpeg"
+                | "gif"
+                | "svg"
+                | "webp"
+                | "pdf"
+                | "drawio"
+                | "excalidraw"
+                | "mmd"
+                | "puml"
+                | "mdc"
+        )
+        || extension(name) == "txt" && !name.starts_with("requirements") && !name.starts_with("cmakelists")
+        || [
+            "readme",
+            "license",
+            "licence",
+            "changelog",
+            "changes",
+            "news",
+            "notice",
+            "authors",
+            "copying",
+            "contributing",
+            "mkdocs",
+            "release-notes",
+            "thanks",
+        ]
+        .iter()
+        .any(|stem| name.starts_with(stem))
+}
+
+/// Whether a path is a lock file, which follows other changes without being spoken of.
+pub fn is_lock_file(path: &str) -> bool {
+    let name = file_name(path);
+    name.contains("lock") && matches!(extension(name), "lock" | "lockb" | "json" | "yaml" | "hcl") || name == "go.sum"
+}
+
+/// Where paths gather: `docs/ (12), src/api/ (3), Makefile`.
+pub fn gather<S: AsRef<str>>(paths: &[S]) -> String {
+    if paths.len() <= 3 {
+        return some_of(paths, 3);
+    }
+    let group = |depth: usize| {
+        let mut groups: BTreeMap<&str, (usize, &str)> = BTreeMap::new();
+        for path in paths.iter().map(AsRef::as_ref) {
+            let end = path.match_indices('/').take(depth).last().map_or(path.len(), |(at, _)| at + 1);
+            groups.entry(&path[..end]).or_insert((0, path)).0 += 1;
+        }
+        groups
+    };
+    let groups = (1..4).map(group).find(|groups| groups.len() > 1).unwrap_or_else(|| group(4));
+    let mut groups: Vec<_> = groups.into_iter().collect();
+    groups.sort_by_key(|(_, (count, _))| std::cmp::Reverse(*count));
+    let named = |(folder, (count, only)): &(&str, (usize, &str))| {
+        if *count == 1 { (*only).to_owned() } else { format!("{folder} ({})", grouped(*count)) }
+    };
+    some_of(&groups.iter().map(named).collect::<Vec<_>>(), 4)
+}
+
+/// `the commit changes 3 files: a, b, c`, or that it is empty.
+pub fn describe(changes: &[Change]) -> String {
+    let paths: Vec<&str> = changes.iter().map(|change| change.path.as_str()).collect();
+    if paths.is_empty() {
+        "the commit is empty".to_owned()
+    } else {
+        format!("the commit changes {}: {}", counted(paths.len(), "file"), gather(&paths))
+    }
+}
+
+/// Which of the changes the message accounts for, given those that it does not.
+pub fn accounted(changes: &[Change], unaccounted: &[&str]) -> String {
+    let unaccounted: FxHashSet<&str> = unaccounted.iter().copied().collect();
+    let rest: Vec<&str> =
+        changes.iter().map(|change| change.path.as_str()).filter(|path| !unaccounted.contains(path)).collect();
+    if rest.is_empty() {
+        "the commit changes nothing else".to_owned()
+    } else {
+        format!("the rest of the commit: {}", gather(&rest))
+    }
+}

@@ -1,0 +1,349 @@
+//! Rules on one claim about a path.
+
+use std::cell::OnceCell;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::matcher::Matcher;
+use crate::model::wording::counted;
+use crate::model::{Change, ChangeKind, Entry, FileAction, FileClaim, Form, Side};
+use crate::parse::path::{file_name, folder_of, names_a_file};
+use crate::rules::Case;
+use crate::rules::diff::{describe, gather};
+
+pub enum Ruling {
+    True(String),
+    Unknown(String),
+    /// `plain` where no other reading of the words is likely.
+    False {
+        path: String,
+        evidence: String,
+        plain: bool,
+    },
+}
+
+pub struct Judge<'a> {
+    case: &'a Case<'a>,
+    changes: &'a [Change],
+    /// The changes under each name of a file or folder, in lower case. Built for long lists only.
+    by_name: Option<FxHashMap<String, Vec<&'a Change>>>,
+    /// The files and folders that have a name which some claim has.
+    tree: OnceCell<Option<Vec<(String, Entry)>>>,
+    /// The words with a dot or a slash in the changed lines.
+    text: OnceCell<Option<FxHashSet<String>>>,
+}
+
+fn did(change: &Change) -> String {
+    let verb = match change.kind() {
+        ChangeKind::Added => "adds",
+        ChangeKind::Deleted => "deletes",
+        ChangeKind::Modified => "modifies",
+    };
+    format!("the commit {verb} {}", change.path)
+}
+
+fn shows(changes: &[&Change]) -> Ruling {
+    let more = changes.len() - 1;
+    Ruling::True(if more == 0 {
+        did(changes[0])
+    } else {
+        format!("{}, and {} like it", did(changes[0]), counted(more, "more file"))
+    })
+}
+
+impl<'a> Judge<'a> {
+    /// `None` if the diff cannot be read.
+    pub fn new(case: &'a Case<'a>) -> Option<Self> {
+        let changes = case.evidence.changes()?;
+        let by_name = (case.facts.files.len() > 50).then(|| {
+            let mut by_name: FxHashMap<String, Vec<&Change>> = FxHashMap::default();
+            changes.iter().for_each(|change| {
+                change
+                    .path
+                    .split('/')
+                    .for_each(|name| by_name.entry(name.to_ascii_lowercase()).or_default().push(change))
+            });
+            by_name.values_mut().for_each(|changes| changes.dedup_by_key(|change| &change.path));
+            by_name
+        });
+        Some(Self { case, changes, by_name, tree: OnceCell::new(), text: OnceCell::new() })
+    }
+
+    /// What the commit does of this kind, for someone who must correct a list.
+    pub fn instead(&self, action: FileAction) -> String {
+        let (kind, verb) = match action {
+            FileAction::Added => (ChangeKind::Added, "adds"),
+            FileAction::Removed => (ChangeKind::Deleted, "deletes"),
+            _ => return describe(self.changes),
+        };
+        let paths: Vec<&str> =
+            self.changes.iter().filter(|change| change.kind() == kind).map(|change| change.path.as_str()).collect();
+        if paths.is_empty() {
+            format!("the commit {verb} no file")
+        } else {
+            format!("the commit {verb} {}", gather(&paths))
+        }
+    }
+
+    fn touched(&self, matcher: &Matcher) -> Vec<&'a Change> {
+        match self.by_name.as_ref().zip(matcher.name()) {
+            Some((by_name, name)) => by_name
+                .get(&name)
+                .into_iter()
+                .flatten()
+                .copied()
+                .filter(|change| matcher.covers(&change.path))
+                .collect(),
+            None => self.changes.iter().filter(|change| matcher.covers(&change.path)).collect(),
+        }
+    }
+
+    /// The paths in the new tree that a written path can mean. `None` if the tree cannot be read.
+    fn tracked(&self, written: &str, matcher: &Matcher) -> Option<Vec<String>> {
+        let written = written.trim_end_matches('/');
+        if self.case.evidence.entry(Side::After, written)?.is_some() {
+            return Some(vec![written.to_owned()]);
+        }
+        let tree = self.tree.get_or_init(|| {
+            let firm = self.case.facts.files.iter().filter(|claim| claim.form > Form::Loose);
+            let names: Option<FxHashSet<String>> = firm.map(|claim| Matcher::new(&claim.path).name()).collect();
+            let lengths = names.iter().flatten().fold(0_u64, |lengths, name| lengths | 1 << (name.len() % 64));
+            let wanted = |name: &[u8]| {
+                names.as_ref().is_none_or(|names| {
+                    lengths >> (name.len() % 64) & 1 == 1
+                        && names.contains(&String::from_utf8_lossy(name).to_ascii_lowercase())
+                })
+            };
+            self.case.evidence.find(Side::After, &wanted)
+        });
+        Some(tree.as_ref()?.iter().map(|(path, _)| path).filter(|path| matcher.names(path)).cloned().collect())
+    }
+
+    /// Whether the changed lines have the file's name, so that the words may be about that text. True if some cannot be read.
+    fn is_in_text(&self, written: &str) -> bool {
+        let words = self.text.get_or_init(|| {
+            let mut words = FxHashSet::default();
+            let firm = self.case.facts.files.iter().filter(|claim| claim.form > Form::Loose);
+            let names: FxHashSet<&str> = firm.map(|claim| file_name(claim.path.trim_end_matches('/'))).collect();
+            // A tracker's export and a change log repeat the message, which makes them no evidence of it.
+            let echoes =
+                |path: &str| path.ends_with(".jsonl") || file_name(path).to_ascii_lowercase().starts_with("change");
+            for change in self.changes.iter().filter(|change| !echoes(&change.path)).take(500) {
+                let lines = self.case.evidence.lines(change)?;
+                let found = lines
+                    .added
+                    .iter()
+                    .chain(&lines.removed)
+                    .flat_map(|line| line.split(|c: char| !c.is_alphanumeric() && !"._-*".contains(c)));
+                words.extend(
+                    found.map(|word| word.trim_end_matches('.')).filter(|word| names.contains(word)).map(str::to_owned),
+                );
+            }
+            Some(words)
+        });
+        words.as_ref().is_none_or(|words| words.contains(file_name(written.trim_end_matches('/'))))
+    }
+
+    pub fn rule_on(&self, claim: &FileClaim) -> Ruling {
+        let matcher = Matcher::new(&claim.path);
+        let mut touched = self.touched(&matcher);
+        if touched.is_empty()
+            && claim.action != FileAction::Untouched
+            && names_a_file(&claim.path)
+            && self.changes.len() * self.case.facts.files.len() < 1_000_000
+        {
+            touched = self.changes.iter().filter(|change| matcher.abbreviates(&change.path)).collect();
+        }
+        let of_kind = |kind| touched.iter().copied().filter(|change| change.kind() == kind).collect::<Vec<_>>();
+        let wanted = match claim.action {
+            FileAction::Untouched => return self.untouched(claim, &matcher, &touched),
+            FileAction::Renamed => return self.renamed(claim, &matcher, &touched),
+            FileAction::Changed => touched.clone(),
+            FileAction::Added => of_kind(ChangeKind::Added),
+            FileAction::Removed => of_kind(ChangeKind::Deleted),
+        };
+        match touched.first() {
+            _ if !wanted.is_empty() => shows(&wanted),
+            _ if claim.form == Form::Loose => Ruling::Unknown(String::new()),
+            None => self.absent(claim, &matcher),
+            // "Add a.rs" and "Remove a.rs" can be loose talk of a part of it; the opposite deed cannot.
+            Some(change)
+                if claim.form == Form::Listed
+                    || change.kind() != ChangeKind::Modified
+                    || claim.action == FileAction::Removed
+                        && names_a_file(&claim.path)
+                        && !self.is_in_text(&claim.path) =>
+            {
+                let plain = change.kind() != ChangeKind::Modified || claim.action == FileAction::Removed;
+                Ruling::False { path: change.path.clone(), evidence: did(change), plain }
+            }
+            Some(change) => Ruling::Unknown(format!("{}, so a part of it may be meant", did(change))),
+        }
+    }
+
+    /// The diff has nothing by this name.
+    fn absent(&self, claim: &FileClaim, matcher: &Matcher) -> Ruling {
+        let Some(mut tracked) = self.tracked(&claim.path, matcher) else {
+            return Ruling::Unknown("the tree cannot be read".to_owned());
+        };
+        let (listed, is_file) = (claim.form == Form::Listed, names_a_file(&claim.path));
+        if let Some(beside) =
+            claim.beside.as_ref().map(|folder| format!("{folder}/{}", claim.path)).filter(|path| tracked.contains(path))
+        {
+            tracked = vec![beside];
+        }
+        let same_name = || {
+            self.changes
+                .iter()
+                .find(|change| is_file && file_name(&change.path).eq_ignore_ascii_case(file_name(&claim.path)))
+        };
+        match tracked.first() {
+            _ if !listed && self.is_in_text(&claim.path) => {
+                Ruling::Unknown("the file is not in the diff, but the changed lines mention it".to_owned())
+            }
+            Some(_) if !listed && !is_file && !claim.path.contains('/') && claim.beside.is_none() => {
+                Ruling::Unknown("it may not be a path".to_owned())
+            }
+            Some(_)
+                if !listed
+                    && claim.action == FileAction::Added
+                    && !self.changes.is_empty()
+                    && !claim.path.contains('/') =>
+            {
+                Ruling::Unknown("a file of this name was already there".to_owned())
+            }
+            Some(path) => {
+                let evidence = if tracked.len() == 1 {
+                    format!("{path} is the same before and after")
+                } else {
+                    format!("none of the {} paths of this name changes", tracked.len())
+                };
+                Ruling::False {
+                    path: if tracked.len() == 1 { path } else { &claim.path }.clone(),
+                    evidence,
+                    plain: true,
+                }
+            }
+            None if !is_file && !(listed && claim.path.ends_with('/')) => {
+                Ruling::Unknown("the repository has no such path".to_owned())
+            }
+            None => {
+                let folder = folder_of(&claim.path);
+                let at_home = !folder.is_empty() && self.case.evidence.entry(Side::After, folder).flatten().is_some();
+                let evidence = format!("the commit has no {}, before or after", claim.path);
+                match same_name() {
+                    Some(change) if listed => Ruling::False {
+                        path: claim.path.clone(),
+                        evidence: format!("{evidence}; {}", did(change)),
+                        plain: false,
+                    },
+                    Some(change) => Ruling::Unknown(did(change)),
+                    None if listed => Ruling::False {
+                        path: claim.path.clone(),
+                        plain: !self.is_in_text(&claim.path) && !self.is_ignored(&claim.path),
+                        evidence,
+                    },
+                    // A file said to be added that is nowhere was most likely never staged.
+                    None if (claim.action == FileAction::Added && at_home
+                        || self.changes.is_empty() && claim.action != FileAction::Changed)
+                        && !self.is_ignored(&claim.path) =>
+                    {
+                        Ruling::False { path: claim.path.clone(), evidence, plain: false }
+                    }
+                    None => Ruling::Unknown("the repository has no such file, so it may be somewhere else".to_owned()),
+                }
+            }
+        }
+    }
+
+    /// A file that git ignores can be added, changed and removed with no trace in the diff.
+    fn is_ignored(&self, path: &str) -> bool {
+        crate::rules::generated::ignores(self.case, path)
+    }
+
+    fn untouched(&self, claim: &FileClaim, matcher: &Matcher, touched: &[&Change]) -> Ruling {
+        let exact = |change: &&&Change| {
+            change.path == claim.path
+                || change.path.strip_prefix(claim.path.trim_end_matches('/')).is_some_and(|rest| rest.starts_with('/'))
+        };
+        let tracked = if claim.form == Form::Loose {
+            self.case
+                .evidence
+                .entry(Side::After, &claim.path)
+                .map(|entry| entry.map(|_| claim.path.clone()).into_iter().collect())
+        } else {
+            self.tracked(&claim.path, matcher)
+        };
+        let tracked: Vec<String> = tracked.unwrap_or_default();
+        let meant = touched.iter().find(exact).or(touched.first().filter(|change| {
+            tracked.len() <= 1 && tracked.iter().all(|path| change.path.starts_with(path)) || matcher.name().is_none()
+        }));
+        let also_changed = self.case.facts.files.iter().take(200).any(|other| {
+            other.action != FileAction::Untouched
+                && meant.is_some_and(|change| Matcher::new(&other.path).covers(&change.path))
+        });
+        match meant {
+            Some(change) if !also_changed => {
+                Ruling::False { path: change.path.clone(), evidence: did(change), plain: true }
+            }
+            None if !tracked.is_empty() && (touched.is_empty() || tracked.len() == 1) => {
+                Ruling::True(format!("{} is the same before and after", tracked[0]))
+            }
+            _ if tracked.is_empty() && touched.is_empty() => {
+                Ruling::Unknown("the repository has no such path".to_owned())
+            }
+            _ => Ruling::Unknown("the message may mean another path of this name, or a part of it".to_owned()),
+        }
+    }
+
+    fn renamed(&self, claim: &FileClaim, matcher: &Matcher, touched: &[&Change]) -> Ruling {
+        let gone = touched.iter().find(|change| change.new.is_none());
+        let Some(to) = &claim.to else {
+            let moved = |change: &&&Change| {
+                self.case
+                    .moves()
+                    .pairs
+                    .iter()
+                    .take(5000)
+                    .any(|&(from, to)| [from, to].iter().any(|&at| self.changes[at].path == change.path))
+            };
+            return touched
+                .iter()
+                .find(moved)
+                .map_or(Ruling::Unknown("the new name is not given".to_owned()), |change| Ruling::True(did(change)));
+        };
+        let target = Matcher::new(to);
+        let arrived = self.changes.iter().find(|change| {
+            change.new.is_some()
+                && (change.old.is_none() || gone.is_some())
+                && (target.covers(&change.path) || target.abbreviates(&change.path))
+        });
+        match (gone, arrived) {
+            (Some(old), Some(new)) => Ruling::True(format!("the commit deletes {} and writes {}", old.path, new.path)),
+            _ if claim.form == Form::Loose => Ruling::Unknown(String::new()),
+            (Some(old), None) if names_a_file(to) || self.changes.iter().all(|change| change.old.is_some()) => {
+                Ruling::False {
+                    path: old.path.clone(),
+                    evidence: format!("{}, but adds no {to}", did(old)),
+                    plain: self.changes.iter().all(|change| change.old.is_some()),
+                }
+            }
+            (None, None) if touched.is_empty() => self.absent(claim, matcher),
+            (None, Some(new))
+                if touched.is_empty()
+                    && names_a_file(&claim.path)
+                    && !self.is_in_text(&claim.path)
+                    && self
+                        .tracked(&claim.path, matcher)
+                        .is_some_and(|paths| paths.len() == 1 && paths[0] != new.path) =>
+            {
+                Ruling::False {
+                    path: claim.path.clone(),
+                    evidence: format!("{}, but {} is still there", did(new), claim.path),
+                    plain: true,
+                }
+            }
+            _ => Ruling::Unknown("the diff shows only part of such a move".to_owned()),
+        }
+    }
+}

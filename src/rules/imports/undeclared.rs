@@ -1,0 +1,185 @@
+//! Each imported address against the stack's parsed configuration.
+
+use crate::model::wording::some_of;
+use crate::model::{Address, Family, Import, Severity, Side, Stage};
+use crate::parse::path::file_name;
+use crate::rules::stack::{Lookup, label, place};
+use crate::rules::{Case, Report, Rule};
+use crate::terraform::{Fate, SavedPlan};
+
+pub static RULE: Rule = Rule {
+    id: "imports/undeclared",
+    severity: Some(Severity::Error),
+    summary: "An import that the stack does not declare.",
+    doc: "\
+Terraform imports only into a declared resource, so an address with no `resource` block is a typo, or the block was
+never committed. The next apply from a clean checkout then destroys what was imported.
+
+    [billing] Import the queue
+    Imported:
+    - aws_sqs_queue.invoices        <- no such resource in stacks/billing
+
+The stack is the one that the subject's tag or scope, or a path in the message, names; else one that the diff touches;
+else any. Addresses are followed through local modules and Terragrunt's `source`, and instance keys are ignored.
+A registry module, or a file that cannot be parsed, leaves the import unverifiable. With `--plan`, an address that the
+plan creates instead of importing is an error too.
+
+Remedy: commit the resource block, or correct the address.",
+    check: Some(check),
+};
+
+/// The most addresses that are looked up in one message.
+const MOST: usize = 2000;
+
+fn check(case: &Case<'_>, report: &mut Report) {
+    if case.facts.imports.is_empty() {
+        return;
+    }
+    let stacks = Stacks::new(case);
+    for (number, import) in case.facts.imports.iter().enumerate() {
+        let Some((address, _)) = Address::parse(&import.address) else { continue };
+        if number >= MOST {
+            case.evidence.left_unchecked(format!("imports: there are more than the limit of {MOST}"));
+            report.doubt(Family::Imports, import.at, "the message lists too many imports");
+            continue;
+        }
+        let found = stacks.look_up(case, &address);
+        let path = if let Lookup::Declared(path, _) = &found { Some(path.clone()) } else { None };
+        match (case.plan.and_then(|plan| against_plan(case, plan, import, &address)), found) {
+            (Some(Ok(evidence)), _) => report.confirm_by(Family::Imports, import.at, evidence, path),
+            (Some(Err(evidence)), _) => {
+                let message = format!("the saved plan does not import {}", import.address);
+                report
+                    .contradict(Family::Imports, import.at, Severity::Error, message, evidence)
+                    .help("add an `import` block for it, or correct the list");
+            }
+            (None, Lookup::Declared(file, line)) => {
+                report.confirm_by(Family::Imports, import.at, format!("declared in {}", place(&file, line)), path)
+            }
+            (None, Lookup::Unknown(why)) => report.doubt(Family::Imports, import.at, why),
+            (None, Lookup::Missing) => match case.excuse() {
+                Some(excuse) => report.doubt(Family::Imports, import.at, format!("it is not declared, but {excuse}")),
+                None => stacks.accuse(case, report, import, &address),
+            },
+        }
+    }
+}
+
+/// What the saved plan says to an import; `None` if it is from after the import, or from before it.
+fn against_plan(
+    case: &Case<'_>,
+    plan: &SavedPlan,
+    import: &Import,
+    address: &Address<'_>,
+) -> Option<Result<String, String>> {
+    let keyed = import.address.contains('[');
+    let same =
+        |real: &str| real == import.address || !keyed && Address::parse(real).is_some_and(|(real, _)| real == *address);
+    let fates: Vec<Fate> = plan.resources.iter().filter(|(real, _)| same(real)).map(|(_, fate)| *fate).collect();
+    let before_import =
+        case.facts.plans.iter().any(|stated| stated.stage == Stage::PreImport && stated.tally.agrees_with(&plan.total));
+    let imported: Vec<&str> =
+        plan.resources.iter().filter(|(_, fate)| *fate == Fate::Imported).map(|(real, _)| real.as_str()).collect();
+    match fates[..] {
+        _ if fates.contains(&Fate::Imported) => Some(Ok("the saved plan imports it".to_owned())),
+        _ if before_import || fates.contains(&Fate::Managed) => None,
+        [] if imported.is_empty() || imported.iter().any(|real| real.ends_with(&import.address)) => None,
+        [] => Some(Err(format!("the saved plan imports {}", some_of(&imported, 3)))),
+        _ => Some(Err("the saved plan creates it".to_owned())),
+    }
+}
+
+/// The stacks that a message may mean, likeliest first.
+struct Stacks<'c> {
+    /// Named by the subject or by a path.
+    named: Vec<&'c str>,
+    /// Named in passing, or touched by the diff.
+    near: Vec<&'c str>,
+    rest: Vec<&'c str>,
+}
+
+impl<'c> Stacks<'c> {
+    fn new(case: &'c Case<'_>) -> Self {
+        let named = case.named_stacks();
+        let changes = case.evidence.changes().unwrap_or_default();
+        let touched = |stack: &str| {
+            changes.iter().any(|change| {
+                change.path.strip_prefix(stack).is_some_and(|rest| rest.starts_with('/') || stack.is_empty())
+            })
+        };
+        let others =
+            case.all_stacks().unwrap_or_default().iter().map(String::as_str).filter(|stack| !named.contains(stack));
+        let (mut near, rest): (Vec<&str>, _) =
+            others.partition(|stack| case.mentions().names(file_name(stack)) || touched(stack));
+        near.sort_by_key(|stack| !touched(stack));
+        Self { named, near, rest }
+    }
+
+    fn look_up(&self, case: &Case<'_>, address: &Address<'_>) -> Lookup {
+        let among = |stacks: &[&str], side| {
+            let exact =
+                stacks.iter().fold(Lookup::Missing, |found, stack| found.or(|| case.look_up(side, stack, address)));
+            stacks
+                .iter()
+                .take(16)
+                .filter(|_| address.modules.is_empty())
+                .fold(exact, |found, stack| found.or(|| case.look_below(side, stack, address)))
+        };
+        if self.named.is_empty() && self.near.is_empty() && self.rest.is_empty() {
+            return Lookup::Unknown("the tree has no Terraform files that can be read".to_owned());
+        }
+        let near = || match among(&self.near, Side::After) {
+            // The subject names another stack, and only the diff points at this one.
+            Lookup::Declared(path, _) if !self.named.is_empty() && !self.is_meant(case, &path) => Lookup::Missing,
+            Lookup::Unknown(_) if !self.named.is_empty() => Lookup::Missing,
+            found => found,
+        };
+        let found = among(&self.named, Side::After)
+            .or(near)
+            .or(|| if self.named.is_empty() { among(&self.rest, Side::After) } else { Lookup::Missing });
+        found.or(|| match among(&[&self.named[..], &self.near].concat(), Side::Before) {
+            Lookup::Declared(path, _) if self.named.is_empty() || self.is_meant(case, &path) => {
+                Lookup::Unknown(format!("{path} declared it until this commit"))
+            }
+            _ => Lookup::Missing,
+        })
+    }
+
+    /// Whether the message or the diff points at the file that declares an address.
+    fn is_meant(&self, case: &Case<'_>, path: &str) -> bool {
+        let changed = case.evidence.changes().unwrap_or_default().iter().any(|change| change.path == path);
+        changed || self.near.iter().any(|stack| path.starts_with(stack) && case.mentions().names(file_name(stack)))
+    }
+
+    fn accuse(&self, case: &Case<'_>, report: &mut Report, import: &Import, address: &Address<'_>) {
+        let searched: Vec<&str> = self.named.iter().map(|stack| label(stack)).collect();
+        let mut evidence = match &searched[..] {
+            [] => format!("no Terraform file in the tree declares {address}"),
+            stacks => format!("{address} is not in {}, nor in a local module of it", some_of(stacks, 3)),
+        };
+        let others =
+            self.near.iter().chain(&self.rest).filter(|_| !self.named.is_empty() && report.findings.len() < 20);
+        if let Some(Lookup::Declared(path, line)) = others
+            .map(|stack| case.look_up(Side::After, stack, address))
+            .find(|found| matches!(found, Lookup::Declared(..)))
+        {
+            evidence += &format!("; another stack has it, in {}", place(&path, line));
+        }
+        let home = self.named.iter().chain(&self.near).chain(&self.rest).next().filter(|_| address.modules.is_empty());
+        let declared = home.map(|stack| case.module(Side::After, stack, "resource").0).unwrap_or_default();
+        let wanted = address.to_string();
+        let nearest = declared
+            .iter()
+            .flat_map(|(_, file)| &file.resources)
+            .map(|known| (strsim::levenshtein(&known.address, &wanted), &known.address))
+            .min();
+        let message = format!("{} is said to be imported, but the stack does not declare it", import.address);
+        let finding = report.contradict(Family::Imports, import.at, Severity::Error, message, evidence);
+        finding
+            .paths(self.named.iter().filter(|stack| !stack.is_empty()).copied())
+            .help("commit the resource block, or correct the address");
+        if let Some((_, nearest)) = nearest.filter(|(distance, _)| *distance <= 3) {
+            finding.correction(nearest);
+        }
+    }
+}

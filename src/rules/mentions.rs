@@ -1,0 +1,118 @@
+//! Whether a message accounts for a path, in whatever words.
+
+use rustc_hash::FxHashSet;
+
+use crate::parse::path::file_name;
+
+/// The words of a message, in lower case and without plural endings.
+pub struct Mentions {
+    lower: String,
+    words: FxHashSet<Box<str>>,
+}
+
+/// The runs of letters and digits in lower-case text, each without a plural `s`.
+fn parts(text: &str) -> impl Iterator<Item = &str> {
+    let runs = text.split(|c: char| !c.is_alphanumeric()).filter(|run| !run.is_empty());
+    runs.map(|run| run.strip_suffix('s').filter(|stem| stem.len() > 2).unwrap_or(run))
+}
+
+/// Names that most repositories give to a folder or file whatever it holds.
+fn is_generic(name: &str) -> bool {
+    matches!(
+        name,
+        "src"
+            | "lib"
+            | "pkg"
+            | "cmd"
+            | "internal"
+            | "app"
+            | "apps"
+            | "main"
+            | "index"
+            | "mod"
+            | "module"
+            | "modules"
+            | "stack"
+            | "stacks"
+            | "file"
+            | "files"
+            | "package"
+            | "packages"
+            | "crates"
+            | "source"
+            | "code"
+            | "state"
+            | "data"
+            | "config"
+            | "util"
+            | "utils"
+            | "common"
+            | "core"
+            | "init"
+            | "base"
+            | "new"
+            | "com"
+            | "org"
+            | "java"
+            | "terraform"
+    )
+}
+
+impl Mentions {
+    pub fn new(message: &str) -> Self {
+        // A trailer names people and tools, not the work.
+        let lines = message.lines().filter(|line| {
+            !line.split_once(':').is_some_and(|(key, _)| key.ends_with("-by") || key.ends_with("-By"))
+                && !line.contains("Generated with")
+        });
+        let lower = lines.collect::<Vec<_>>().join("\n").to_lowercase();
+        Self { words: parts(&lower).map(Into::into).collect(), lower }
+    }
+
+    /// Whether the message has this word, given in lower case.
+    pub fn word(&self, word: &str) -> bool {
+        parts(word).all(|part| self.words.contains(part))
+    }
+
+    pub fn any_word(&self, words: &[&str]) -> bool {
+        words.iter().any(|word| self.word(word))
+    }
+
+    /// Whether any word of the message begins with one of these.
+    pub fn any_stem(&self, stems: &[&str]) -> bool {
+        self.words.iter().any(|word| stems.iter().any(|stem| word.starts_with(stem)))
+    }
+
+    /// Whether the message holds this very text, as a name of its own.
+    pub fn spells(&self, name: &str) -> bool {
+        let name = name.to_lowercase();
+        let alone = |(at, _): (usize, &str)| {
+            let (before, after) = (self.lower[..at].chars().next_back(), self.lower[at + name.len()..].chars().next());
+            let joins = |neighbour: Option<char>| neighbour.is_some_and(|c| c.is_alphanumeric() || c == '_');
+            !joins(after) && (!joins(before) || name.starts_with('.'))
+        };
+        self.word(&name) && self.lower.match_indices(&name).take(200).any(alone)
+    }
+
+    /// Whether the message has the words of a folder's or file's name, joined in any way: `rate-limit`, `rate limits`, `ratelimit`.
+    pub fn names(&self, name: &str) -> bool {
+        let name = name.to_lowercase();
+        let joined: String = name.chars().filter(|c| c.is_alphanumeric()).collect();
+        let mut significant = parts(&name).filter(|part| part.len() > 1).peekable();
+        !is_generic(&joined)
+            && significant.peek().is_some()
+            && (significant.all(|part| self.words.contains(part)) || self.word(&joined))
+    }
+
+    /// Whether the message names the file, with or without its extension.
+    pub fn names_file(&self, path: &str) -> bool {
+        let name = file_name(path);
+        let stem = name.trim_start_matches('.').split('.').next().unwrap_or(name);
+        self.names(stem) || self.spells(name)
+    }
+
+    /// Whether the message names the file or any folder above it.
+    pub fn accounts_for(&self, path: &str) -> bool {
+        self.names_file(path) || path.rsplit('/').skip(1).any(|folder| self.names(folder))
+    }
+}

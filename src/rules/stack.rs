@@ -1,0 +1,302 @@
+//! Finds the Terraform stack that a message means, and looks addresses up in it.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use super::Case;
+use crate::model::{Address, Entry, Side, limits};
+use crate::parse::path::{file_name, folder_of};
+use crate::terraform::{Declarations, is_configuration, is_terragrunt_unit};
+
+/// What a stack says to an address.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Lookup {
+    /// The file that declares it, and the line (0 in JSON).
+    Declared(String, usize),
+    /// Why there is no telling.
+    Unknown(String),
+    Missing,
+}
+
+impl Lookup {
+    /// The more telling of two answers.
+    pub fn or(self, other: impl FnOnce() -> Self) -> Self {
+        match self {
+            Self::Declared(..) => self,
+            Self::Missing => other(),
+            Self::Unknown(_) => Some(other()).filter(|other| matches!(other, Self::Declared(..))).unwrap_or(self),
+        }
+    }
+}
+
+/// `main.tf:12`.
+pub fn place(path: &str, line: usize) -> String {
+    if line == 0 { path.to_owned() } else { format!("{path}:{line}") }
+}
+
+/// A stack's folder, for a reader.
+pub fn label(folder: &str) -> &str {
+    if folder.is_empty() { "the root module" } else { folder }
+}
+
+/// `relative` seen from `folder`; `None` if it leaves the repository.
+fn join(folder: &str, relative: &str) -> Option<String> {
+    let mut parts: Vec<&str> = Vec::new();
+    for part in folder.split('/').chain(relative.split('/')).filter(|part| !matches!(*part, "" | ".")) {
+        if part == ".." { parts.pop().map(drop)? } else { parts.push(part) }
+    }
+    Some(parts.join("/"))
+}
+
+impl Case<'_> {
+    /// What a Terraform file declares. A file that cannot be read is recorded as unchecked.
+    pub(super) fn declarations(&self, path: &str, entry: Entry) -> Option<Rc<Declarations>> {
+        let parsed = self.memo.declarations.get(&entry.id).or_else(|| {
+            let parsed = Declarations::parse(path, &self.evidence.content(path, entry)?)
+                .map(Rc::new)
+                .map_err(|cause| cause.to_string());
+            self.memo.declarations.put(entry.id, parsed.clone(), 1);
+            Some(parsed)
+        });
+        parsed?.map_err(|cause| self.evidence.left_unchecked(format!("{path}: {cause}"))).ok()
+    }
+
+    /// Every folder that can be a stack.
+    pub(super) fn all_stacks(&self) -> Option<&[String]> {
+        let find = || {
+            let wanted =
+                |name: &[u8]| str::from_utf8(name).is_ok_and(|name| is_configuration(name) || is_terragrunt_unit(name));
+            let mut folders: Vec<String> =
+                self.evidence.find(Side::After, &wanted)?.iter().map(|(path, _)| folder_of(path).to_owned()).collect();
+            let roots = &self.config.terraform.stacks;
+            folders.retain(|folder| (roots.patterns().is_empty() || roots.names(folder)) && !folder.contains(".terra"));
+            folders.sort();
+            folders.dedup();
+            Some(folders)
+        };
+        self.stacks.get_or_init(find).as_deref()
+    }
+
+    /// The stacks that the subject's tag, scope or prefix names, or else those that the message gives by path.
+    pub(super) fn named_stacks(&self) -> Vec<&str> {
+        let (subject, stacks) = (&self.facts.subject, self.all_stacks().unwrap_or_default());
+        let names =
+            [&subject.tag, &subject.scope, &subject.kind].into_iter().flatten().flat_map(|name| name.split([',', '+']));
+        let mut named: Vec<&str> = Vec::new();
+        for name in names.map(|name| format!("/{}", name.trim().to_lowercase())) {
+            named.extend(
+                stacks.iter().filter(|stack| format!("/{}", stack.to_lowercase()).ends_with(&name)).map(String::as_str),
+            );
+        }
+        named.extend(
+            stacks.iter().filter(|stack| stack.contains('/') && self.mentions().spells(stack)).map(String::as_str),
+        );
+        // `stacks/db/modules/db` is a module of the stack `stacks/db`.
+        let is_module = |stack: &&str| stack.split('/').any(|part| part == "modules");
+        if !named.iter().all(is_module) {
+            named.retain(|stack| !is_module(stack));
+        }
+        named.dedup();
+        named
+    }
+
+    /// The stack that holds a changed path: the nearest Terragrunt unit or root module above it.
+    pub(super) fn stack_above<'p>(&self, path: &'p str) -> Option<&'p str> {
+        let outside_modules = path.find("/modules/").map_or(path, |at| &path[..at + 1]);
+        let folders = std::iter::successors(Some(folder_of(outside_modules)), |folder| {
+            (!folder.is_empty()).then(|| folder_of(folder))
+        });
+        let roots = &self.config.terraform.stacks;
+        folders.take(16).find(|folder| {
+            let holds =
+                |(name, _): &(String, Entry)| is_configuration(name) || is_terragrunt_unit(name) && !folder.is_empty();
+            let own = !folder.is_empty() || is_configuration(file_name(path));
+            own && if roots.patterns().is_empty() {
+                self.evidence.list(Side::After, folder).is_some_and(|names| names.iter().any(holds))
+            } else {
+                roots.names(folder)
+            }
+        })
+    }
+
+    /// The folder of the stack that the message's plans, imports and operations concern; `.` for the root.
+    pub fn stack(&self) -> Option<String> {
+        let facts = self.facts;
+        let planned = !facts.plans.is_empty() || !facts.imports.is_empty() || !facts.import_notes.is_empty();
+        if !planned && facts.operations.is_empty() || self.commit.is_merge() && !planned {
+            return None;
+        }
+        let mut touched: BTreeMap<&str, usize> = BTreeMap::new();
+        let changes = self.evidence.changes().unwrap_or_default();
+        for folder in changes.chunk_by(|a, b| folder_of(&a.path) == folder_of(&b.path)).take(24) {
+            let path = folder
+                .iter()
+                .map(|change| &change.path)
+                .find(|path| is_configuration(file_name(path)))
+                .unwrap_or(&folder[0].path);
+            self.stack_above(path).into_iter().for_each(|stack| *touched.entry(stack).or_default() += folder.len());
+        }
+        let named = if planned { self.named_stacks() } else { Vec::new() };
+        let spoken = |stack: &&&str| self.mentions().names(file_name(stack));
+        let stack = (named.iter().find(|stack| touched.contains_key(**stack)))
+            .or(named.first().filter(|_| !touched.keys().any(|stack| spoken(&stack)) || !facts.imports.is_empty()))
+            .or_else(|| {
+                touched
+                    .iter()
+                    .filter(|(stack, _)| touched.len() == 1 || spoken(stack))
+                    .max_by_key(|(_, count)| **count)
+                    .map(|(stack, _)| stack)
+            });
+        stack.map(|stack| if stack.is_empty() { "." } else { stack }.to_owned())
+    }
+
+    /// The configuration files of a folder whose text holds `needle`, parsed, and why any could not be read.
+    pub(super) fn module(
+        &self,
+        side: Side,
+        folder: &str,
+        needle: &str,
+    ) -> (Vec<(String, Rc<Declarations>)>, Option<String>) {
+        let Some(names) = self.evidence.list(side, folder) else {
+            return (Vec::new(), Some(format!("{} cannot be read", label(folder))));
+        };
+        let (mut files, mut unread) = (Vec::new(), None);
+        for (name, entry) in names
+            .into_iter()
+            .filter(|(name, entry)| !entry.is_folder() && (is_configuration(name) || is_terragrunt_unit(name)))
+        {
+            let path = join(folder, &name).unwrap_or(name);
+            let entry = self.follow(side, &path, entry);
+            let content = entry.and_then(|entry| self.evidence.content(&path, entry));
+            if content.as_ref().is_some_and(|content| {
+                !is_terragrunt_unit(file_name(&path)) && memchr::memmem::find(content, needle.as_bytes()).is_none()
+            }) {
+                continue;
+            }
+            match content.and(entry).and_then(|entry| self.declarations(&path, entry)) {
+                Some(declarations) => files.push((path, declarations)),
+                None => unread = Some(format!("{path} cannot be read")),
+            }
+        }
+        (files, unread)
+    }
+
+    /// The file that a symbolic link leads to.
+    fn follow(&self, side: Side, path: &str, entry: Entry) -> Option<Entry> {
+        if entry.is_file() {
+            return Some(entry);
+        }
+        let target = String::from_utf8_lossy(&self.evidence.content(path, entry)?).into_owned();
+        self.evidence.entry(side, &join(folder_of(path), &target)?)?.filter(Entry::is_file)
+    }
+
+    /// Looks an address up in a stack, through local modules.
+    pub(super) fn look_up(&self, side: Side, stack: &str, address: &Address<'_>) -> Lookup {
+        if address.modules.len() > limits::MODULE_DEPTH {
+            self.evidence.left_unchecked(format!(
+                "an address: its modules nest deeper than the limit of {}",
+                limits::MODULE_DEPTH
+            ));
+            return Lookup::Unknown("its modules nest too deeply".to_owned());
+        }
+        self.descend(side, stack, address, &mut Vec::new())
+    }
+
+    /// Looks for a resource in every local module under a stack, for an address that leaves its modules out.
+    pub(super) fn look_below(&self, side: Side, stack: &str, address: &Address<'_>) -> Lookup {
+        let (mut folders, mut at) = (vec![stack.to_owned()], 0);
+        let bare = Address { modules: Vec::new(), ..address.clone() };
+        while let Some(folder) = folders.get(at).cloned().filter(|_| at < 8 * limits::MODULE_DEPTH) {
+            if let found @ Lookup::Declared(..) = self.descend(side, &folder, &bare, &mut Vec::new()) {
+                return found;
+            }
+            let calls = self.module(side, &folder, "module").0;
+            for source in calls.iter().flat_map(|(_, file)| &file.calls).filter_map(|call| call.source.as_ref()) {
+                let inner = join(&folder, source).filter(|inner| source.starts_with('.') && !folders.contains(inner));
+                folders.extend(inner);
+            }
+            at += 1;
+        }
+        Lookup::Missing
+    }
+
+    /// `units` are the Terragrunt units already followed, which a `source` must not lead back to.
+    fn descend(&self, side: Side, folder: &str, address: &Address<'_>, units: &mut Vec<String>) -> Lookup {
+        let (files, unread) = self.module(side, folder, address.modules.first().unwrap_or(&address.name));
+        let mut found = unread.map_or(Lookup::Missing, Lookup::Unknown);
+        let resource = format!("{}.{}", address.kind, address.name);
+        for (path, file) in &files {
+            found = found.or(|| match address.modules.split_first() {
+                None => file
+                    .resources
+                    .iter()
+                    .find(|known| known.address == resource)
+                    .map_or(Lookup::Missing, |known| Lookup::Declared(path.clone(), known.line)),
+                Some((name, inner)) => {
+                    file.calls.iter().find(|call| call.name == *name).map_or(Lookup::Missing, |call| {
+                        let inner = Address { modules: inner.to_vec(), ..address.clone() };
+                        match call
+                            .source
+                            .as_deref()
+                            .filter(|source| source.starts_with('.'))
+                            .and_then(|source| self.local(side, folder, source))
+                        {
+                            Some(source) => self.descend(side, &source, &inner, units),
+                            None => Lookup::Unknown(format!("the source of module.{name} is not in this repository")),
+                        }
+                    })
+                }
+            });
+            if is_terragrunt_unit(file_name(path)) && !units.contains(path) && units.len() < limits::MODULE_DEPTH {
+                units.push(path.clone());
+                found = found.or(|| self.descend_unit(side, path, file, address, units));
+            }
+        }
+        found
+    }
+
+    /// A Terragrunt unit can take its resources from a `source`, from an included file, or from a `generate` block.
+    fn descend_unit(
+        &self,
+        side: Side,
+        path: &str,
+        unit: &Declarations,
+        address: &Address<'_>,
+        units: &mut Vec<String>,
+    ) -> Lookup {
+        let folder = folder_of(path);
+        let name = address.modules.first().unwrap_or(&address.name);
+        let entry = self.evidence.entry(side, path).flatten();
+        let text = entry.and_then(|entry| self.evidence.content(path, entry)).unwrap_or_default();
+        let generates = [format!("\"{}\" \"{name}\"", address.kind), format!("module \"{name}\"")]
+            .iter()
+            .any(|block| memchr::memmem::find(&text, block.as_bytes()).is_some());
+        let own_files =
+            self.evidence.list(side, folder).is_some_and(|names| names.iter().any(|(name, _)| is_configuration(name)));
+        let Some(source) = &unit.source else {
+            let hidden = generates || unit.includes && !own_files;
+            return if hidden {
+                Lookup::Unknown(format!("{path} takes its resources from elsewhere"))
+            } else {
+                Lookup::Missing
+            };
+        };
+        let from_root =
+            ["${get_repo_root()}", "${get_path_to_repo_root()}"].iter().find_map(|root| source.strip_prefix(root));
+        let relative = source
+            .strip_prefix("${get_terragrunt_dir()}")
+            .or(Some(source.as_str()).filter(|source| source.starts_with('.')));
+        let local =
+            from_root.and_then(|rest| self.local(side, "", rest)).or_else(|| self.local(side, folder, relative?));
+        match local.filter(|_| !generates) {
+            Some(source) => self.descend(side, &source, address, units),
+            None => Lookup::Unknown(format!("the source of {path} is not a folder of this repository")),
+        }
+    }
+
+    /// The folder that a local source names, if the tree has it.
+    fn local(&self, side: Side, folder: &str, source: &str) -> Option<String> {
+        join(folder, source)
+            .filter(|path| self.evidence.entry(side, path).flatten().is_some_and(|entry| entry.is_folder()))
+    }
+}

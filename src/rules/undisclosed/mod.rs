@@ -1,0 +1,7 @@
+//! The `undisclosed` family: what the diff does that the message never says.
+
+pub mod conflicts;
+pub mod deletion;
+pub mod promise;
+pub mod routine;
+pub mod stray;

@@ -1,0 +1,180 @@
+//! Files of other work in a commit whose message is about one thing.
+
+use std::collections::BTreeMap;
+
+use crate::model::wording::counted;
+use crate::model::{Change, ChangeKind, Severity, Side};
+use crate::parse::path::{extension, file_name, folder_of};
+use crate::rules::diff::{accounted, gather, is_documentation, is_lock_file, is_test};
+use crate::rules::mentions::Mentions;
+use crate::rules::{Case, Report, Rule};
+use crate::terraform::is_configuration;
+
+pub static RULE: Rule = Rule {
+    id: "undisclosed/stray",
+    severity: Some(Severity::Warning),
+    summary: "Files of other work in a commit about one thing.",
+    doc: "\
+Two pieces of work in one work tree end up in one commit.
+
+    billing: raise the memory limit         <- also adds the whole of stacks/search/
+
+The subject must name a folder that the commit touches, among at least three like it: a stack, a package, a service.
+It is a warning when the commit also creates a sibling folder that the message never names, or changes the Terraform
+of five or more unnamed siblings with no word of a sweep. So is a new scratch file, such as `tmp.txt` or `debug.py`
+at the root, that the message does not name.
+
+Remedy: commit the other work on its own.",
+    check: Some(check),
+};
+
+/// Words by which a message says that it reaches beyond one folder.
+const SWEEP: &[&str] = &[
+    "all",
+    "every",
+    "everywhere",
+    "across",
+    "sweep",
+    "each",
+    "global",
+    "globally",
+    "wide",
+    "various",
+    "multiple",
+    "several",
+    "remaining",
+    "other",
+    "misc",
+    "bulk",
+    "fleet",
+    "rollout",
+    "consumer",
+    "caller",
+    "format",
+    "fmt",
+];
+
+/// The changes in folders beside one that the subject names, by folder.
+fn in_sibling_folders<'c>(case: &Case<'_>, changes: &'c [Change]) -> BTreeMap<&'c str, Vec<&'c Change>> {
+    let subject = Mentions::new(case.commit.subject());
+    let folders_of = |path: &'c str| path.match_indices('/').map(move |(at, _)| &path[..at]).take(4).skip(1);
+    let code = || changes.iter().filter(|change| !is_documentation(&change.path) && !is_test(&change.path));
+    let own = code().flat_map(|change| folders_of(&change.path)).find(|folder| subject.names(file_name(folder)));
+    let mut siblings: BTreeMap<&str, Vec<&Change>> = BTreeMap::new();
+    let Some(parent) = own.map(folder_of) else { return siblings };
+    for change in code().filter(|change| !is_lock_file(&change.path)) {
+        let sibling = folders_of(&change.path).find(|folder| folder_of(folder) == parent && Some(*folder) != own);
+        sibling.into_iter().for_each(|folder| siblings.entry(folder).or_default().push(change));
+    }
+    let spoken_of = |folder: &str| {
+        file_name(folder)
+            .split(['-', '_', '.'])
+            .chain([file_name(folder)])
+            .any(|word| word.len() > 2 && case.mentions().names(word))
+    };
+    siblings.retain(|folder, changes| {
+        !spoken_of(folder) && !changes.iter().take(20).any(|change| case.mentions().names_file(&change.path))
+    });
+    let is_collection = matches!(
+        file_name(parent),
+        "stacks"
+            | "modules"
+            | "services"
+            | "apps"
+            | "packages"
+            | "projects"
+            | "charts"
+            | "environments"
+            | "envs"
+            | "plugins"
+            | "roles"
+    ) || siblings.values().flatten().any(|change| is_configuration(file_name(&change.path)));
+    if siblings.is_empty()
+        || !is_collection
+        || case
+            .evidence
+            .list(Side::Before, parent)
+            .is_none_or(|names| names.iter().filter(|(_, entry)| entry.is_folder()).count() < 2)
+    {
+        siblings.clear();
+    }
+    siblings
+}
+
+/// Whether a new file has the name that people give to something they mean to throw away.
+fn is_scratch(path: &str) -> bool {
+    let name = file_name(path).to_ascii_lowercase();
+    let stem = name
+        .split('.')
+        .next()
+        .unwrap_or_default()
+        .trim_end_matches(|c: char| c.is_ascii_digit() || c == '_' || c == '-');
+    let anywhere = matches!(stem, "scratch" | "untitled" | "asdf" | "deleteme" | "delete_me" | "junk")
+        || stem.ends_with(" copy")
+        || stem.ends_with(" - copy");
+    let at_root = matches!(
+        stem,
+        "tmp"
+            | "temp"
+            | "foo"
+            | "debug"
+            | "out"
+            | "output"
+            | "dump"
+            | "commit_msg"
+            | "commit-msg"
+            | "commit_message"
+            | "commit-message"
+            | "pr_body"
+            | "pr-body"
+            | "nul"
+    ) || stem == "test" && matches!(extension(&name), "txt" | "json" | "out")
+        || ["tmp_", "temp_", "debug_", "debug-", "scratch_"].iter().any(|start| stem.starts_with(start));
+    anywhere && !is_test(folder_of(path)) && !path.contains("src/")
+        || at_root && !path.contains('/') && !matches!(extension(&name), "c" | "h" | "go" | "rs" | "cc" | "cpp" | "tf")
+}
+
+fn check(case: &Case<'_>, report: &mut Report) {
+    let changes = case.own_changes();
+    if changes.len() < 2 || case.commit.parents.is_empty() || case.excuse().is_some() {
+        return;
+    }
+    let mut paths: Vec<&str> = changes
+        .iter()
+        .filter(|change| change.old.is_none() && is_scratch(&change.path) && !case.mentions().names_file(&change.path))
+        .map(|change| change.path.as_str())
+        .collect();
+    let creates = changes.iter().any(|change| change.old.is_none());
+    if creates || changes.iter().filter(|change| is_configuration(file_name(&change.path))).count() >= 5 {
+        let mut siblings = in_sibling_folders(case, changes);
+        let sweeps = !siblings.is_empty() && case.mentions().any_word(SWEEP);
+        let terraform = |changes: &&Vec<&Change>| changes.iter().any(|change| file_name(&change.path) == "main.tf");
+        if sweeps || siblings.values().filter(terraform).count() < 5 {
+            let moved = |folder: &str| {
+                case.moves().pairs.iter().take(5000).any(|&(_, to)| changes[to].path.starts_with(folder))
+            };
+            siblings.retain(|folder, changes| {
+                changes.iter().all(|change| change.kind() == ChangeKind::Added)
+                    && case.evidence.entry(Side::Before, folder) == Some(None)
+                    && !moved(folder)
+            });
+        }
+        paths.extend(siblings.values().flatten().map(|change| change.path.as_str()));
+    }
+    let reported: rustc_hash::FxHashSet<&str> =
+        report.findings.iter().flat_map(|finding| &finding.paths).map(String::as_str).collect();
+    paths.retain(|path| !reported.contains(path));
+    paths.sort_unstable();
+    paths.dedup();
+    if !paths.is_empty() {
+        report
+            .flag(
+                Severity::Warning,
+                format!("changes {} that the message does not account for", counted(paths.len(), "file")),
+            )
+            .evidence(format!("not accounted for: {}", gather(&paths)))
+            .evidence(accounted(changes, &paths))
+            .unwanted(paths)
+            .help("commit other work on its own, or say why it belongs here");
+    }
+}
