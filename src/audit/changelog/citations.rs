@@ -139,7 +139,7 @@ impl Contents<'_> {
         let timely = matches!(target, Target::Hash(_)) || (node.time - tip.time).abs() < 6 * MONTH;
         let telling = match named {
             // Long entries cite old work as background, with no word to show it.
-            Some(_) if earlier && words.len() >= 20 => {
+            Some(_) if earlier && words.len() >= 15 => {
                 title.share_in(words) >= 75
                     && self.base.is_some_and(|base| base.committed.timestamp() - node.time < MONTH)
             }

@@ -15,8 +15,16 @@ pub const MOST_ADDED: usize = 200;
 /// A section that loses more entries than this at once is being rewritten.
 const MOST_REWORDED: usize = 40;
 
-/// The texts of the entries that each section with a version gains, less those that another release had.
-pub fn additions(old: &[u8], new: &[u8]) -> Vec<(Version, Vec<String>)> {
+/// What a section gains.
+pub struct Gain {
+    /// The text of each entry.
+    pub entries: Vec<String>,
+    /// Whether it was a bare heading before.
+    pub first: bool,
+}
+
+/// What each section with a version gains, less the entries that another release had.
+pub fn additions(old: &[u8], new: &[u8]) -> Vec<(Version, Gain)> {
     let (old, new) = without_shared_end(without_links(old), without_links(new));
     let (old, new) = (Changelog::parse(old), Changelog::parse(new));
     let (before, after) = (by_version(&old), by_version(&new));
@@ -28,7 +36,9 @@ pub fn additions(old: &[u8], new: &[u8]) -> Vec<(Version, Vec<String>)> {
         let (before, section) = (fullest(before.get(version)?)?, fullest(sections)?);
         let texts = added(&old, before, &new, section).into_iter().map(|entry: &Entry| new.words_at(entry.at));
         let texts: Vec<String> = texts.filter(|text| !elsewhere.contains(&Words::of(text))).map(Into::into).collect();
-        (1..=MOST_ADDED).contains(&texts.len()).then(|| (version.clone(), texts))
+        (1..=MOST_ADDED)
+            .contains(&texts.len())
+            .then(|| (version.clone(), Gain { entries: texts, first: before.entries.is_empty() }))
     };
     after.iter().filter_map(gained).collect()
 }
@@ -67,7 +77,7 @@ fn without_shared_end<'a>(old: &'a [u8], new: &'a [u8]) -> (&'a [u8], &'a [u8]) 
 /// The entries of `section` that `before` lacks and that are no rewording, splitting or moving of what it had.
 fn added<'a>(old: &Changelog, before: &Section, new: &Changelog, section: &'a Section) -> Vec<&'a Entry> {
     let changes = |section: &Section| section.entries.iter().filter(|entry| entry.role == Role::Change).count();
-    if before.entries.is_empty() || changes(section) <= changes(before) {
+    if changes(section) <= changes(before) {
         return Vec::new();
     }
     let (gone, mut fresh) = (only_in(old, before, new, section), only_in(new, section, old, before));

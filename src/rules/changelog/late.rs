@@ -3,7 +3,7 @@
 use std::cell::LazyCell;
 use std::collections::BTreeMap;
 
-use super::added::{MOST_ADDED, additions};
+use super::added::{Gain, MOST_ADDED, additions};
 use super::origin::{Origin, Surroundings, is_about_log, is_behind};
 use crate::changelog::{Changelog, Series, Words, file};
 
@@ -85,10 +85,10 @@ pub fn late_entries(evidence: &dyn Evidence, commit: &Commit, path: &str, conten
         let releases = Series::of(&whole, path, tags).into_iter().flat_map(|series| series.releases);
         releases.filter_map(|release| Some((release.version, release.tag?))).collect::<BTreeMap<_, _>>()
     });
-    let mut grown: BTreeMap<Version, Vec<(Id, Vec<String>)>> = BTreeMap::new();
+    let mut grown: BTreeMap<Version, Vec<(Id, Gain)>> = BTreeMap::new();
     for (parent, old) in commit.parents.iter().filter_map(|&parent| Some((parent, read(parent)?))) {
-        for (version, entries) in additions(&old, content) {
-            grown.entry(version).or_default().push((parent, entries));
+        for (version, gain) in additions(&old, content) {
+            grown.entry(version).or_default().push((parent, gain));
         }
     }
     let regenerated = grown.len() > MOST_SECTIONS;
@@ -103,8 +103,9 @@ pub fn late_entries(evidence: &dyn Evidence, commit: &Commit, path: &str, conten
         let Some(&tag) = tags.get(version) else { continue };
         // A merge adds only what none of its parents that hold the tag had there.
         let holders = commit.parents.iter().filter(|&&parent| is_behind(evidence, tag, parent));
-        let gain =
-            |parent: &Id| gains.iter().find(|gain| gain.0 == *parent).map(|gain| gain.1.clone()).unwrap_or_default();
+        let gain = |parent: &Id| {
+            gains.iter().find(|gain| gain.0 == *parent).map(|gain| gain.1.entries.clone()).unwrap_or_default()
+        };
         let common = |one: Vec<String>, other: Vec<String>| one.into_iter().filter(|it| other.contains(it)).collect();
         let mut entries = holders.map(gain).reduce(common).unwrap_or_default();
         if let Some(tagged) = entries.first().and_then(|_| read(tag.commit)) {
@@ -121,7 +122,10 @@ pub fn late_entries(evidence: &dyn Evidence, commit: &Commit, path: &str, conten
         let previous = tags.range::<Version, _>(..version).rev().find(fellow).map(|(_, &tag)| tag);
         let next = tags.range::<Version, _>(version..).skip(1).find(fellow);
         let superseded = next.is_some_and(|(_, next)| is_old(next));
-        found.extend(Addition { commit, version, tag, previous, superseded, regenerated }.judge(evidence, entries));
+        let first = gains.iter().all(|(_, gain)| gain.first);
+        found.extend(
+            Addition { commit, version, tag, previous, superseded, regenerated, first }.judge(evidence, entries),
+        );
     }
     found
 }
@@ -141,6 +145,8 @@ struct Addition<'a> {
     /// Whether a newer release was out, so that nobody could take this section for the current one.
     superseded: bool,
     regenerated: bool,
+    /// Whether these are the section's first entries, as when the notes are written after the tag.
+    first: bool,
 }
 
 impl Addition<'_> {
@@ -162,6 +168,7 @@ impl Addition<'_> {
                 Origin::Later { id, cited: true } => (false, id),
                 _ if self.regenerated => continue,
                 Origin::Later { id: Some(id), .. } => (false, Some(id)),
+                _ if self.first => continue,
                 Origin::Later { .. } => (announced, None),
                 Origin::Released(id) => (true, id),
                 Origin::Unknown => (deliberate, None),

@@ -134,3 +134,14 @@ fn the_hook_warns_as_check_does_later() {
     assert_eq!(finding["rule"], "changelog/late-entry");
     hooked.expect(0, finding["message"].as_str().unwrap()).expect(0, "\"Retry failed uploads\"");
 }
+
+#[test]
+fn an_empty_section_may_be_filled_but_not_with_later_work() {
+    for (message, wanted) in [("Write the notes", &[][..]), ("Retry failed uploads", &[LATE])] {
+        let repo = released();
+        release(&repo, "1.2.0", &[]);
+        edit(&repo, "## [1.1.0]", "- Retry failed uploads\n\n## [1.1.0]");
+        work(&repo, message);
+        assert_eq!(raised(&repo.check("HEAD")), wanted);
+    }
+}
