@@ -113,9 +113,12 @@ pub fn check(scope: &Scope<'_>, additions: &Additions, found: &mut Vec<LogFindin
         for (text, origin) in &late.entries {
             let words = Words::of(text);
             let same = remaining.iter().position(|(entry, _)| log.words_at(entry.at) == text);
-            let Some(at) = same.or_else(|| remaining.iter().position(|(_, other)| other.is_same(&words))) else {
-                continue;
+            let reworded = || {
+                remaining.iter().position(|(_, other)| {
+                    other.likeness(&words) >= 80 && 2 * other.shared(&words) >= other.len().max(words.len())
+                })
             };
+            let Some(at) = same.or_else(reworded) else { continue };
             let (entry, _) = remaining.remove(at);
             let by = commit.map_or("an uncommitted edit".to_owned(), |commit| history.nodes[commit].id.short());
             let (severity, verb) = if late.backfill {

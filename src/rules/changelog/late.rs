@@ -24,9 +24,9 @@ rebased after that heading became a version: git sees no conflict. The merge get
 
 It leaves alone an entry that is reworded, split, restored or moved from another release, a section that is written
 as a whole after its tag, a log that is generated anew, and lists of contributors and known issues. A backfill is
-only a note: the entry cites or repeats a commit of the release, or the commit changes only documents and either its
-message names the version or calls the entry missing, or the section is that of a large release that is no longer
-the newest.
+only a note: the entry cites or repeats a commit of the release, or a commit of documents alone adds it on purpose.
+Its message then names the version or calls the entry missing; in a large release, it is enough that it speaks of
+the change log or that a newer release is out.
 
 Move the entry under `Unreleased`. If the release does hold the change, cite its commit or pull request in the
 entry.",
@@ -160,7 +160,8 @@ impl Addition<'_> {
         let cues = ["backfill", "back-fill", "missing", "missed", "forgot", "omitted", "retroactive", &version.bare];
         let announced = (!works || is_about_log(commit.subject())) && cues.iter().any(|cue| message.contains(cue));
         let around = Surroundings::new(evidence, (self.previous, tag), commit, works);
-        let deliberate = announced || !works && self.superseded && around.is_large();
+        let deliberate =
+            announced || !works && around.is_large() && (self.superseded || is_about_log(commit.subject()));
         let late = |backfill| Late { version: version.clone(), tag: tag.clone(), backfill, entries: Vec::new() };
         let mut both = [false, true].map(late);
         for text in entries {
