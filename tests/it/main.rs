@@ -3,3 +3,4 @@
 mod changelog;
 mod ranges;
 mod support;
+mod sync;
