@@ -2,6 +2,7 @@
 
 pub mod changelog;
 mod links;
+pub mod release;
 pub mod tags;
 mod waivers;
 

@@ -9,6 +9,7 @@ mod hook;
 mod install;
 mod output;
 mod range;
+mod release;
 mod show;
 mod sync;
 mod trackers;
@@ -49,6 +50,8 @@ enum Command {
     Facts(facts::Args),
     /// Audit the change log against the tags and the commits
     Changelog(changelog::Args),
+    /// Write the audit report of a release or a period
+    Release(release::Args),
     /// Explain a rule, or list the rules
     Explain(explain::Args),
     /// Comment on and close the issues that audited commits name (a dry run without --apply)
@@ -89,6 +92,7 @@ fn run(command: Command, context: &Context) -> Result<Status> {
         Command::Show(args) => show::run(args, context),
         Command::Facts(args) => facts::run(args, context),
         Command::Changelog(args) => changelog::run(args, context),
+        Command::Release(args) => release::run(args, context),
         Command::Explain(args) => explain::run(args),
         Command::Sync(args) => sync::run(args, context),
         Command::Install(args) => install::install(args, context),

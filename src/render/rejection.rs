@@ -163,7 +163,7 @@ fn shell_path(path: &Path) -> String {
 }
 
 /// The text as one word of a shell command.
-fn shell_word(text: &str) -> String {
+pub(super) fn shell_word(text: &str) -> String {
     let bare = !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || "_-+=:,./@".contains(c));
     if bare { text.to_owned() } else { format!("'{}'", plain(text).replace('\'', r"'\''")) }
 }

@@ -4,6 +4,7 @@ mod conflict_scan;
 mod git;
 mod hooks;
 mod index;
+mod mailmap;
 mod pack;
 mod reader;
 mod refs;
@@ -27,6 +28,7 @@ use crate::model::{Id, limits};
 
 pub use crate::model::Tag;
 pub use hooks::{HookFolder, Settings};
+pub use mailmap::Mailmap;
 pub use reader::Reader;
 pub use refs::Ref;
 pub use remote::Remote;

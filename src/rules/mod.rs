@@ -19,6 +19,7 @@ pub mod undisclosed;
 mod values;
 
 pub use case::{Case, Memo};
+pub use diff::is_test;
 pub use report::Report;
 
 use crate::model::Severity;

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::model::wording::one_line;
+use crate::render::markdown::{code_span, destination, without_mentions};
 use crate::render::terminal::is_control;
 
 /// The characters of one quotation, past which it is cut.
@@ -25,17 +26,9 @@ impl Inline {
         Self::Text(text.into())
     }
 
-    /// Puts untrusted text on one line. A word joiner follows each `@` that begins a word, since
-    /// bots that answer to a mention read the raw comment and take no notice of code spans.
+    /// Puts untrusted text on one line, where it mentions nobody.
     pub fn quote(text: &str) -> Self {
-        let (mut quote, mut previous) = (String::new(), ' ');
-        for c in one_line(&text.replace(is_control, " "), QUOTE_LIMIT).chars() {
-            quote.push(c);
-            if c == '@' && !previous.is_alphanumeric() {
-                quote.push('\u{2060}');
-            }
-            previous = c;
-        }
+        let quote = without_mentions(&one_line(&text.replace(is_control, " "), QUOTE_LIMIT));
         Self::Quote(if quote.is_empty() { "…".to_owned() } else { quote })
     }
 }
@@ -51,19 +44,19 @@ pub struct Document {
 impl Document {
     /// Markdown for a forge, with the marker hidden.
     pub fn markdown(&self) -> String {
-        let link = |text: &str, url: &url::Url| format!("[{text}]({})", escaped(url));
+        let link = |text: &str, url: &url::Url| format!("[{text}]({})", destination(url.as_str()));
         self.spell("- ", code_span, link, &format!("<!-- {} -->", self.marker))
     }
 
     /// Text that reads well as it is and is safe where a viewer takes it for Markdown.
     pub fn plain(&self) -> String {
-        self.spell("- ", code_span, |text, url| format!("{text} ({})", escaped(url)), &self.marker)
+        self.spell("- ", code_span, |text, url| format!("{text} ({})", destination(url.as_str())), &self.marker)
     }
 
     /// The wiki markup of Jira's API version 2. Only `{noformat}` turns all markup off.
     pub fn wiki(&self) -> String {
         let quote = |text: &str| format!("{{noformat}}{}{{noformat}}", text.replace('{', "{\u{2060}"));
-        self.spell("* ", quote, |text, url| format!("[{text}|{}]", escaped(url)), &self.marker)
+        self.spell("* ", quote, |text, url| format!("[{text}|{}]", destination(url.as_str())), &self.marker)
     }
 
     /// The Atlassian Document Format of Jira's API version 3.
@@ -105,18 +98,6 @@ impl Document {
         let gap = if list.is_empty() { "" } else { "\n" };
         format!("{}\n\n{list}{gap}{marker}", line(&self.lead))
     }
-}
-
-/// A Markdown code span, fenced by more backticks than the text holds in a row.
-fn code_span(text: &str) -> String {
-    let fence = "`".repeat(text.split(|c| c != '`').map(str::len).max().unwrap_or(0) + 1);
-    let pad = if fence.len() > 1 { " " } else { "" };
-    format!("{fence}{pad}{text}{pad}{fence}")
-}
-
-/// An address with nothing in it that would end a link.
-fn escaped(url: &url::Url) -> String {
-    url.as_str().replace('(', "%28").replace(')', "%29").replace('|', "%7C")
 }
 
 #[cfg(test)]

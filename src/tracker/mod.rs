@@ -20,3 +20,4 @@ pub use api::Kind;
 use api::{Comment, Error, Failing, Issue, Lookup, Reopened, Result, Tracker};
 pub use branch::Branch;
 pub use locate::{Selection, Trackers};
+pub use server::kind_of_host;

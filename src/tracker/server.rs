@@ -142,7 +142,7 @@ fn public_host(kind: Kind) -> Option<&'static str> {
 }
 
 /// The kind of tracker that a host's name gives away.
-pub(super) fn kind_of_host(host: &str) -> Option<Kind> {
+pub fn kind_of_host(host: &str) -> Option<Kind> {
     host.split(['.', '-']).find_map(|label| match label {
         "github" | "ghe" => Some(Kind::Github),
         "gitlab" => Some(Kind::Gitlab),

@@ -2,5 +2,6 @@
 
 mod changelog;
 mod ranges;
+mod release;
 mod support;
 mod sync;

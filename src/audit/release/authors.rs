@@ -1,0 +1,68 @@
+//! Who wrote a release, and how much of it with a coding agent.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::Serialize;
+
+use super::{Record, agents};
+
+#[derive(Serialize)]
+pub struct Authors {
+    /// The most commits first.
+    pub people: Vec<Author>,
+    pub agents: Vec<Agent>,
+    /// The commits that a coding agent wrote or co-authored.
+    pub commits_with_agent: usize,
+}
+
+#[derive(Serialize)]
+pub struct Author {
+    /// After `.mailmap`.
+    pub name: String,
+    pub commits: usize,
+    pub commits_with_agent: usize,
+}
+
+#[derive(Serialize)]
+pub struct Agent {
+    pub name: &'static str,
+    pub commits: usize,
+}
+
+impl Authors {
+    pub(super) fn of(records: &[Record]) -> Self {
+        let mut people: BTreeMap<String, (usize, usize)> = BTreeMap::new();
+        let mut agents: BTreeMap<&str, usize> = BTreeMap::new();
+        for record in records {
+            let credited = record.agents();
+            let (commits, with_agent) = people.entry(record.author.clone()).or_default();
+            *commits += 1;
+            *with_agent += usize::from(!credited.is_empty());
+            credited.into_iter().for_each(|agent| *agents.entry(agent).or_default() += 1);
+        }
+        let author = |(name, (commits, commits_with_agent))| Author { name, commits, commits_with_agent };
+        let mut people: Vec<Author> = people.into_iter().map(author).collect();
+        let mut agents: Vec<Agent> = agents.into_iter().map(|(name, commits)| Agent { name, commits }).collect();
+        people.sort_by_key(|author| Reverse(author.commits));
+        agents.sort_by_key(|agent| Reverse(agent.commits));
+        Self { commits_with_agent: people.iter().map(|author| author.commits_with_agent).sum(), people, agents }
+    }
+}
+
+impl Record {
+    /// The coding agents that the commit names as its author, or credits in a trailer.
+    pub fn agents(&self) -> BTreeSet<&'static str> {
+        let credited = self.facts.trailers.iter().filter_map(|trailer| {
+            let (name, email) = trailer.value.split_once('<').unwrap_or((&trailer.value, ""));
+            let identified = || agents::identified(name.trim(), email.split('>').next().unwrap_or_default());
+            match trailer.key.to_ascii_lowercase().as_str() {
+                "co-authored-by" | "co-developed-by" => identified(),
+                "assisted-by" | "generated-by" | "made-with" if email.is_empty() => agents::named(name),
+                "assisted-by" | "generated-by" => identified(),
+                _ => None,
+            }
+        });
+        credited.chain(agents::identified(&self.commit.author.name, &self.commit.author.email)).collect()
+    }
+}

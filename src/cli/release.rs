@@ -1,0 +1,156 @@
+//! `git-audit release`.
+
+use std::io::IsTerminal;
+use std::path::PathBuf;
+
+use anyhow::{Context as _, Result};
+
+use super::check::FailOn;
+use super::output::Output;
+use super::range::Progress;
+use super::{Context, Status};
+use crate::audit::Auditor;
+use crate::audit::release::{Fate, Grouping, Kind, Release, Request, Scope};
+use crate::audit::tags::Tags;
+use crate::model::Severity;
+use crate::render::release::{Forge, Links, Outline, html, json, markdown, text};
+use crate::repo::{Remote, Repo, parse_date};
+use crate::tracker::{self, kind_of_host};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A tag, for what it adds to the previous release, or a range [default: what is unreleased]
+    #[arg(value_name = "TAG | A..B")]
+    target: Option<String>,
+    /// Only commits from this date on (a bare day is in UTC). With no tag or range, tags play no part
+    #[arg(long, alias = "after", value_name = "DATE")]
+    since: Option<String>,
+    /// Only commits up to and including this date
+    #[arg(long, alias = "before", value_name = "DATE")]
+    until: Option<String>,
+    /// In a monorepo, what is unreleased of the package whose tags begin with NAME
+    #[arg(long, value_name = "NAME")]
+    prefix: Option<String>,
+    /// The output format [default: by the ending of -o, else text]
+    #[arg(long, ignore_case = true)]
+    format: Option<Format>,
+    /// Write to FILE, not to standard output
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// In text and Markdown, list every row and give the evidence of each finding
+    #[arg(long)]
+    full: bool,
+    /// How to group the release notes [default: by what most subjects have]
+    #[arg(long, value_name = "PART", ignore_case = true)]
+    group_by: Option<Grouping>,
+    /// Leave the change log out of the audit
+    #[arg(long)]
+    no_changelog: bool,
+    /// The repository's web page, for links [default: from the remote]
+    #[arg(long, value_name = "URL")]
+    repo_url: Option<String>,
+    /// The least severity that makes the exit status 1
+    #[arg(long, value_name = "SEVERITY", default_value = "error", ignore_case = true)]
+    fail_on: FailOn,
+    /// Do not fail on a finding that a later commit of the release mends
+    #[arg(long)]
+    allow_mended: bool,
+    /// Only commits that change these paths
+    #[arg(last = true, value_name = "PATH")]
+    paths: Vec<String>,
+    #[command(flatten)]
+    trackers: super::trackers::Reading,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Format {
+    Text,
+    #[value(alias = "md")]
+    Markdown,
+    #[value(alias = "htm")]
+    Html,
+    Json,
+}
+
+pub fn run(args: Args, context: &Context) -> Result<Status> {
+    let repo = context.repo()?;
+    let mut auditor = Auditor::new(&repo, context.config(Some(&repo))?)?;
+    let tags = Tags::read(&repo)?;
+    let scope = Scope::find(&repo, &tags, args.request()?)?;
+    let (file, format) = (args.output.as_deref(), args.format());
+    let mut out = if format == Format::Text { Output::styled(file) } else { Output::plain(file) }?;
+    let links = if format == Format::Json { Links::default() } else { args.links(&repo)? };
+    args.trackers.inform(&mut auditor, &repo, || repo.walk(&scope.revs), Some(scope.tip), context)?;
+
+    let mut progress = Progress::new();
+    let mut release = Release::audit(&auditor, scope, args.group_by, context.jobs(), |c| progress.advance(c))?;
+    drop(progress);
+    if !args.no_changelog {
+        release.add_changelog(&auditor, &tags, context.jobs())?;
+    }
+    if let (Kind::Unreleased, [], Some(tag)) = (release.scope.kind, &release.commits[..], release.scope.from()) {
+        super::tell(Severity::Note, &format!("nothing is unreleased; name the tag {tag} to audit that release"));
+    }
+
+    let outline = || Outline::new(&release, &links, &args.options());
+    match format {
+        Format::Text => {
+            let fit = file.is_none() && std::io::stdout().is_terminal();
+            text::write(&mut out, &outline(), &text::Options { full: args.full, fit })?;
+        }
+        Format::Markdown => markdown::write(&mut out, &outline(), args.full)?,
+        Format::Html => html::write(&mut out, &outline())?,
+        Format::Json => json::write(&mut out, &release)?,
+    }
+    out.finish()?;
+    let status = args.fail_on.status(&release.summary)?;
+    let worst_open = release.findings(Fate::Open).first().map(|(_, finding)| finding.severity);
+    Ok(if args.allow_mended && !args.fail_on.fails(worst_open) { Status::Clean } else { status })
+}
+
+impl Args {
+    fn request(&self) -> Result<Request> {
+        Ok(Request {
+            target: self.target.clone(),
+            prefix: self.prefix.clone(),
+            since: self.since.as_deref().map(|date| parse_date(date, false)).transpose()?,
+            until: self.until.as_deref().map(|date| parse_date(date, true)).transpose()?,
+            paths: self.paths.clone(),
+        })
+    }
+
+    fn format(&self) -> Format {
+        let by_ending = || clap::ValueEnum::from_str(self.output.as_ref()?.extension()?.to_str()?, true).ok();
+        self.format.or_else(by_ending).unwrap_or(Format::Text)
+    }
+
+    /// The options, other than those of the scope, that the report must name to be made again.
+    fn options(&self) -> Vec<String> {
+        let grouping = self.group_by.as_ref().and_then(clap::ValueEnum::to_possible_value);
+        let grouping = grouping.map(|value| format!("--group-by={}", value.get_name()));
+        grouping.into_iter().chain(self.no_changelog.then(|| "--no-changelog".to_owned())).collect()
+    }
+
+    fn links(&self, repo: &Repo) -> Result<Links> {
+        let remote = match &self.repo_url {
+            Some(url) => {
+                Some(Remote::parse(url).context("--repo-url needs an address such as https://host/owner/name")?)
+            }
+            None => repo.remote(),
+        };
+        let forge = remote.as_ref().map_or(Forge::Github, |remote| forge_of(repo, remote));
+        let jira = repo.setting("audit.jira.url").and_then(|url| Remote::parse(&url)).map(|server| server.url);
+        Ok(Links { remote, forge, jira })
+    }
+}
+
+/// By the name of the host, or else by the tracker that git's configuration names.
+fn forge_of(repo: &Repo, remote: &Remote) -> Forge {
+    match kind_of_host(remote.host()).or_else(|| kind_of_host(&repo.setting("audit.tracker")?.replace([',', ' '], ".")))
+    {
+        Some(tracker::Kind::Gitlab) => Forge::Gitlab,
+        Some(tracker::Kind::Gitea) => Forge::Gitea,
+        _ if remote.host() == "bitbucket.org" => Forge::Bitbucket,
+        _ => Forge::Github,
+    }
+}

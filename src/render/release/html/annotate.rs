@@ -1,0 +1,142 @@
+//! Cuts a message into passages, so that the evidence on each claim can stand beside its words.
+
+use std::ops::Range;
+
+use serde::Serialize;
+
+use crate::audit::release::Standing;
+use crate::model::{Audit, OperationKind};
+use crate::render::terminal::{is_control, plain};
+
+/// Whole lines of a message.
+#[derive(Serialize)]
+pub struct Passage {
+    /// The text, each piece with the worst of the marks on it.
+    pieces: Vec<(String, Option<Standing>)>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    notes: Vec<Mark>,
+}
+
+#[derive(Clone, Serialize)]
+struct Mark {
+    #[serde(skip)]
+    words: Range<usize>,
+    standing: Standing,
+    label: String,
+    text: String,
+}
+
+pub fn operation_name(kind: OperationKind) -> &'static str {
+    match kind {
+        OperationKind::Destroy => "destroy",
+        OperationKind::Targeted => "targeted apply",
+        OperationKind::OutOfBand => "out of band",
+        OperationKind::Deferred => "deferred apply",
+        OperationKind::CiSkip => "skips CI",
+        OperationKind::Exclusion => "exclusion",
+    }
+}
+
+pub fn passages(audit: &Audit) -> Vec<Passage> {
+    let claims = audit.claims.iter().map(|claim| Mark {
+        words: claim.at.range(),
+        standing: claim.verdict.into(),
+        label: format!("{} · {}", claim.verdict, claim.family),
+        text: plain(&claim.evidence).into(),
+    });
+    let unclaimed = |at: &crate::model::At| audit.claims.binary_search_by_key(&at.span, |claim| claim.at.span).is_err();
+    let findings = audit.findings.iter().filter_map(|finding| {
+        let (words, label) = (finding.at.filter(unclaimed)?.range(), finding.severity.to_string());
+        Some(Mark { words, standing: Standing::of(finding), label, text: plain(&finding.message).into() })
+    });
+    let operations = audit.facts.operations.iter().map(|operation| Mark {
+        words: operation.at.range(),
+        standing: Standing::Quiet,
+        label: format!("stated · {}", operation_name(operation.kind)),
+        text: String::new(),
+    });
+    split(audit.commit.message.trim_end(), claims.chain(findings).chain(operations).collect())
+}
+
+/// A passage is either a run of lines with no mark, or the lines that a mark and those it meets cover.
+fn split(message: &str, mut marks: Vec<Mark>) -> Vec<Passage> {
+    marks.iter_mut().for_each(|mark| mark.words.end = mark.words.end.min(message.len()));
+    marks.retain(|mark| message.get(mark.words.clone()).is_some_and(|words| !words.is_empty()));
+    marks.sort_by_key(|mark| mark.words.start);
+    let (mut passages, mut done) = (Vec::new(), 0);
+    let mut marks = marks.into_iter().peekable();
+    while let Some(first) = marks.peek() {
+        let start = message[done..first.words.start].rfind('\n').map_or(done, |at| done + at + 1);
+        let (mut end, mut notes) = (first.words.start + 1, Vec::new());
+        while let Some(mark) = marks.next_if(|mark| mark.words.start < end) {
+            if notes.is_empty() || mark.words.end > end {
+                let last = mark.words.end - 1;
+                end = memchr::memchr(b'\n', &message.as_bytes()[last..]).map_or(message.len(), |at| last + at + 1);
+            }
+            notes.push(mark);
+        }
+        passages.extend((done < start).then(|| passage(message, done..start, Vec::new())));
+        passages.push(passage(message, start..end, notes));
+        done = end;
+    }
+    passages.extend((done < message.len()).then(|| passage(message, done..message.len(), Vec::new())));
+    passages
+}
+
+fn passage(message: &str, lines: Range<usize>, notes: Vec<Mark>) -> Passage {
+    let ends = |mark: &Mark| [(mark.words.start, mark.standing, 1), (mark.words.end, mark.standing, -1)];
+    let mut edges: Vec<_> = notes.iter().flat_map(ends).chain([(lines.end, Standing::Quiet, 0)]).collect();
+    edges.sort_unstable();
+    let (mut pieces, mut open, mut done) = (Vec::new(), [0; Standing::ALL.len()], lines.start);
+    for (at, standing, step) in edges {
+        if at > done {
+            let worst = Standing::ALL.into_iter().find(|&standing| open[standing as usize] > 0);
+            pieces.push((visible(&message[done..at]), worst));
+        }
+        open[standing as usize] += step;
+        done = at;
+    }
+    Passage { pieces, notes }
+}
+
+/// The text with its line ends and tabs, and every other control character spelled out.
+fn visible(text: &str) -> String {
+    if !text.contains(|c| c != '\n' && c != '\t' && is_control(c)) {
+        return text.to_owned();
+    }
+    text.split('\n').map(plain).collect::<Vec<_>>().join("\n")
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(5), ..Default::default() })]
+
+        #[test]
+        fn passages_spell_the_message_and_mark_exactly_the_marked_bytes(
+            message in "[aé \n]{0,40}",
+            spans in prop::collection::vec((0..50usize, 0..50usize, 0..5usize), 0..8),
+        ) {
+            let mark = |&(start, end, standing): &(usize, usize, usize)| {
+                Mark { words: start..end, standing: Standing::ALL[standing], label: String::new(), text: String::new() }
+            };
+            let passages = split(&message, spans.iter().map(mark).collect());
+            let pieces = || passages.iter().flat_map(|passage| &passage.pieces);
+            prop_assert_eq!(&pieces().map(|piece| piece.0.as_str()).collect::<String>(), &message);
+            let shown = pieces().flat_map(|(text, standing)| text.bytes().map(move |_| *standing));
+            for (at, standing) in shown.enumerate() {
+                let valid = |mark: &Mark| message.get(mark.words.start..mark.words.end.min(message.len())).is_some();
+                let over = spans.iter().map(mark).filter(|mark| valid(mark) && mark.words.contains(&at));
+                prop_assert_eq!(standing, over.map(|mark| mark.standing).min());
+            }
+            for passage in passages.iter().rev().skip(1) {
+                prop_assert!(passage.pieces.last().is_some_and(|piece| piece.0.ends_with('\n')));
+            }
+        }
+    }
+}

@@ -1,0 +1,89 @@
+//! The report as one HTML file that loads nothing.
+//!
+//! The outline and the charts are plain markup. The commits travel as JSON, and the script builds only the rows
+//! that are looked at, which keeps the page quick.
+
+mod annotate;
+mod charts;
+mod commits;
+
+use std::io::{self, Write};
+
+use askama::Template;
+use base64::Engine;
+use sha2::{Digest, Sha256};
+
+use super::Outline;
+use super::outline::{Body, Part, Span};
+use crate::audit::release::Standing;
+use crate::model::Id;
+use crate::model::wording::grouped;
+
+/// The groups of release notes that show before the reader asks for all.
+const GROUPS: usize = 9;
+
+#[derive(Template)]
+#[template(path = "page.html", config = "src/render/release/html/askama.toml")]
+struct Page<'a> {
+    outline: &'a Outline<'a>,
+    timeline: charts::Timeline,
+    areas: Vec<charts::Bar>,
+    /// The address of a commit, less its id.
+    commit_pages: Option<String>,
+    data: String,
+    style: String,
+    script: String,
+}
+
+pub fn write(out: &mut dyn Write, outline: &Outline<'_>) -> io::Result<()> {
+    // A checkout with CRLF must not change the page, nor the digest by which the browser admits the script.
+    let asset = |text: &str| text.replace('\r', "");
+    let timeline = charts::Timeline::of(&outline.release.commits);
+    let page = Page {
+        outline,
+        areas: charts::areas(&outline.release.commits),
+        commit_pages: outline.links.commits(),
+        data: commits::data(outline, &timeline)?,
+        timeline,
+        style: asset(concat!(include_str!("page.css"), include_str!("commits.css"), include_str!("media.css"))),
+        script: asset(include_str!("page.js")),
+    };
+    out.write_all(page.render().map_err(io::Error::other)?.as_bytes())
+}
+
+impl Page<'_> {
+    fn script_digest(&self) -> String {
+        base64::engine::general_purpose::STANDARD.encode(Sha256::digest(&self.script))
+    }
+
+    /// The parts of the verdict in columns: the first, and beside it the rest.
+    fn verdict(&self) -> Vec<&[Part]> {
+        let verdict = self.outline.sections.iter().filter(|section| section.id == "verdict");
+        let columns = verdict.flat_map(|section| <[_; 2]>::from(section.parts.split_at(1)));
+        columns.filter(|parts| !parts.is_empty()).collect()
+    }
+
+    fn place(&self, commit: &Id) -> Option<usize> {
+        self.outline.places.get(commit).copied()
+    }
+
+    /// The rows of a part that show before the reader asks for all.
+    fn shown(&self, part: &Part) -> usize {
+        part.body.shown(match part.id {
+            "attention" => 12,
+            "mended" | "waived" | "unchecked" | "no-issue" | "ci-skip" | "exclusions" | "" => 5,
+            _ => 8,
+        })
+    }
+}
+
+/// A standing's class in the style sheet, and what the legend calls it.
+fn names(standing: &Standing) -> (&'static str, &'static str) {
+    match standing {
+        Standing::Error => ("error", "Error"),
+        Standing::Warning => ("warning", "Warning"),
+        Standing::Settled => ("settled", "Mended or waived"),
+        Standing::Confirmed => ("confirmed", "Confirmed"),
+        Standing::Quiet => ("quiet", "Nothing to confirm"),
+    }
+}

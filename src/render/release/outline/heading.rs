@@ -1,0 +1,202 @@
+//! The top of a report, with the verdict in a sentence, and its foot, which says how to make it again.
+
+use std::collections::BTreeSet;
+
+use chrono::{DateTime, Datelike, Months, NaiveTime, TimeDelta, Utc};
+
+use super::{Body, Outline, Part, SUBJECT, Section, Span, TEXT, code, enumeration, faint, joined, safe, text};
+use crate::audit::release::{Fate, Kind, Release, Scope, Standing};
+use crate::model::wording::{counted, grouped};
+use crate::model::{OperationKind, Severity, Verdict};
+use crate::render::rejection::shell_word;
+
+pub struct Heading {
+    pub title: String,
+    /// What the report covers.
+    pub extent: String,
+    pub standing: Standing,
+    pub verdict: String,
+    /// The rest of the verdict.
+    pub remark: String,
+    pub figures: Vec<Figure>,
+}
+
+/// A number that an auditor looks for, and the part that explains it.
+pub struct Figure {
+    pub value: String,
+    pub label: String,
+    pub part: &'static str,
+}
+
+fn utc(seconds: Option<i64>) -> Option<DateTime<Utc>> {
+    DateTime::from_timestamp(seconds?, 0)
+}
+
+/// A bound as `--since` or `--until` takes it: a bare day where that means the same.
+fn bound(time: DateTime<Utc>, is_end: bool) -> String {
+    let whole_day = time.timestamp().rem_euclid(86_400) == if is_end { 86_399 } else { 0 };
+    time.format(if whole_day { "%Y-%m-%d" } else { "%Y-%m-%d %H:%M:%S +0000" }).to_string()
+}
+
+fn period(scope: &Scope) -> Option<String> {
+    let ends_month = |since: DateTime<Utc>, until| {
+        since.checked_add_months(Months::new(1)).map(|next| next - TimeDelta::seconds(1)) == Some(until)
+    };
+    Some(match (utc(scope.revs.since), utc(scope.revs.until)) {
+        (Some(since), Some(until))
+            if since.day() == 1 && since.time() == NaiveTime::MIN && ends_month(since, until) =>
+        {
+            since.format("%B %Y").to_string()
+        }
+        (Some(since), Some(until)) => format!("{} to {}", bound(since, false), bound(until, true)),
+        (Some(since), None) => format!("Since {}", bound(since, false)),
+        (None, until) => format!("Until {}", bound(until?, true)),
+    })
+}
+
+fn title(scope: &Scope) -> String {
+    let name = match scope.kind {
+        Kind::Release => scope.to.clone(),
+        Kind::Range => format!("{}..{}", scope.from().unwrap_or_default(), scope.to),
+        Kind::Unreleased => "Unreleased changes".to_owned(),
+        Kind::History => "The whole history".to_owned(),
+        Kind::Period => return period(scope).unwrap_or_default(),
+    };
+    period(scope).map_or(name.clone(), |period| format!("{name} ({period})"))
+}
+
+fn extent(release: &Release) -> String {
+    let scope = &release.scope;
+    let mut words = counted(release.commits.len(), "commit");
+    let bases: Vec<String> = scope.bases.iter().take(4).map(|(name, _)| name.clone()).collect();
+    match scope.kind {
+        Kind::Release if bases.is_empty() => words += " in the first release",
+        Kind::Release | Kind::Unreleased => words += &format!(" since {}", enumeration(&bases)),
+        _ => {}
+    }
+    if !scope.revs.paths.is_empty() {
+        words += &format!(" under {}", enumeration(&scope.revs.paths));
+    }
+    let days: BTreeSet<_> = release.commits.iter().map(|r| r.commit.committer.time.to_utc().date_naive()).collect();
+    if let Some((first, last)) = days.first().zip(days.last()) {
+        let when = if first == last { format!("on {first}") } else { format!("from {first} to {last}") };
+        words += &format!(", by {}, {when}", counted(release.authors.people.len(), "author"));
+    }
+    words
+}
+
+fn claims(release: &Release, verdict: Verdict) -> usize {
+    release.summary.claims.values().filter_map(|verdicts| verdicts.get(&verdict)).sum()
+}
+
+fn remark(release: &Release) -> String {
+    let all = [Verdict::Confirmed, Verdict::Contradicted, Verdict::Unverifiable].map(|v| (claims(release, v), v));
+    let verdicts: Vec<String> =
+        all.iter().filter(|(n, _)| *n > 0).map(|(n, v)| format!("{} {v}", grouped(*n))).collect();
+    let mut sentences = vec![match all.iter().map(|(n, _)| n).sum() {
+        0 if release.commits.is_empty() => "The range is empty.".to_owned(),
+        0 => "The messages make no claim that can be checked.".to_owned(),
+        total => format!("The messages make {}: {}.", counted(total, "claim"), enumeration(&verdicts)),
+    }];
+    let was = |n: usize, noun, what| {
+        (n > 0).then(|| format!("{} {} {what}.", counted(n, noun), if n == 1 { "was" } else { "were" }))
+    };
+    sentences.extend(was(release.findings(Fate::Mended).len(), "finding", "mended by a later commit"));
+    sentences.extend(was(release.findings(Fate::Waived).len(), "finding", "waived"));
+    sentences.extend(was(release.summary.unchecked + release.unchecked().count(), "item", "left unchecked"));
+    sentences.join(" ")
+}
+
+fn figures(release: &Release) -> Vec<Figure> {
+    let entries = || release.ledger.entries().map(|(_, entry)| entry);
+    let with = |kind| entries().filter(|entry| entry.operations_of(kind).next().is_some()).count();
+    let counts = [
+        (entries().flat_map(|entry| entry.applies()).count(), "apply reported", "applies reported", "plans"),
+        (entries().map(|entry| entry.imports.len()).sum(), "resource imported", "resources imported", "imports"),
+        (with(OperationKind::Destroy), "commit with a destroy", "commits with a destroy", "destroy"),
+        (with(OperationKind::OutOfBand), "change out of band", "changes out of band", "out-of-band"),
+        (with(OperationKind::Targeted), "targeted apply", "targeted applies", "targeted"),
+        (with(OperationKind::Deferred), "deferred apply", "deferred applies", "deferred"),
+        (with(OperationKind::CiSkip), "commit skips CI", "commits skip CI", "ci-skip"),
+        (release.issues.closed.len(), "issue closed", "issues closed", "closed"),
+        (release.notes.breaking(), "breaking change", "breaking changes", "notes"),
+    ];
+    let figure = |(n, one, many, part): (usize, &str, &str, _)| Figure {
+        value: grouped(n),
+        label: if n == 1 { one } else { many }.to_owned(),
+        part,
+    };
+    let mut figures: Vec<Figure> = counts.into_iter().filter(|count| count.0 > 0).map(figure).collect();
+    if let with_agent @ 1.. = release.authors.commits_with_agent {
+        let value = share(with_agent, release.commits.len());
+        figures.push(Figure { value, label: "with a coding agent".to_owned(), part: "authors" });
+    }
+    figures
+}
+
+/// A percentage that is 0 or 100 only when it is exactly that.
+pub fn share(part: usize, whole: usize) -> String {
+    let percent = (200 * part + whole) / (2 * whole).max(1);
+    format!("{}%", if part == 0 || part == whole { percent } else { percent.clamp(1, 99) })
+}
+
+impl Heading {
+    pub(super) fn of(release: &Release) -> Self {
+        let open = release.findings(Fate::Open);
+        let errors = open.iter().filter(|(_, finding)| finding.severity == Severity::Error).count();
+        let counts = [(errors, "error"), (open.len() - errors, "warning")];
+        let counts: Vec<String> = counts.iter().filter(|(n, _)| *n > 0).map(|&(n, noun)| counted(n, noun)).collect();
+        let need = format!("{} {} attention", enumeration(&counts), if open.len() == 1 { "needs" } else { "need" });
+        let (standing, verdict) = match (release.summary.incomplete.is_some(), open.len()) {
+            (true, 0) => (Standing::Error, "The audit is incomplete".to_owned()),
+            (true, _) => (Standing::Error, format!("The audit is incomplete, and {need}")),
+            (false, 0) if release.commits.is_empty() => (Standing::Quiet, "No commits to audit".to_owned()),
+            (false, 0) => (Standing::Confirmed, "Nothing needs attention".to_owned()),
+            (false, _) => (if errors > 0 { Standing::Error } else { Standing::Warning }, need),
+        };
+        let (title, extent) = (safe(&title(&release.scope), SUBJECT), safe(&extent(release), TEXT));
+        Self { title, extent, standing, verdict, remark: remark(release), figures: figures(release) }
+    }
+}
+
+impl Outline<'_> {
+    pub(super) fn provenance(&self, options: &[String]) -> Section {
+        let Release { scope, changelog, provenance, .. } = self.release;
+        let named = |name: &str, id: crate::model::Id| {
+            let name = (name != "HEAD" && name != id.to_string()).then(|| faint(format!(" {name}")));
+            [code(id.to_string())].into_iter().chain(name).collect()
+        };
+        let config = provenance.config.as_deref().unwrap_or("none, so the defaults");
+        let mut fields = vec![
+            ("Up to", named(&scope.to, scope.tip)),
+            ("After", joined(scope.bases.iter().map(|(name, id)| named(name, *id)), Span::Break)),
+            ("Change log", changelog.iter().flat_map(|log| named(&log.file, log.commit)).collect()),
+            ("Command", vec![code(command(scope, options))]),
+            ("Version", vec![text(format!("git-audit {}", provenance.version))]),
+            ("Configuration", vec![text(config), Span::Break, code(format!("sha256:{}", provenance.config_sha256))]),
+        ];
+        fields.retain(|(_, value)| !value.is_empty());
+        let part = Part { id: "inputs", title: String::new(), count: None, body: Body::Fields(fields) };
+        Section { id: "reproduce", title: "To reproduce", lead: String::new(), parts: vec![part] }
+    }
+}
+
+/// The command that selects the same commits, however HEAD and the clock have moved.
+fn command(scope: &Scope, options: &[String]) -> String {
+    let mut words = vec![match (scope.kind, scope.bases.first()) {
+        (Kind::Release, _) => scope.to.clone(),
+        (Kind::Range, Some((_, base))) => format!("{base}..{}", scope.tip),
+        _ => scope.tip.to_string(),
+    }];
+    let since = utc(scope.revs.since).map(|time| bound(time, false));
+    let until = utc(scope.revs.until).map(|time| bound(time, true));
+    for (flag, value) in [("--prefix", scope.prefix.clone()), ("--since", since), ("--until", until)] {
+        words.extend(value.into_iter().flat_map(|value| [flag.to_owned(), value]));
+    }
+    words.extend_from_slice(options);
+    if !scope.revs.paths.is_empty() {
+        words.extend(["--".to_owned()].into_iter().chain(scope.revs.paths.iter().cloned()));
+    }
+    let quoted = words.iter().map(|word| shell_word(word));
+    format!("git-audit release {}", quoted.collect::<Vec<_>>().join(" "))
+}

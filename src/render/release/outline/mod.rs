@@ -1,0 +1,242 @@
+//! The words of a report, in a structure that every format for people can set.
+
+mod contents;
+mod heading;
+mod ledger;
+mod verdict;
+
+use rustc_hash::FxHashMap;
+
+pub use heading::Heading;
+
+use super::Links;
+use crate::audit::release::{Record, Release, Standing};
+use crate::model::Id;
+use crate::model::wording::{grouped, one_line};
+use crate::render::terminal::plain;
+
+/// The characters of a subject, and of any other text from the repository, past which it is cut.
+const SUBJECT: usize = 120;
+const TEXT: usize = 400;
+
+pub struct Outline<'a> {
+    pub(super) release: &'a Release,
+    pub(super) links: &'a Links,
+    pub(super) heading: Heading,
+    /// The verdict first. One with nothing to say is left out.
+    pub(super) sections: Vec<Section>,
+    /// Where each commit is in the release.
+    pub(super) places: FxHashMap<Id, usize>,
+}
+
+pub struct Section {
+    pub id: &'static str,
+    pub title: &'static str,
+    /// Our own words.
+    pub lead: String,
+    pub parts: Vec<Part>,
+}
+
+pub struct Part {
+    pub id: &'static str,
+    pub title: String,
+    /// What the title counts, where that is not the rows.
+    pub count: Option<usize>,
+    pub body: Body,
+}
+
+pub enum Body {
+    List(Vec<Item>),
+    Table {
+        head: Vec<&'static str>,
+        /// The columns from this one on hold numbers.
+        first_number: usize,
+        rows: Vec<Vec<Line>>,
+    },
+    /// Names with their values. No format cuts these short.
+    Fields(Vec<(&'static str, Line)>),
+}
+
+#[derive(Default)]
+pub struct Item {
+    pub badge: Option<(Standing, String)>,
+    pub line: Line,
+    /// A second, quieter line.
+    pub context: Line,
+    /// What a reader may unfold.
+    pub details: Vec<(&'static str, Line)>,
+}
+
+pub type Line = Vec<Span>;
+
+/// Words on one line, with no control character. Any of them may come from the repository.
+#[derive(Clone)]
+pub enum Span {
+    Text(String),
+    Faint(String),
+    /// A path, an address or a command, and its page.
+    Code(String, Option<String>),
+    Commit(Id),
+    Badge(Standing, String),
+    /// The counts of a plan or an apply.
+    Tally(Vec<Count>),
+    /// A new line within a cell.
+    Break,
+}
+
+/// `+2`, as Terraform marks what it adds.
+#[derive(Clone)]
+pub struct Count {
+    pub words: String,
+    /// Lends it a colour.
+    pub standing: Standing,
+}
+
+/// `+2 ~3 −0`.
+pub fn spelled(tally: &[Count]) -> String {
+    tally.iter().map(|count| count.words.as_str()).collect::<Vec<_>>().join(" ")
+}
+
+fn safe(words: &str, most: usize) -> String {
+    match words.char_indices().nth(most) {
+        Some(_) => plain(&one_line(words, most)).into_owned(),
+        None => plain(words).into_owned(),
+    }
+}
+
+fn text(words: impl AsRef<str>) -> Span {
+    Span::Text(safe(words.as_ref(), TEXT))
+}
+
+fn faint(words: impl AsRef<str>) -> Span {
+    Span::Faint(safe(words.as_ref(), TEXT))
+}
+
+fn code(words: impl AsRef<str>) -> Span {
+    linked(words, None)
+}
+
+fn linked(words: impl AsRef<str>, url: Option<String>) -> Span {
+    Span::Code(safe(words.as_ref(), 10 * TEXT), url)
+}
+
+fn subject(record: &Record) -> Span {
+    Span::Text(safe(record.commit.subject(), SUBJECT))
+}
+
+/// A cell for a number. A dash is easier to look past than a zero.
+fn number(number: usize) -> Line {
+    vec![if number == 0 { faint("–") } else { text(grouped(number)) }]
+}
+
+/// The lines one after another.
+fn joined(lines: impl IntoIterator<Item = Line>, separator: Span) -> Line {
+    lines.into_iter().collect::<Vec<_>>().join(&separator)
+}
+
+/// The first few spans, and how many more there are.
+fn some(spans: impl ExactSizeIterator<Item = Span>, most: usize, separator: Span) -> Line {
+    let more = spans.len().saturating_sub(most);
+    let rest = (more > 0).then(|| faint(format!("and {} more", grouped(more))));
+    joined(spans.take(most).chain(rest).map(|span| vec![span]), separator)
+}
+
+fn commits(ids: &[Id]) -> Line {
+    some(ids.iter().copied().map(Span::Commit), 3, text(" "))
+}
+
+/// `a`, `a and b`, `a, b and c`.
+fn enumeration(words: &[String]) -> String {
+    match words {
+        [head @ .., last] if !head.is_empty() => format!("{} and {last}", head.join(", ")),
+        _ => words.concat(),
+    }
+}
+
+impl<'a> Outline<'a> {
+    /// `options` are those of the command line that change what the report says, other than the scope.
+    pub fn new(release: &'a Release, links: &'a Links, options: &[String]) -> Self {
+        let places = release.commits.iter().enumerate().map(|(at, record)| (record.id(), at)).collect();
+        let mut outline = Self { release, links, heading: Heading::of(release), sections: Vec::new(), places };
+        let mut sections = vec![
+            outline.verdict(),
+            outline.ledger(),
+            outline.issues(),
+            outline.leftovers(),
+            outline.notes(),
+            outline.authors(),
+            outline.provenance(options),
+        ];
+        sections.iter_mut().for_each(|section| section.parts.retain(|part| part.body.len() > 0));
+        sections.retain(|section| !section.parts.is_empty());
+        outline.sections = sections;
+        outline
+    }
+
+    fn record(&self, id: Id) -> Option<&'a Record> {
+        self.places.get(&id).map(|&at| &self.release.commits[at])
+    }
+
+    /// A commit's id and subject.
+    fn titled(&self, id: Id) -> Line {
+        [Span::Commit(id)]
+            .into_iter()
+            .chain(self.record(id).into_iter().flat_map(|r| [text(" "), subject(r)]))
+            .collect()
+    }
+
+    /// A path, linked to its content at a commit.
+    fn file(&self, commit: Option<Id>, path: &str) -> Span {
+        linked(path, commit.and_then(|commit| self.links.file(commit, path)))
+    }
+}
+
+impl Part {
+    fn list(id: &'static str, title: &str, items: impl IntoIterator<Item = Item>) -> Self {
+        let items: Vec<Item> = items.into_iter().collect();
+        Self { id, title: safe(title, SUBJECT), count: Some(items.len()), body: Body::List(items) }
+    }
+
+    fn table(id: &'static str, title: &str, head: &[&'static str], rows: impl IntoIterator<Item = Vec<Line>>) -> Self {
+        let rows: Vec<_> = rows.into_iter().collect();
+        let (count, first_number) = (Some(rows.len()), head.len());
+        Self { id, title: title.to_owned(), count, body: Body::Table { head: head.to_vec(), first_number, rows } }
+    }
+
+    fn counting(self, count: Option<usize>) -> Self {
+        Self { count, ..self }
+    }
+
+    fn numbers_from(mut self, column: usize) -> Self {
+        if let Body::Table { first_number, .. } = &mut self.body {
+            *first_number = column;
+        }
+        self
+    }
+
+    /// The title with its count.
+    pub fn caption(&self) -> String {
+        self.count.map_or_else(|| self.title.clone(), |count| format!("{} ({})", self.title, grouped(count)))
+    }
+}
+
+impl Body {
+    pub fn len(&self) -> usize {
+        match self {
+            Self::List(items) => items.len(),
+            Self::Table { rows, .. } => rows.len(),
+            Self::Fields(fields) => fields.len(),
+        }
+    }
+
+    /// How many rows to show of at most about `most`. It is not worth a line to say that one is left out.
+    pub fn shown(&self, most: usize) -> usize {
+        if matches!(self, Self::Fields(_)) || self.len() <= most.saturating_add(1) { self.len() } else { most }
+    }
+}
+
+impl From<Line> for Item {
+    fn from(line: Line) -> Self {
+        Self { line, ..Self::default() }
+    }
+}

@@ -1,0 +1,141 @@
+//! The verdict: what needs attention, what was mended or waived, and what could not be checked.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
+
+use super::{Item, Line, Outline, Part, SUBJECT, Section, Span, code, commits, faint, linked, some, subject, text};
+use crate::audit::changelog::LogFinding;
+use crate::audit::release::{Fate, Origin, Record, Standing};
+use crate::model::wording::{counted, grouped, one_line};
+use crate::model::{Family, Finding, Id, Verdict};
+
+/// The twins of a commit that share one of its findings.
+type Twins<'a> = FxHashMap<(Id, &'a str), Vec<Id>>;
+
+impl Outline<'_> {
+    pub(super) fn verdict(&self) -> Section {
+        let mut twins = Twins::default();
+        for record in &self.release.commits {
+            for (finding, twin) in record.findings.iter().filter_map(|finding| Some((finding, finding.twin_of?))) {
+                twins.entry((twin, &finding.message)).or_default().push(record.id());
+            }
+        }
+        let part = |id, title, fate| {
+            let findings = self.release.findings(fate).into_iter();
+            Part::list(id, title, findings.map(|(origin, finding)| self.finding(origin, finding, &twins)))
+        };
+        let parts = vec![
+            part("attention", "Needs attention", Fate::Open),
+            part("mended", "Mended by a later commit", Fate::Mended),
+            part("waived", "Waived", Fate::Waived),
+            Part::list("unchecked", "Could not be checked", self.unchecked()).counting(None),
+        ];
+        Section { id: "verdict", title: "Verdict", lead: String::new(), parts }
+    }
+
+    fn finding(&self, origin: Origin<'_>, finding: &Finding, twins: &Twins<'_>) -> Item {
+        let (mut context, says) = match origin {
+            Origin::Commit(record) => in_commit(record, finding, twins),
+            Origin::Log(entries) => self.in_log(entries),
+        };
+        if let Some(waiver) = &finding.waived {
+            context.extend([Span::Break, text(format!("Waived by {}: {}", waiver.by, waiver.reason))]);
+        }
+        let mut details = vec![("Says", says)];
+        details.push(("Evidence", some(finding.evidence.iter().map(text), 10, Span::Break)));
+        details.push(("Paths", some(finding.paths.iter().map(code), 8, Span::Break)));
+        details.extend(finding.mended_by.map(|mend| ("Mend", self.titled(mend))));
+        if Fate::of(finding) == Fate::Open && !finding.help.is_empty() {
+            details.push(("Next", vec![text(&finding.help)]));
+        }
+        details.push(("Rule", vec![code(finding.rule)]));
+        details.retain(|(_, line)| !line.is_empty());
+        let badge = Some((Standing::of(finding), finding.raised_as().to_string()));
+        Item { badge, line: vec![text(&finding.message)], context, details }
+    }
+
+    /// Where in the change log a finding is, and the entries there.
+    fn in_log(&self, entries: &[LogFinding]) -> (Line, Line) {
+        let LogFinding { file, finding, entry, commit, .. } = &entries[0];
+        let page = self.release.changelog.as_ref().and_then(|log| self.links.file(log.commit, file));
+        let mut context = vec![linked(finding.at.map_or(file.clone(), |at| format!("{file}:{}", at.line)), page)];
+        context.extend(commit.iter().flat_map(|&id| [text(" · "), Span::Commit(id)]));
+        context.extend(entry.iter().flat_map(|entry| [text(" · "), quoted(entry, SUBJECT)]));
+        context.extend((entries.len() > 1).then(|| text(format!(" and {} more", grouped(entries.len() - 1)))));
+        let all: Vec<Span> = entries.iter().filter_map(|found| Some(quoted(found.entry.as_ref()?, 300))).collect();
+        (context, some(all.into_iter(), 10, Span::Break))
+    }
+
+    fn unchecked(&self) -> Vec<Item> {
+        let release = self.release;
+        let cut_short = |cause| Item { badge: Some((Standing::Error, "error".into())), ..vec![text(cause)].into() };
+        let mut items: Vec<Item> = release.summary.incomplete.iter().map(cut_short).collect();
+        let mut doubts: BTreeMap<Family, Vec<(Id, &str)>> = BTreeMap::new();
+        for record in &release.commits {
+            for claim in record.claims.iter().filter(|claim| claim.verdict == Verdict::Unverifiable) {
+                doubts.entry(claim.family).or_default().push((record.id(), &claim.evidence));
+            }
+        }
+        items.extend(doubts.iter().map(|(&family, doubts)| unverifiable(family, doubts)));
+        let skipped: Vec<Id> = release.commits.iter().filter(|record| record.skipped).map(Record::id).collect();
+        if !skipped.is_empty() {
+            let line = vec![text(format!("{} that the configuration skips", counted(skipped.len(), "commit")))];
+            items.push(Item { context: commits(&skipped), ..line.into() });
+        }
+        for record in release.commits.iter().filter(|record| !record.unchecked.is_empty()) {
+            let line = some(record.unchecked.iter().map(text), 1, Span::Break);
+            items.push(Item { context: self.titled(record.id()), ..line.into() });
+        }
+        items.extend(release.unchecked().map(|what| vec![text(what)].into()));
+        items
+    }
+}
+
+fn quoted(words: &str, most: usize) -> Span {
+    text(format!("“{}”", one_line(words, most)))
+}
+
+/// Which commit a finding is on and which mends it, and the words that it points at.
+fn in_commit(record: &Record, finding: &Finding, twins: &Twins<'_>) -> (Line, Line) {
+    let mut context = vec![Span::Commit(record.id())];
+    if let Some(twins) = twins.get(&(record.id(), &finding.message)) {
+        context.extend([vec![text(" and its twin ")], commits(twins)].concat());
+    }
+    context.extend(finding.mended_by.into_iter().flat_map(|mend| [text(" → mended by "), Span::Commit(mend)]));
+    context.extend([text(" · "), subject(record)]);
+    let words = finding.at.and_then(|at| record.commit.message.get(at.range()));
+    (context, words.map(|words| quoted(words, 300)).into_iter().collect())
+}
+
+/// The unverifiable claims of one family, with their most common reasons.
+fn unverifiable(family: Family, doubts: &[(Id, &str)]) -> Item {
+    let about = match family {
+        Family::Plan => "plans and applies",
+        Family::Generated => "generated files",
+        Family::Commits => "other commits",
+        Family::Undisclosed => "the extent of a change",
+        Family::Imports | Family::Issues | Family::Files | Family::Counts | Family::Values => &family.to_string(),
+    };
+    let mut reasons: BTreeMap<&str, Vec<Id>> = BTreeMap::new();
+    doubts.iter().for_each(|&(id, reason)| reasons.entry(reason).or_default().push(id));
+    let mut reasons: Vec<(&str, Vec<Id>)> = reasons.into_iter().collect();
+    reasons.sort_by_key(|(_, ids)| std::cmp::Reverse(ids.len()));
+    let context = reasons.first().map(|(reason, ids)| match ids.len() {
+        all if all == doubts.len() => text(reason),
+        1 => text(format!("One of them: {reason}")),
+        part => text(format!("{} of them: {reason}", grouped(part))),
+    });
+    let reason = |(reason, mut ids): (&str, Vec<Id>)| {
+        ids.dedup();
+        ("", [vec![text(reason), faint(" · ")], commits(&ids)].concat())
+    };
+    let more = reasons.len().checked_sub(6).filter(|&more| more > 0);
+    let more = more.map(|more| ("", vec![faint(format!("and {}", counted(more, "other reason")))]));
+    Item {
+        badge: None,
+        line: vec![text(format!("{} about {about}", counted(doubts.len(), "claim")))],
+        context: context.into_iter().collect(),
+        details: reasons.into_iter().take(6).map(reason).chain(more).collect(),
+    }
+}

@@ -1,0 +1,134 @@
+//! The report for a terminal.
+
+use std::io::{self, Write};
+
+use anstyle::{AnsiColor, Style};
+
+use super::Outline;
+use super::outline::{Body, Item, Part, Span, spelled};
+use crate::audit::release::Standing;
+use crate::model::Severity;
+use crate::model::wording::{counted, grouped};
+use crate::render::terminal::{BOLD, DIM, GOOD, HASH, paint, severity_style, table};
+
+/// The rows of a part, and the parts of a section, that a short report shows. Open findings get more.
+const ROWS: usize = 6;
+const OPEN_FINDINGS: usize = 15;
+const PARTS: usize = 12;
+/// The width of a table that does not go to a terminal.
+const WIDTH: u16 = 120;
+
+pub struct Options {
+    /// Show every row, and the details of each finding.
+    pub full: bool,
+    /// Fit tables to the terminal's width.
+    pub fit: bool,
+}
+
+pub fn write(out: &mut dyn Write, outline: &Outline<'_>, options: &Options) -> io::Result<()> {
+    let heading = &outline.heading;
+    writeln!(out, "{}\n{}\n", paint(BOLD, format!("Release audit: {}", heading.title)), heading.extent)?;
+    writeln!(out, "{}\n{}", paint(style(heading.standing).bold(), &heading.verdict), heading.remark)?;
+    for figures in heading.figures.chunks(5) {
+        let figures: Vec<String> = figures.iter().map(|f| format!("{} {}", paint(BOLD, &f.value), f.label)).collect();
+        writeln!(out, "{}", figures.join(" · "))?;
+    }
+    for section in &outline.sections {
+        if section.id != "verdict" {
+            writeln!(out, "\n{}", paint(BOLD.underline(), section.title.to_uppercase()))?;
+        }
+        if !section.lead.is_empty() {
+            writeln!(out, "{}", paint(DIM, &section.lead))?;
+        }
+        let (shown, rest) =
+            section.parts.split_at(section.parts.len().min(if options.full { usize::MAX } else { PARTS }));
+        shown.iter().try_for_each(|part| write_part(out, part, options))?;
+        if !rest.is_empty() {
+            writeln!(out, "\n{}", more(&counted(rest.len(), "more group")))?;
+        }
+    }
+    // A long report scrolls its top out of sight.
+    writeln!(out, "\n{}", paint(style(heading.standing).bold(), format!("Verdict: {}", heading.verdict)))
+}
+
+fn more(what: &str) -> String {
+    paint(DIM, format!("… and {what}, which --full lists"))
+}
+
+fn write_part(out: &mut dyn Write, part: &Part, options: &Options) -> io::Result<()> {
+    if !part.title.is_empty() {
+        // A scope in first place could pass for a command to a CI runner.
+        writeln!(out, "\n{} {}", paint(DIM, "▸"), paint(BOLD, part.caption()))?;
+    }
+    let shown = part.body.shown(match part.id {
+        _ if options.full => usize::MAX,
+        "attention" => OPEN_FINDINGS,
+        "ci-skip" | "exclusions" | "no-issue" => ROWS / 2,
+        _ => ROWS,
+    });
+    match &part.body {
+        Body::List(items) => items[..shown].iter().try_for_each(|item| write_item(out, item, options))?,
+        Body::Fields(fields) => {
+            for (name, value) in fields {
+                writeln!(out, "  {name:<14}{}", styled(value, 16))?;
+            }
+        }
+        Body::Table { head, first_number, rows } => {
+            let mut table = table(head, *first_number);
+            if !options.fit || table.width().is_none() {
+                table.set_width(WIDTH);
+            }
+            let cell = |line: &Vec<Span>| line.iter().map(|span| words(span).0).collect::<String>();
+            writeln!(out, "{}", table.add_rows(rows[..shown].iter().map(|row| row.iter().map(cell))))?;
+        }
+    }
+    match part.body.len() - shown {
+        0 => Ok(()),
+        rest => writeln!(out, "  {}", more(&format!("{} more", grouped(rest)))),
+    }
+}
+
+fn write_item(out: &mut dyn Write, item: &Item, options: &Options) -> io::Result<()> {
+    let (mark, indent) = match &item.badge {
+        Some((standing, word)) => (paint(style(*standing), format!("{word:<7}")), 10),
+        None => ("-".to_owned(), 4),
+    };
+    writeln!(out, "  {mark} {}", styled(&item.line, indent))?;
+    if !item.context.is_empty() {
+        writeln!(out, "{:1$}└ {2}", "", indent - 2, styled(&item.context, indent))?;
+    }
+    for (name, line) in item.details.iter().filter(|_| options.full) {
+        writeln!(out, "{:indent$}{} {}", "", paint(DIM, format!("{name:<8} │")), styled(line, indent + 11))?;
+    }
+    Ok(())
+}
+
+fn style(standing: Standing) -> Style {
+    match standing {
+        Standing::Error => severity_style(Severity::Error),
+        Standing::Warning => severity_style(Severity::Warning),
+        Standing::Settled => AnsiColor::Blue.on_default(),
+        Standing::Confirmed => GOOD,
+        Standing::Quiet => Style::new(),
+    }
+}
+
+fn words(span: &Span) -> (String, Style) {
+    match span {
+        Span::Text(words) | Span::Code(words, _) => (words.clone(), Style::new()),
+        Span::Faint(words) => (words.clone(), DIM),
+        Span::Commit(id) => (id.short(), HASH),
+        Span::Badge(standing, word) => (word.clone(), style(*standing)),
+        Span::Tally(counts) => (spelled(counts), Style::new()),
+        Span::Break => ("\n".to_owned(), Style::new()),
+    }
+}
+
+/// A line in colour. It goes on at `indent` after a break, behind a bar, so that no words of a commit begin a line.
+fn styled(line: &[Span], indent: usize) -> String {
+    let spell = |span| match (span, words(span)) {
+        (&Span::Break, _) => format!("\n{:1$}{2} ", "", indent - 2, paint(DIM, "│")),
+        (_, (words, style)) => paint(style, words),
+    };
+    line.iter().map(spell).collect()
+}

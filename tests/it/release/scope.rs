@@ -1,0 +1,160 @@
+//! Which commits a report covers.
+
+use serde_json::{Value, json};
+
+use super::{each, report};
+use crate::support::{Repo, Run};
+
+/// Commits each subject, and tags it with the words after its first.
+fn line(repo: &Repo, steps: &[&str]) {
+    for step in steps {
+        let mut words = step.split(' ');
+        repo.commit(words.next().unwrap());
+        words.for_each(|tag| drop(repo.git(&["tag", tag])));
+    }
+}
+
+/// `from`, and the subjects in order.
+#[track_caller]
+fn covered(repo: &Repo, args: &[&str]) -> (Value, String) {
+    let report = report(repo, args);
+    (report["from"].clone(), each(&report["commits"], "subject").join(" "))
+}
+
+fn commit_on(repo: &Repo, day: &str, subject: &str) {
+    let mut git = repo.command("git");
+    git.args(["commit", "-q", "--allow-empty", "-m", subject]).env("GIT_COMMITTER_DATE", format!("{day} +0000"));
+    Run::of(&mut git, b"").expect(0, "");
+}
+
+#[test]
+fn a_commit_belongs_to_the_first_tag_that_reaches_it() {
+    let repo = Repo::new();
+    line(&repo, &["a v0.9.0"]);
+    repo.git(&["switch", "-qc", "topic"]);
+    line(&repo, &["early"]);
+    repo.git(&["switch", "-q", "main"]);
+    line(&repo, &["b v1.0.0"]);
+    repo.git(&["merge", "-q", "-m", "merge", "topic"]);
+    line(&repo, &["c v1.1.0", "d"]);
+    assert_eq!(covered(&repo, &["v0.9.0"]), (Value::Null, "a".into()));
+    assert_eq!(covered(&repo, &["v1.0.0"]), (json!("v0.9.0"), "b".into()));
+    assert_eq!(covered(&repo, &["v1.1.0"]), (json!("v1.0.0"), "c merge early".into()));
+    assert_eq!(covered(&repo, &[]), (json!("v1.1.0"), "d".into()));
+    assert_eq!(covered(&repo, &["v0.9.0..v1.0.0"]), (json!("v0.9.0"), "b".into()));
+    assert_eq!(each(&report(&repo, &["v1.1.0"])["range"]["bases"], "name"), ["v1.0.0"]);
+}
+
+#[test]
+fn names_and_dates_play_no_part() {
+    let repo = Repo::new();
+    for (day, tag) in [("2031-01-01", "v3.0.0"), ("2021-01-01", "v1.0.0"), ("2026-01-01", "v2.0.0")] {
+        commit_on(&repo, &format!("{day} 12:00:00"), tag);
+        repo.git(&["tag", tag]);
+    }
+    assert_eq!(covered(&repo, &["v2.0.0"]), (json!("v1.0.0"), "v2.0.0".into()));
+    assert_eq!(covered(&repo, &["v1.0.0"]), (json!("v3.0.0"), "v1.0.0".into()));
+}
+
+#[test]
+fn a_maintenance_release_counts_once_it_is_merged() {
+    let repo = Repo::new();
+    line(&repo, &["a v1.0.0"]);
+    repo.git(&["switch", "-qc", "maint"]);
+    line(&repo, &["patch v1.0.1"]);
+    repo.git(&["switch", "-q", "main"]);
+    line(&repo, &["b v1.1.0"]);
+    repo.git(&["merge", "-q", "-m", "merge", "maint"]);
+    line(&repo, &["c v1.2.0"]);
+    assert_eq!(covered(&repo, &["v1.1.0"]), (json!("v1.0.0"), "b".into()));
+    assert_eq!(covered(&repo, &["v1.2.0"]), (json!("v1.1.0"), "c merge".into()));
+    repo.audit(&["release", "v1.2.0"]).expect(0, "2 commits since v1.1.0 and v1.0.1");
+}
+
+#[test]
+fn a_release_takes_in_its_pre_releases() {
+    let repo = Repo::new();
+    line(&repo, &["a v1.0.0", "b v2.0.0-rc.1", "c v2.0.0-rc.2"]);
+    assert_eq!(covered(&repo, &[]), (json!("v1.0.0"), "c b".into()));
+    repo.git(&["tag", "v2.0.0"]);
+    assert_eq!(covered(&repo, &["v2.0.0-rc.2"]), (json!("v2.0.0-rc.1"), "c".into()));
+    assert_eq!(covered(&repo, &["v2.0.0"]), (json!("v1.0.0"), "c b".into()));
+    repo.audit(&["release"]).expect(0, "nothing is unreleased").expect(0, "No commits to audit");
+}
+
+#[test]
+fn each_package_of_a_monorepo_has_its_own_releases() {
+    let repo = Repo::new();
+    line(&repo, &["a api-v1.0.0 web-v1.0.0", "b cli/0.2.0", "c web-v1.1.0", "d api-v1.1.0", "e"]);
+    assert_eq!(covered(&repo, &["api-v1.1.0"]), (json!("api-v1.0.0"), "d c b".into()));
+    assert_eq!(covered(&repo, &["web-v1.1.0"]), (json!("web-v1.0.0"), "c b".into()));
+    assert_eq!(covered(&repo, &["cli/0.2.0"]), (Value::Null, "b a".into()));
+    assert_eq!(covered(&repo, &["--prefix", "Web-v"]), (json!("web-v1.1.0"), "e d".into()));
+    assert_eq!(covered(&repo, &[]), (json!("api-v1.1.0"), "e".into()));
+    repo.audit(&["release", "--prefix", "app"]).expect(2, "the prefixes are api, cli, web");
+    repo.write("api/main.rs", "fn main() {}\n").commit("f");
+    assert_eq!(covered(&repo, &["--prefix", "api", "--", "api"]).1, "f");
+}
+
+#[test]
+fn floating_tags_and_bookmarks_are_no_releases() {
+    let repo = Repo::new();
+    line(&repo, &["a v1.0.0", "b before-rebase", "c v1.1.0 v1 v1.1 latest v1.1.1"]);
+    assert_eq!(covered(&repo, &["v1.1.0"]), (json!("v1.0.0"), "c b".into()));
+    assert_eq!(covered(&repo, &["v1.1.1"]), (json!("v1.1.0"), String::new()));
+    assert_eq!(covered(&repo, &["latest"]), (json!("before-rebase"), "c".into()));
+}
+
+#[test]
+fn with_no_tags_it_is_a_period_or_everything() {
+    let repo = Repo::new();
+    for (day, subject) in
+        [("03-31 23:59:59", "a"), ("04-01 00:00:00", "b"), ("04-30 23:59:59", "c"), ("05-01 00:00:00", "d")]
+    {
+        commit_on(&repo, &format!("2026-{day}"), subject);
+    }
+    let april = ["--since", "2026-04-01", "--until", "2026-04-30"];
+    assert_eq!(covered(&repo, &[]), (Value::Null, "d c b a".into()));
+    assert_eq!(covered(&repo, &april), (Value::Null, "c b".into()));
+    repo.git(&["tag", "v1.0.0"]);
+    repo.audit(&[&["release"], &april[..]].concat()).expect(0, "Release audit: April 2026\n2 commits");
+}
+
+#[test]
+fn what_cannot_be_found_ends_with_2_and_leaves_the_file_alone() {
+    let repo = Repo::new();
+    repo.audit(&["release"]).expect(2, "no commits yet");
+    line(&repo, &["a"]);
+    repo.audit(&["release", "v1.0.0"]).expect(2, "this repository has no tags");
+    line(&repo, &["b v1.0.0", "c v1.1.0", "d v1.2.0", "e v7.0.0"]);
+    repo.write("report.html", "the last report");
+    repo.audit(&["release", "1.1.0", "-o", "report.html"]).expect(2, "the nearest tags are v1.1.0,");
+    repo.audit(&["release", "v1.0.0..v6.0.0"]).expect(2, "unknown tag 'v6.0.0'; the nearest tags are v7.0.0,");
+    repo.audit(&["release", "v1.0.0...v1.1.0"]).expect(2, "write v1.0.0..v1.1.0");
+    repo.audit(&["release", "--since", "2026-02-01", "--until", "2026-01-01"]).expect(2, "later than");
+    assert_eq!(std::fs::read_to_string(repo.path.join("report.html")).unwrap(), "the last report");
+}
+
+#[test]
+fn a_shallow_clone_never_passes() {
+    let repo = Repo::new();
+    line(&repo, &["a v1.0.0", "b", "c v1.1.0"]);
+    repo.git(&["clone", "-q", "--depth=1", "--no-local", ".", "../shallow"]);
+    repo.audit(&["-C", "../shallow", "release", "v1.1.0"])
+        .expect(2, "The audit is incomplete")
+        .expect(2, "--unshallow");
+}
+
+#[test]
+fn reftable_and_sha256_give_the_same_release() {
+    for option in ["--ref-format=reftable", "--object-format=sha256"] {
+        let probe = Repo::new();
+        if Run::of(probe.command("git").args(["init", "-q", option, "probe"]), b"").code != 0 {
+            continue;
+        }
+        let repo = Repo::init(&[option]);
+        line(&repo, &["a v1.0.0", "b"]);
+        repo.git(&["tag", "-a", "-m", "Release", "v1.1.0"]);
+        assert_eq!(covered(&repo, &["v1.1.0"]), (json!("v1.0.0"), "b".into()));
+    }
+}
