@@ -109,6 +109,11 @@ impl Repo {
         Run::of(self.command(BINARY).args(args), b"")
     }
 
+    /// Runs a script with `sh`.
+    pub fn shell(&self, script: &str) -> Run {
+        Run::of(self.command("sh").args(["-c", script]), b"")
+    }
+
     pub fn write(&self, path: &str, content: impl AsRef<[u8]>) -> &Self {
         let path = self.path.join(path);
         std::fs::create_dir_all(path.parent().unwrap()).unwrap();
@@ -137,6 +142,12 @@ impl Repo {
     pub fn check(&self, rev: &str) -> Value {
         self.audit(&["check", "--format", "json", "--no-walk", rev]).json()["commits"][0].take()
     }
+}
+
+/// The first fenced block that follows `marker` in a page of the manual.
+pub fn example<'a>(page: &'a str, marker: &str) -> &'a str {
+    let block = page.split_once(marker).unwrap().1.split("```").nth(1).unwrap();
+    block.split_once('\n').unwrap().1
 }
 
 /// The errors and warnings of a commit's record, as `error files/listed`.
