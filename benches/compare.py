@@ -19,7 +19,7 @@ import tempfile
 import threading
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -57,13 +57,15 @@ class Entry:
     goal: float | None = None
     # For a peer that runs on a sample of the commits: the whole divided by the sample.
     scale: float = 1.0
+    # Its seconds on a single commit, which are mostly start-up and so are not scaled.
+    start_up: float = 0.0
     seconds: list[float] = field(default_factory=list)
     failure: str | None = None
     timed_out: bool = False
 
     @property
     def median(self) -> float:
-        return statistics.median(self.seconds) * self.scale
+        return self.start_up + max(statistics.median(self.seconds) - self.start_up, 0) * self.scale
 
 
 class Bench:
@@ -90,7 +92,13 @@ class Bench:
         if not (folder / "bin" / program).exists():
             print(f"installing {PYPI[program]}", file=sys.stderr)
             subprocess.run([sys.executable, "-m", "venv", "--clear", folder], check=True)
-            pip: list[str | Path] = [folder / "bin/pip", "install", "--quiet", "--disable-pip-version-check", PYPI[program]]
+            pip: list[str | Path] = [
+                folder / "bin/pip",
+                "install",
+                "--quiet",
+                "--disable-pip-version-check",
+                PYPI[program],
+            ]
             subprocess.run(pip, check=True)
         return folder / "bin" / program
 
@@ -199,25 +207,34 @@ def facts(bench: Bench) -> None:
     bench.row(f"facts, {bench.commits:,} commits", ours, peers, bench.options.runs)
 
 
+def sampled(bench: Bench, name: str, command: Callable[[int, str], Sequence[str | Path]]) -> Entry:
+    """A peer that is too slow for a whole history, timed on the latest commits and scaled up.
+
+    `command` takes the number of commits and the ancestor at which their range starts.
+    """
+
+    def on_latest(about: int) -> tuple[int, Sequence[str | Path]]:
+        start = bench.git("rev-list", "--topo-order", f"--skip={min(about, bench.commits - 1)}", "-1", "HEAD")
+        count = int(bench.git("rev-list", "--count", f"{start}..HEAD"))
+        return count, command(count, start)
+
+    (few, short), (count, long) = on_latest(1), on_latest(bench.options.sample)
+    probe = Entry(name, short)
+    for _ in range(3):
+        bench.run(probe)
+    scale = (bench.commits - few) / max(count - few, 1)
+    return Entry(f"{name}, from {count} commits", long, scale=scale, start_up=min(probe.seconds, default=0))
+
+
 def check(bench: Bench) -> None:
-    """The peers that start git for each commit run on the latest commits only, and their time is scaled up."""
-    sample = min(bench.options.sample, bench.commits)
+    diffmatch = sampled(bench, "diffmatch", lambda count, _: [bench.peer("diffmatch"), "log", "--limit", str(count)])
     peers = [
         Entry("git log --numstat", ["git", "log", "--numstat", "--no-renames"], must=3, goal=5),
         Entry("git-cliff", bench.cliff(), must=1, goal=2),
+        replace(diffmatch, must=20, goal=50),
+        sampled(bench, "gitlint", lambda _, start: [bench.peer("gitlint"), "--commits", f"{start}..HEAD"]),
+        sampled(bench, "commitlint", lambda _, start: bench.commitlint("--from", start, "--to", "HEAD")),
     ]
-    command: list[str | Path] = [bench.peer("diffmatch"), "log", "--limit", str(sample)]
-    peers.append(Entry(f"diffmatch, from {sample} commits", command, 20, 50, bench.commits / sample))
-    # The nearest ancestor that leaves about that many commits in the range.
-    start = bench.git("rev-list", "--topo-order", f"--skip={sample - 1}", "--max-count=1", "HEAD")
-    if count := int(bench.git("rev-list", "--count", f"{start}..HEAD")):
-        linters: dict[str, Sequence[str | Path]] = {
-            "gitlint": [bench.peer("gitlint"), "--commits", f"{start}..HEAD"],
-            "commitlint": bench.commitlint("--from", start, "--to", "HEAD"),
-        }
-        peers += [
-            Entry(f"{name}, from {count} commits", run, scale=bench.commits / count) for name, run in linters.items()
-        ]
     ours = Entry("git-audit check", [bench.binary, "check"])
     bench.row(f"check, {bench.commits:,} commits", ours, peers, bench.options.runs)
 

@@ -57,7 +57,15 @@ impl<'r> Installer<'r> {
         } else if self.husky {
             self.add_block(hook, &content.unwrap_or_default()).map(|()| "added to husky's")
         } else if path.symlink_metadata().is_ok() {
-            self.chain(hook, &content.unwrap_or_default())?;
+            let content = content.unwrap_or_default();
+            // lefthook writes its hooks again whenever its configuration changes, which would drop ours unseen.
+            ensure!(
+                find(&content, b"call_lefthook").is_none(),
+                "lefthook manages {}; in its configuration, give {name} the command `git-audit hook {name} {{1}}`{}",
+                path.display(),
+                if hook == Hook::CommitMsg { "" } else { " with `use_stdin: true`" }
+            );
+            self.chain(hook, &content)?;
             Ok("the hook that was there runs first, and then git-audit: installed in")
         } else {
             replace(&path, script::whole(hook, None).as_bytes()).map(|()| "installed in")

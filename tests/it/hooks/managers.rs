@@ -81,6 +81,7 @@ fn lefthook_runs_the_documented_commands() {
     let repo = Repo::stocked(&[]).with_origin(&[]);
     repo.write("lefthook.yml", example(include_str!("../../../docs/hooks.md"), "**lefthook.**"));
     repo.shell("lefthook install").expect(0, "");
+    repo.audit(&["install"]).expect(2, "give commit-msg the command `git-audit hook commit-msg {1}`");
     exercise(&repo);
 }
 
