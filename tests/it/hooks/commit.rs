@@ -198,6 +198,7 @@ fn split_sparse_and_compressed_indexes_are_read() {
         ["update-index --split-index", "sparse-checkout set --sparse-index other", "update-index --index-version 4"];
     for setup in setups {
         let repo = Repo::hooked(&[]);
+        repo.git(&["config", "advice.sparseIndexExpanded", "false"]);
         repo.git(&setup.split(' ').collect::<Vec<_>>());
         repo.remove("a.tf").attempt(&["commit", "-qam", "Tidy up\n\nFiles removed:\n- lib/c.tf"]).stopped(LISTED);
         repo.attempt(&["commit", "-qm", REMOVES_A, "a.tf"]).silent();

@@ -55,6 +55,7 @@ fn skipping_the_local_hooks_is_no_way_round_the_server() {
     // Neither a replacement nor an unaudited ref brings the commit in.
     repo.git(&["replace", &bad, &before]);
     push(&repo, &["refs/replace/*:refs/replace/*", "main:refs/notes/side"]).silent();
+    repo.git(&["replace", "-d", &bad]);
     push(&repo, &["main"]).stopped(LISTED);
 }
 
