@@ -151,7 +151,7 @@ impl<'r> Trackers<'r> {
         let workspace =
             folder.clone().ok_or_else(|| "there is no .beads folder for bd; name one with BEADS_DIR".to_owned());
         let workspace = workspace.and_then(|folder| Workspace::vet(self.repo, folder)).map_err(Error::Fatal);
-        workspace.and_then(|workspace| opened(Beads(workspace), keys)).or_else(|error| {
+        workspace.and_then(|workspace| opened(Beads::new(workspace), keys)).or_else(|error| {
             let export = (access == Access::Read).then(|| Export::read(self.repo, folder.as_deref())).flatten();
             let stale = Some(format!("read the export of beads, which may be out of date, because {error}"));
             Ok(Opened { stale, ..opened(export.ok_or(error)?, keys)? })

@@ -3,10 +3,12 @@
 mod export;
 mod workspace;
 
+use std::cell::RefCell;
 use std::collections::HashMap;
 use std::io::ErrorKind;
 use std::process::{Command, Stdio};
 
+use chrono::{DateTime, Utc};
 use serde_json::Value;
 
 use super::api::{items, time};
@@ -19,9 +21,15 @@ pub use workspace::{Workspace, find};
 /// Ids in one command, which keeps it within the length that Windows allows.
 const BATCH: usize = 400;
 
-pub struct Beads(pub Workspace);
+pub struct Beads {
+    workspace: Workspace,
+    /// When each issue had last changed as it was looked up.
+    listed: RefCell<HashMap<String, Option<DateTime<Utc>>>>,
+    /// Every reopening, read in one query. It stays true of an issue that has not changed since.
+    reopenings: RefCell<Option<Value>>,
+}
 
-/// Whether text has only the characters of an id, and so is safe in a command and a query.
+/// Whether text has only the characters of an id, and so is safe in a command.
 pub fn is_id(text: &str) -> bool {
     text.len() <= 64
         && text.starts_with(|c: char| c.is_ascii_alphanumeric())
@@ -29,9 +37,13 @@ pub fn is_id(text: &str) -> bool {
 }
 
 impl Beads {
+    pub fn new(workspace: Workspace) -> Self {
+        Self { workspace, listed: RefCell::default(), reopenings: RefCell::default() }
+    }
+
     /// Runs `bd` and reads its JSON. `--sandbox` keeps it from pushing to remotes that tracked files name.
     fn bd(&self, command: &[&str], operands: &[&str]) -> Result<Value> {
-        let Workspace { folder, host } = &self.0;
+        let Workspace { folder, host } = &self.workspace;
         let mut bd = Command::new("bd");
         bd.args(command).args(["--json", "--sandbox", "--"]).args(operands).stdin(Stdio::null());
         bd.current_dir(folder.parent().unwrap_or(folder)).env("BEADS_DIR", folder);
@@ -94,6 +106,7 @@ impl Tracker for Beads {
                     .map(|issue| (issue.key.clone(), issue)),
             );
         }
+        self.listed.replace(found.values().map(|issue| (issue.key.clone(), issue.updated)).collect());
         let mut prefix = String::new();
         if keys.iter().any(|&key| !found.contains_key(key)) {
             let setting = self.bd(&["config", "get", "--readonly"], &["issue_prefix"]).unwrap_or_default();
@@ -128,13 +141,18 @@ impl Tracker for Beads {
     }
 
     fn reopened(&self, issue: &Issue) -> Result<Reopened> {
-        let query =
-            format!("SELECT created_at FROM events WHERE event_type = 'reopened' AND issue_id = '{}'", issue.key);
-        match self.bd(&["sql"], &[&query]) {
-            Ok(events) => Ok(Reopened::among(items(&events).iter().map(|event| time(&event["created_at"])))),
-            Err(Error::Refused(_)) => Ok(self.reopened_in_versions(issue)),
-            Err(error) => Err(error),
+        let unchanged = self.listed.borrow().get(&issue.key) == Some(&issue.updated);
+        let mut events = self.reopenings.borrow_mut();
+        if events.is_none() || !unchanged {
+            *events =
+                match self.bd(&["sql"], &["SELECT issue_id, created_at FROM events WHERE event_type = 'reopened'"]) {
+                    Ok(events) => Some(events),
+                    Err(Error::Refused(_)) => return Ok(self.reopened_in_versions(issue)),
+                    Err(error) => return Err(error),
+                };
         }
+        let own = events.iter().flat_map(items).filter(|event| event["issue_id"] == issue.key);
+        Ok(Reopened::among(own.map(|event| time(&event["created_at"]))))
     }
 
     fn comment(&self, issue: &Issue, comment: &Document) -> Result<()> {
