@@ -59,7 +59,9 @@ impl Ledger {
                 continue;
             }
             let only = record.areas.first().filter(|_| areas_are_stacks && record.areas.len() == 1);
-            let name = record.footprint.stack.as_ref().or(only).map(|name| if name.is_empty() { ROOT } else { name });
+            // A commit that deletes its stack leaves the rules only the root to find.
+            let stated = record.footprint.stack.as_ref().filter(|name| *name != ROOT || only.is_none());
+            let name = stated.or(only).map(String::as_str);
             stacks.entry((name.is_none(), name)).or_default().push(Entry::of(record));
         }
         let stack = |((_, name), entries): ((bool, Option<&str>), _)| Stack { name: name.map(str::to_owned), entries };

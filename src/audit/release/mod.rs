@@ -15,6 +15,7 @@ use anyhow::Result;
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 
+pub use areas::ROOT;
 pub use authors::Authors;
 pub use changelog::Changelog;
 pub use issues::{Issue, Issues};

@@ -19,8 +19,8 @@ const ROWS: [usize; 7] = [50, 25, 15, 10, 5, 2, 0];
 /// A word by which a forge or tracker closes or reopens an issue, up to the reference that follows it.
 static KEYWORD: LazyLock<Regex> = LazyLock::new(|| {
     let word = "clos(?:e[sd]?|ing)|fix(?:e[sd]|ing)?|resolv(?:e[sd]?|ing)|implement(?:s|ed|ing)?|reopen(?:s|ed|ing)?";
-    let reference = r"[#!][0-9]|[a-z0-9_./\\-]+[#!][0-9]|https?\\?:|[a-z][a-z0-9]*-[a-z0-9]";
-    let pattern = format!(r"(?i-u)\b(?:{word})[\s:\\`*_(\[]+(?:(?:issues?|bugs?)[\s\\`]+)?(?:{reference})");
+    let reference = r"[#!][0-9]|[a-z0-9_./\\-]+[#!][0-9]|https?\\?:|[a-z][a-z0-9]*-(?:[a-z]*[0-9]|[a-z]{3}\b)";
+    let pattern = format!(r"(?i-u)\b(?:{word})[\s:][\s:\\`(\[]*(?:(?:issues?|bugs?)[\s\\`]+)?(?:{reference})");
     Regex::new(&pattern).expect("the pattern is valid")
 });
 

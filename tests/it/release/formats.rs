@@ -89,7 +89,7 @@ pub fn unruly() -> Repo {
         "Fixes #1, closes: o/r#2, resolves https://example.com/o/r/issues/3, Closed GH-4 for @someone",
         "/close",
         "# heading",
-        "1. list",
+        "1. list ##[error]",
         "[::error::] \x1b[2J\x1b]0;title\x07 \u{202e}reversed",
         "[::error::] <b>again</b>\n\nFiles added:\n- docs/a|b<i>.md\n\nTerraform destroy ran | <u>twice</u>, fixes #5.",
     ] {
@@ -107,6 +107,7 @@ fn no_control_character_reaches_any_format() {
         assert!(output.contains("reversed") && !output.contains(['\x1b', '\x07', '\u{202e}']), "{format}");
         assert!(output.lines().all(|line| !line.trim_start().starts_with("::")), "{format}");
     }
+    assert!(render(&repo, "text", &["--full"]).contains("1. list ## [error]"));
 }
 
 #[test]

@@ -58,7 +58,8 @@ pub fn passages(audit: &Audit) -> Vec<Passage> {
     split(audit.commit.message.trim_end(), claims.chain(findings).chain(operations).collect())
 }
 
-/// A passage is either a run of lines with no mark, or the lines that a mark and those it meets cover.
+/// A passage with marks runs from the line of its first to the end of the paragraph, or to the line of the next mark
+/// that shares no line with them.
 fn split(message: &str, mut marks: Vec<Mark>) -> Vec<Passage> {
     marks.iter_mut().for_each(|mark| mark.words.end = mark.words.end.min(message.len()));
     marks.retain(|mark| message.get(mark.words.clone()).is_some_and(|words| !words.is_empty()));
@@ -66,7 +67,7 @@ fn split(message: &str, mut marks: Vec<Mark>) -> Vec<Passage> {
     let (mut passages, mut done) = (Vec::new(), 0);
     let mut marks = marks.into_iter().peekable();
     while let Some(first) = marks.peek() {
-        let start = message[done..first.words.start].rfind('\n').map_or(done, |at| done + at + 1);
+        let start = line_start(message, done, first.words.start);
         let (mut end, mut notes) = (first.words.start + 1, Vec::new());
         while let Some(mark) = marks.next_if(|mark| mark.words.start < end) {
             if notes.is_empty() || mark.words.end > end {
@@ -75,12 +76,19 @@ fn split(message: &str, mut marks: Vec<Mark>) -> Vec<Passage> {
             }
             notes.push(mark);
         }
+        let next = marks.peek().map_or(message.len(), |mark| line_start(message, end, mark.words.start));
+        end += message[end..next].split_inclusive('\n').take_while(|line| *line != "\n").map(str::len).sum::<usize>();
         passages.extend((done < start).then(|| passage(message, done..start, Vec::new())));
         passages.push(passage(message, start..end, notes));
         done = end;
     }
     passages.extend((done < message.len()).then(|| passage(message, done..message.len(), Vec::new())));
     passages
+}
+
+/// Where the line of the byte `at` begins, given that one begins at `from`.
+fn line_start(message: &str, from: usize, at: usize) -> usize {
+    message[from..at].rfind('\n').map_or(from, |end| from + end + 1)
 }
 
 fn passage(message: &str, lines: Range<usize>, notes: Vec<Mark>) -> Passage {

@@ -56,11 +56,14 @@ impl Page<'_> {
         base64::engine::general_purpose::STANDARD.encode(Sha256::digest(&self.script))
     }
 
-    /// The parts of the verdict in columns: the first, and beside it the rest.
-    fn verdict(&self) -> Vec<&[Part]> {
-        let verdict = self.outline.sections.iter().filter(|section| section.id == "verdict");
-        let columns = verdict.flat_map(|section| <[_; 2]>::from(section.parts.split_at(1)));
-        columns.filter(|parts| !parts.is_empty()).collect()
+    /// The parts of the verdict in two columns. Each goes to the shorter one, the first to the left.
+    fn verdict(&self) -> Vec<Vec<&Part>> {
+        let mut columns: [Vec<&Part>; 2] = Default::default();
+        let height = |column: &[&Part]| column.iter().map(|part| self.shown(part) + 1).sum::<usize>();
+        for part in self.outline.sections.iter().filter(|section| section.id == "verdict").flat_map(|it| &it.parts) {
+            columns[usize::from(height(&columns[1]) < height(&columns[0]))].push(part);
+        }
+        columns.into_iter().filter(|column| !column.is_empty()).collect()
     }
 
     fn place(&self, commit: &Id) -> Option<usize> {
@@ -71,6 +74,7 @@ impl Page<'_> {
     fn shown(&self, part: &Part) -> usize {
         part.body.shown(match part.id {
             "attention" => 12,
+            "remarks" => 3,
             "mended" | "waived" | "unchecked" | "no-issue" | "ci-skip" | "exclusions" | "" => 5,
             _ => 8,
         })
@@ -84,6 +88,6 @@ fn names(standing: &Standing) -> (&'static str, &'static str) {
         Standing::Warning => ("warning", "Warning"),
         Standing::Settled => ("settled", "Mended or waived"),
         Standing::Confirmed => ("confirmed", "Confirmed"),
-        Standing::Quiet => ("quiet", "Nothing to confirm"),
+        Standing::Quiet => ("quiet", "Nothing confirmed"),
     }
 }

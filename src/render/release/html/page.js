@@ -35,6 +35,7 @@ function link(id) {
 function finding(found) {
   const unlisted = found.path_count - found.paths.length;
   const paths = found.paths.map((path) => [make("code", {}, path), "\n"]);
+  const fate = found.waived ? "waived " : found.mended_by ? "mended " : "";
   const fields = [
     ["Evidence", found.evidence.join("\n")],
     ["Paths", paths.length && [paths, unlisted && `and ${number(unlisted)} more`]],
@@ -44,7 +45,7 @@ function finding(found) {
     ["Rule", make("code", {}, found.rule)],
   ];
   return make("div", { className: `finding ${found.standing}` },
-    make("p", {}, badge(found.standing, found.severity), found.message),
+    make("p", {}, badge(found.standing, fate + found.severity), found.message),
     make("dl", {}, fields.map(([name, value]) => value && [make("dt", {}, name), make("dd", {}, value)])));
 }
 

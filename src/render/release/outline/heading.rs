@@ -79,8 +79,10 @@ fn extent(release: &Release) -> String {
     }
     let days: BTreeSet<_> = release.commits.iter().map(|r| r.commit.committer.time.to_utc().date_naive()).collect();
     if let Some((first, last)) = days.first().zip(days.last()) {
-        let when = if first == last { format!("on {first}") } else { format!("from {first} to {last}") };
-        words += &format!(", by {}, {when}", counted(release.authors.people.len(), "author"));
+        let start = first.format(if first.year() == last.year() { "%-d %B" } else { "%-d %B %Y" });
+        let end = last.format("%-d %B %Y");
+        let when = if first == last { end.to_string() } else { format!("{start} to {end}") };
+        words += &format!(" · {} · {when}", counted(release.authors.people.len(), "author"));
     }
     words
 }

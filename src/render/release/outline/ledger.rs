@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::{Count, Line, Outline, Part, Section, Span, code, faint, joined, number, some, subject, text};
-use crate::audit::release::{Checked, Entry, Stack, Standing};
+use crate::audit::release::{Checked, Entry, ROOT, Stack, Standing};
 use crate::model::{OperationKind, Plan, Stage, Tally, Verdict};
 
 /// Each kind of operation, with its part's id and title, and its column in the overview.
@@ -16,7 +16,11 @@ const OPERATIONS: [(OperationKind, &str, &str, &str); 5] = [
 ];
 
 fn name(stack: &Stack) -> Line {
-    vec![stack.name.as_ref().map_or_else(|| faint("no one stack"), code)]
+    vec![match stack.name.as_deref() {
+        None => faint("several, or none"),
+        Some(ROOT) => faint("the root"),
+        Some(name) => code(name),
+    }]
 }
 
 fn commit(entry: &Entry) -> Line {

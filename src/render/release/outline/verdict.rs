@@ -30,6 +30,7 @@ impl Outline<'_> {
             part("mended", "Mended by a later commit", Fate::Mended),
             part("waived", "Waived", Fate::Waived),
             Part::list("unchecked", "Could not be checked", self.unchecked()).counting(None),
+            part("remarks", "Remarks", Fate::Noted),
         ];
         Section { id: "verdict", title: "Verdict", lead: String::new(), parts }
     }
@@ -52,7 +53,10 @@ impl Outline<'_> {
         details.push(("Rule", vec![code(finding.rule)]));
         details.retain(|(_, line)| !line.is_empty());
         let badge = Some((Standing::of(finding), finding.raised_as().to_string()));
-        Item { badge, line: vec![text(&finding.message)], context, details }
+        let place = shared_place(&finding.paths).filter(|place| !finding.message.contains(place));
+        let place = place.filter(|_| matches!(origin, Origin::Commit(_))).map(|place| [text(": "), code(place)]);
+        let line = [text(&finding.message)].into_iter().chain(place.into_iter().flatten()).collect();
+        Item { badge, line, context, details }
     }
 
     /// Where in the change log a finding is, and the entries there.
@@ -77,7 +81,9 @@ impl Outline<'_> {
                 doubts.entry(claim.family).or_default().push((record.id(), &claim.evidence));
             }
         }
-        items.extend(doubts.iter().map(|(&family, doubts)| unverifiable(family, doubts)));
+        let mut doubts = Vec::from_iter(doubts);
+        doubts.sort_by_key(|(_, doubts)| std::cmp::Reverse(doubts.len()));
+        items.extend(doubts.iter().map(|(family, doubts)| unverifiable(*family, doubts)));
         let skipped: Vec<Id> = release.commits.iter().filter(|record| record.skipped).map(Record::id).collect();
         if !skipped.is_empty() {
             let line = vec![text(format!("{} that the configuration skips", counted(skipped.len(), "commit")))];
@@ -90,6 +96,14 @@ impl Outline<'_> {
         items.extend(release.unchecked().map(|what| vec![text(what)].into()));
         items
     }
+}
+
+/// The one path, or the deepest folder that holds them all.
+fn shared_place(paths: &[String]) -> Option<&str> {
+    let first = paths.first()?;
+    let folders = first.rmatch_indices('/').map(|(end, _)| &first[..=end]);
+    let mut places = (paths.len() == 1).then_some(first.as_str()).into_iter().chain(folders);
+    places.find(|place| paths.iter().all(|path| path.starts_with(place)))
 }
 
 fn quoted(words: &str, most: usize) -> Span {
