@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use super::json;
+use super::markdown::{code_span, without_mentions};
 use super::terminal::{BOLD, DIM, GOOD, paint, plain, severity_style};
 use crate::audit::changelog::{LogAudit, LogFinding};
 use crate::model::Severity;
@@ -120,8 +121,8 @@ pub fn text(out: &mut dyn Write, audit: &LogAudit) -> io::Result<()> {
 }
 
 pub fn markdown(out: &mut dyn Write, audit: &LogAudit) -> io::Result<()> {
-    // In a code span, nothing mentions a person, links or closes an issue.
-    let code = |text: &str| format!("`{}`", plain(text).replace('`', "'"));
+    // In a code span, nothing links or closes an issue.
+    let code = |text: &str| code_span(&without_mentions(&plain(text)));
     let verdict = tally(audit).unwrap_or("no findings".to_owned());
     writeln!(out, "## Change log audit: {verdict}\n\n{}\n", code(&compared(audit)))?;
     for paragraph in paragraphs(audit) {

@@ -68,5 +68,5 @@ fn an_entry_stays_text() {
     for format in ["text", "markdown", "json"] {
         assert!(!repo.audit(&["changelog", "--format", format]).expect(0, "Beep").stdout.contains('\x1b'));
     }
-    repo.audit(&["changelog", "--format", "markdown"]).expect(0, "`Beep \\u{1b}[31m <script> @team closes #7`");
+    repo.audit(&["changelog", "--format", "markdown"]).expect(0, "`Beep \\u{1b}[31m <script> @\u{2060}team closes #7`");
 }
