@@ -288,6 +288,8 @@ pub struct Count {
     pub number: u64,
     /// "about 40", "~40", "40+".
     pub about: bool,
+    /// The ending of the files that are counted: `.tf` in "12 .tf files".
+    pub suffix: Option<String>,
     pub form: Form,
     #[serde(flatten)]
     pub at: At,

@@ -41,6 +41,9 @@ fn subject<'a>(message: &Message<'a>, tokens: &'a [Token<'a>], at: usize) -> Opt
     }
     let (first, end) = (words.first()?, words.last()?);
     verbatim |= first.quoted && end.quoted;
+    if has!(words, "→") && !verbatim {
+        return None;
+    }
     let text = one_line(&message.text[first.to(end).range()], 300);
     (words.iter().filter(|token| !token.is_mark()).count() >= 2 - usize::from(verbatim)).then_some((text, verbatim))
 }
@@ -82,6 +85,62 @@ fn role(tokens: &[Token<'_>], at: usize) -> CommitRole {
         }
         _ => CommitRole::Bare,
     }
+}
+
+/// A word before "commit" that is not the name of a project.
+fn may_precede_commit(word: &str) -> bool {
+    is!(
+        word,
+        "in" | "by"
+            | "since"
+            | "of"
+            | "the"
+            | "this"
+            | "that"
+            | "to"
+            | "from"
+            | "with"
+            | "after"
+            | "before"
+            | "as"
+            | "and"
+            | "on"
+            | "for"
+            | "at"
+            | "see"
+            | "my"
+            | "our"
+            | "previous"
+            | "earlier"
+            | "prior"
+            | "parent"
+            | "last"
+            | "recent"
+            | "old"
+            | "bad"
+            | "wrong"
+            | "which"
+            | "because"
+            | "but"
+            | "than"
+            | "like"
+            | "per"
+            | "until"
+            | "when"
+            | "revert"
+            | "reverts"
+            | "fixes"
+            | "follows"
+            | "amends"
+            | "completes"
+            | "undoes"
+            | "undo"
+            | "extends"
+            | "mirrors"
+            | "is"
+            | "was"
+    ) || word.ends_with("ed")
+        || word.ends_with("ing")
 }
 
 /// Whether the words around a hash place it in another repository, or make it an id of something else.
@@ -152,7 +211,23 @@ fn is_foreign(sentence: &Sentence, tokens: &[Token<'_>], at: usize, hex: &str, v
     let named = tokens[..at - noun].iter().enumerate().rev().take(reach).any(name)
         || word_before(tokens, at - noun, 2).ends_with("'s");
     let truncated = tokens.get(at + 1).is_some_and(|next| next.word == "…");
-    sentence.kind == Kind::Code || tokens[at].quoted || elsewhere || named || truncated
+    // "nghttp2 commit 1a2b3c4d", "commit 1a2b3c4d of zlib".
+    let owner = (noun > 0 && at > noun + 1)
+        .then(|| &tokens[at - noun - 1])
+        .filter(|word| !word.is_mark() && !may_precede_commit(word.word));
+    let after = |n: usize| tokens.get(at + n).map_or("", |token| token.word);
+    let placed = is!(after(1), "of" | "from" | "in" | "on" | "[")
+        && !is!(after(2), "this" | "the" | "main" | "master" | "which" | "a")
+        && !verbatim;
+    let linked = tokens.iter().any(|token| token.word.contains("://"));
+    sentence.pasted
+        || tokens[at].quoted
+        || elsewhere
+        || named
+        || truncated
+        || owner.is_some() && has!(tokens[at - noun..at], "commit" | "commits")
+        || placed
+        || linked
 }
 
 pub fn parse<'a>(message: &'a Message<'a>) -> Vec<CommitRef> {
@@ -178,8 +253,12 @@ pub fn parse<'a>(message: &'a Message<'a>) -> Vec<CommitRef> {
                 continue;
             }
             let formal = role == CommitRole::Reverts && hex.len() >= 40;
-            let foreign =
-                !formal && (listed.is_some_and(|last| last.foreign) || is_foreign(sentence, tokens, at, hex, verbatim));
+            let in_link =
+                || message.text.match_indices(hex).take(8).any(|(start, _)| message.text[..start].ends_with('/'));
+            let foreign = !formal
+                && (found.len() < 100 && in_link()
+                    || listed.is_some_and(|last| last.foreign)
+                    || is_foreign(sentence, tokens, at, hex, verbatim));
             let at = At { line: token.line, span: (token.start, token.start + hex.len() as u32) };
             found.push(CommitRef {
                 hex: token.text[..hex.len()].to_owned(),

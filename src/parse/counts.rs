@@ -57,6 +57,8 @@ fn count(message: &Message<'_>, sentence: &Sentence, at: usize) -> Option<Count>
             && !is!(
                 token.word,
                 "of" | "in"
+                    | "into"
+                    | "its"
                     | "to"
                     | "and"
                     | "across"
@@ -154,7 +156,12 @@ fn count(message: &Message<'_>, sentence: &Sentence, at: usize) -> Option<Count>
     let form = if firm { Form::Sentence } else { Form::Loose };
     let diffstat = unit_of == Unit::Files && adjectives.is_empty() && done.is_some_and(|done| done.word == "changed");
     let form = if diffstat && is_own_diffstat(message, sentence, at, rest) { Form::Listed } else { form };
-    Some(Count { unit: unit_of, number, about, form, at: Words(&tokens[at..]).up_to(rest) })
+    let suffix = adjectives
+        .last()
+        .map(|token| token.text.trim_start_matches('*'))
+        .filter(|suffix| suffix.starts_with('.'))
+        .map(str::to_owned);
+    Some(Count { unit: unit_of, number, about, suffix, form, at: Words(&tokens[at..]).up_to(rest) })
 }
 
 /// "Delete 3 files from the server" is not about the diff.
@@ -186,7 +193,7 @@ fn is_own_diffstat(message: &Message<'_>, sentence: &Sentence, at: usize, rest: 
     });
     let earlier = &message.tokens[..sentence.tokens.start];
     let lead = message.lead(sentence);
-    let session = sentence.kind == Kind::Code && {
+    let session = sentence.pasted && {
         let block =
             sentence.lead.map_or(0, |lead| message.sentences[lead].tokens.end).max(earlier.len().saturating_sub(400));
         let commands = earlier[block..].iter().rposition(|token| token.word == "$");
@@ -198,10 +205,22 @@ fn is_own_diffstat(message: &Message<'_>, sentence: &Sentence, at: usize, rest: 
                 .take_while(|token| token.word != "|")
                 .any(|token| !is!(token.word, "git" | "diff" | "show" | "head") && !token.word.starts_with("--"))
         });
+        // Prose that goes on after it shows it to be an example.
+        let discussed =
+            message.sentences.iter().rev().take_while(|later| later.tokens.start > sentence.tokens.start).take(50).any(
+                |later| {
+                    !later.pasted
+                        && later.kind == Kind::Paragraph
+                        && message
+                            .words(later)
+                            .get(1)
+                            .is_some_and(|second| second.word != ":" && !second.digit && second.word != "generated")
+                },
+            );
+        let introduced =
+            lead.len() <= 6 && has!(lead, "diffstat" | "stat" | "stats" | "changes" | "changed" | "summary" | "--stat");
         partial
-            || commands.is_none()
-                && !lead.is_empty()
-                && !has!(lead, "diffstat" | "stat" | "stats" | "changes" | "changed" | "summary" | "--stat")
+            || commands.is_none() && !introduced && (discussed || lead.last().is_some_and(|token| token.word == ":"))
     };
     labelled
         && !tokens[at].quoted
@@ -215,7 +234,14 @@ fn signed_pair(token: &Token<'_>, form: Form) -> Option<[Count; 2]> {
     let (first, second) = token.word.split_once('/')?;
     let count = |word: &str| {
         let unit = if word.starts_with('+') { Unit::Insertions } else { Unit::Deletions };
-        Some(Count { unit, number: digits(word.strip_prefix(['+', '-', '−'])?)?, about: false, form, at: token.at() })
+        Some(Count {
+            unit,
+            number: digits(word.strip_prefix(['+', '-', '−'])?)?,
+            about: false,
+            suffix: None,
+            form,
+            at: token.at(),
+        })
     };
     Some([count(first)?, count(second)?]).filter(|[first, second]| first.unit != second.unit)
 }
@@ -241,7 +267,7 @@ pub fn parse(message: &Message<'_>) -> Vec<Count> {
                 counts.extend((sentence.kind != Kind::Code || diffstat || count.unit != Unit::Lines).then_some(count));
             } else if let Some((number, Some(sign), about)) = amount(token).filter(|_| diffstat) {
                 let unit = if sign == '+' { Unit::Insertions } else { Unit::Deletions };
-                counts.push(Count { unit, number, about, form, at: token.at() });
+                counts.push(Count { unit, number, about, suffix: None, form, at: token.at() });
             }
         }
     }

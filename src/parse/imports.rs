@@ -228,7 +228,17 @@ pub fn parse<'a>(message: &'a Message<'a>, subject: &Subject) -> (Vec<Import>, V
         if let Some((rest, listed)) = opening.filter(|_| sentence.opens || sentence.kind == Kind::Code) {
             let disowned = negates(&rest.0[..rest.0.len().min(5)]) && has!(rest.0, "imported" | "import")
                 || has!(rest.0[..rest.0.len().min(2)], "skipped" | "failed" | "already");
-            if !disowned && matches!(sentence.kind, Kind::Item | Kind::Code) && lists_imports(message, sentence) {
+            // In "a.b carries the limits" the address is the subject of a sentence, not an entry.
+            let entry = rest.0.first().is_none_or(|next| {
+                !next.is_plain()
+                    || is_verb(next.word)
+                    || is!(next.word, "from" | "with" | "in" | "via" | "as" | "for" | "id")
+            });
+            if entry
+                && !disowned
+                && matches!(sentence.kind, Kind::Item | Kind::Code)
+                && lists_imports(message, sentence)
+            {
                 imports.extend(listed);
                 continue;
             }
@@ -317,7 +327,8 @@ fn note(tokens: &[Token<'_>], at: usize, in_subject: bool, subject: &Subject, te
         && [&subject.kind, &subject.scope]
             .iter()
             .any(|part| is!(part.as_deref().unwrap_or_default(), "state" | "terraform" | "tf" | "tofu"));
-    let adopting = verb.word.starts_with("adopt") && tokens.iter().any(|token| token.word.starts_with("import"));
+    let adopting = has!(rest.0[..rest.0.len().min(2)], "existing")
+        || verb.word.starts_with("adopt") && tokens.iter().any(|token| token.word.starts_with("import"));
     let name = (
         skip(2, word!("the" | "existing")),
         token_if(|token| token.joined && !token.dotted),

@@ -204,8 +204,7 @@ impl Scanner<'_> {
                     || ends && weight.is_some()
                     || enclosed
                         && id.suffix.len() >= 3
-                        && !id.suffix.ends_with(|c: char| c.is_ascii_digit())
-                        && id.suffix.len() <= 4
+                        && id.suffix.len() <= if id.suffix.ends_with(|c: char| c.is_ascii_digit()) { 3 } else { 4 }
             }
             Shape::Digits => {
                 known
@@ -221,7 +220,7 @@ impl Scanner<'_> {
                     || trailer
                     || id.suffix.len() <= 4
                         && weight.is_some()
-                        && (known
+                        && (known && (ends || weight >= Some(Weight::Term)) && word_before(tokens, at, 2) != "bd"
                             || has!(before(tokens, at, 1), "bd" | "beads")
                             || weight == Some(Weight::Term) && ends)
                     || known && enclosed && id.suffix.len() <= 4
@@ -247,11 +246,20 @@ impl Scanner<'_> {
                     .filter(|_| at == 0 && sentence.opens && lead.len() <= 4)
                     .map(|keyword| Keyword { weight: keyword.weight.min(most), ..keyword })
             };
+            // Every id in a `Refs:` trailer is referred to, whatever words stand between.
+            let trailer = || {
+                keyword(tokens.get(..2)?).filter(|keyword| {
+                    keyword.weight == Weight::Label
+                        && keyword.action == IssueAction::Updates
+                        && id.shape == Shape::Mixed
+                })
+            };
             let governing = list
                 .filter(|&(_, next)| next == at)
                 .map(|(keyword, _)| keyword)
                 .or_else(|| keyword(&tokens[..at]))
-                .or_else(listed);
+                .or_else(listed)
+                .or_else(trailer);
             if self.accepts(&id, governing, sentence, at, rest) {
                 let Keyword { action, negated, partial, .. } = governing.unwrap_or(Keyword {
                     action: IssueAction::Mentions,
@@ -355,6 +363,7 @@ pub fn parse<'a>(message: &'a Message<'a>, prefixes: &[String]) -> Vec<IssueRef>
             && !follows_function_word(tokens, at)
             && keyword(before(tokens, at, 8)).is_none()
     });
+    let numbers_things = numbers_things || has!(tokens, "pipeline" | "pipelines" | "applies" | "builds" | "runs");
     let mut scanner = Scanner {
         message,
         prefixes: prefixes.iter().map(|prefix| prefix.trim_end_matches('-').to_owned()).collect(),

@@ -32,6 +32,8 @@ pub struct Sentence {
     pub opens: bool,
     /// Whether its item has an empty check box.
     pub unticked: bool,
+    /// Whether it is code, or a paragraph set off by an indent, as pasted output is.
+    pub pasted: bool,
     /// The sentence that introduces its list or its code block.
     pub lead: Option<usize>,
     /// The heading of its section.
@@ -316,7 +318,8 @@ impl<'a> Builder<'a> {
         let section = std::mem::replace(&mut self.section, None).filter(|_| kind != Kind::Heading);
         self.section = if kind == Kind::Heading { Some(self.sentences.len()) } else { section };
         let start = self.lexer.tokens.len();
-        let sentence = Sentence { kind, tokens: start..start, opens: true, unticked: false, lead, section };
+        let pasted = kind == Kind::Code || kind == Kind::Paragraph && indent > 0 && self.lists.is_empty();
+        let sentence = Sentence { kind, tokens: start..start, opens: true, unticked: false, pasted, lead, section };
         self.open = Some(Block { kind, indent, bare: false, sentence });
         self.lexer.begin_block();
     }

@@ -52,7 +52,7 @@ pub fn supposes(tokens: &[Token<'_>]) -> bool {
 
 /// Whether a label says that what stands under it is not in this commit.
 pub fn excludes(label: &[Token<'_>]) -> bool {
-    let label = &label[..label.len().min(12)];
+    let label = &label[..label.iter().take(12).take_while(|token| token.word != "(").count()];
     let phrase = |pair: &[Token<'_>]| {
         matches!(
             (pair[0].word, pair[1].word),

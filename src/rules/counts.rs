@@ -170,12 +170,23 @@ fn check(case: &Case<'_>, report: &mut Report) {
         if count.form == Form::Loose && of_lines && (changes.len() > MOST_FOR_LOOSE || count.number < 10) {
             continue;
         }
+
         let (Some(readings), Some((least, most))) = (measure.readings(count.unit), measure.total(count.unit)) else {
             if count.form > Form::Loose {
                 report.doubt(Family::Counts, count.at, "a changed file cannot be read");
             }
             continue;
         };
+        let of_kind = |change: &&Change| match count.unit {
+            Unit::FilesAdded => change.old.is_none(),
+            Unit::FilesRemoved => change.new.is_none(),
+            _ => true,
+        };
+        let typed = count
+            .suffix
+            .as_ref()
+            .map(|suffix| changes.iter().filter(of_kind).filter(|change| change.path.ends_with(suffix)).count() as u64);
+        let most = typed.filter(|&typed| typed > 0 && !of_lines).unwrap_or(most);
         // Diff algorithms differ by a few lines in a hundred.
         let slack = if count.about {
             count.number.div_ceil(4)
@@ -196,7 +207,7 @@ fn check(case: &Case<'_>, report: &mut Report) {
             Unit::FilesRemoved => "deleted file",
             _ => "changed file",
         };
-        let real = if count.unit == Unit::Files { most - case.moves().pairs.len() as u64 } else { most };
+        let real = if count.unit == Unit::Files { most.saturating_sub(case.moves().pairs.len() as u64) } else { most };
         let has = format!("the commit has {}", counted(real as usize, noun));
         match readings
             .into_iter()
@@ -211,7 +222,9 @@ fn check(case: &Case<'_>, report: &mut Report) {
             None if case.excuse().is_some() => {
                 report.doubt(Family::Counts, count.at, format!("{has}, but {}", case.excuse().unwrap_or_default()))
             }
-            None if !whole && (count.number <= most + slack || is_part_of_files(count, changes)) => {
+            None if !whole
+                && (count.number <= most + slack || diffstats > 1 || is_loose_talk(case, count, most, changes)) =>
+            {
                 report.doubt(Family::Counts, count.at, format!("{has}; a part of them may be meant"))
             }
             None if accused_line == count.at.line => {
@@ -235,7 +248,9 @@ fn check(case: &Case<'_>, report: &mut Report) {
     }
 }
 
-/// "Add 3 files" beside three modified files speaks loosely of something added to them.
-fn is_part_of_files(count: &Count, changes: &[Change]) -> bool {
-    count.unit == Unit::FilesAdded && count.number <= changes.len() as u64
+/// "Add two files" beside an edited Makefile speaks of their names, and "add 3 files" beside three edited ones of parts of them.
+fn is_loose_talk(case: &Case<'_>, count: &Count, real: u64, changes: &[Change]) -> bool {
+    let spelled = !case.words(count.at).contains(|c: char| c.is_ascii_digit());
+    real == 0 && spelled && !changes.is_empty()
+        || count.unit == Unit::FilesAdded && real == 0 && count.number == changes.len() as u64
 }

@@ -8,7 +8,7 @@ use crate::model::wording::{counted, grouped, some_of};
 use crate::model::{Change, ChangeKind, Evidence};
 use crate::parse::path::{extension, file_name};
 
-/// Deletions paired with the additions that have the same content, or else the same name. Both are indices of changes.
+/// Deletions paired with the additions that have the same content, the same name, or the same path but for the extension. Both are indices of changes.
 #[derive(Default)]
 pub struct Moves {
     pub pairs: Vec<(usize, usize)>,
@@ -20,6 +20,7 @@ impl Moves {
         let (changes, mut moves) = (evidence.changes().unwrap_or_default(), Self::default());
         moves.pair(changes, |change| change.old.or(change.new).map(|entry| entry.id));
         moves.pair(changes, |change| file_name(&change.path));
+        moves.pair(changes, |change| change.path.strip_suffix(extension(&change.path)));
         moves
     }
 

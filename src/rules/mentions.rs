@@ -83,6 +83,32 @@ impl Mentions {
         self.words.iter().any(|word| stems.iter().any(|stem| word.starts_with(stem)))
     }
 
+    /// Whether the message has a form of any of these words, each given without its final `e`: `remov` for "removal".
+    pub fn any_form(&self, stems: &[&str]) -> bool {
+        let inflects = |ending: &str| {
+            let doubled = ending.get(1..).is_some_and(|rest| matches!(rest, "ed" | "ing"));
+            doubled
+                || matches!(
+                    ending,
+                    "" | "e"
+                        | "ed"
+                        | "ing"
+                        | "al"
+                        | "ion"
+                        | "ation"
+                        | "ment"
+                        | "ement"
+                        | "up"
+                        | "y"
+                        | "ied"
+                        | "ie"
+                        | "ication"
+                        | "ten"
+                )
+        };
+        self.words.iter().any(|word| stems.iter().any(|stem| word.strip_prefix(stem).is_some_and(inflects)))
+    }
+
     /// Whether the message holds this very text, as a name of its own.
     pub fn spells(&self, name: &str) -> bool {
         let name = name.to_lowercase();

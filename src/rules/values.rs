@@ -2,7 +2,8 @@
 
 use std::rc::Rc;
 
-use super::diff::{is_documentation, is_lock_file};
+use super::diff::{describe, is_documentation, is_lock_file};
+use super::mentions::Mentions;
 use super::{Case, Report, Rule};
 use crate::model::wording::one_line;
 use crate::model::{Change, Family, Form, LineDiff, Severity, Value};
@@ -17,7 +18,7 @@ pub static RULE: Rule = Rule {
 
 The new value is confirmed when an added line has it, with or without a `v`, with more digits (`4.51` for `4.51.0`),
 or in other units (`4Gi` for `4096Mi`). It is contradicted only when no changed file has it and the diff puts another
-value of the same kind where the message says, or when the commit is empty.
+value of the same kind where the message says, or when the subject gives a version and the diff changes no number at all.
 Reverts, plans, values changed on a live system and versions pinned by hash are left alone.
 
 Remedy: correct the message, or the value.",
@@ -57,12 +58,12 @@ fn amount(value: &str) -> Option<f64> {
 
 /// Whether a line has the value: as it stands, with more digits, or as the same amount.
 fn has(line: &str, value: &str) -> bool {
-    let value = bare(value);
+    let (line, value) = (&line.to_ascii_lowercase(), &bare(value).to_ascii_lowercase());
     let is_hash = value.len() >= 7 && value.bytes().all(|b| b.is_ascii_hexdigit());
-    let stands = line.match_indices(value).any(|(at, _)| {
-        let (before, after) =
-            (line[..at].trim_end_matches('.').chars().next_back(), line[at + value.len()..].chars().next());
-        let continued = before.is_some_and(|c| c.is_ascii_digit());
+    let stands = line.match_indices(value.as_str()).any(|(at, _)| {
+        let (before, after) = (line[..at].chars().next_back(), line[at + value.len()..].chars().next());
+        // `10.3` is the end of 2025.10.3, but `3` is not.
+        let continued = before.is_some_and(|c| c.is_ascii_digit() || c == '.' && !value.contains('.'));
         is_hash || !continued && !after.is_some_and(|c| c.is_ascii_digit())
     });
     let unit = value.ends_with(|c: char| c.is_ascii_alphabetic());
@@ -101,7 +102,18 @@ fn swaps<'a>(path: &'a str, lines: &'a LineDiff) -> Vec<Swap<'a>> {
         let (old, new) = words(old).zip(words(line)).find(|(old, new)| old != new)?;
         Some(Swap { old: bare(old), new: bare(new), line, path })
     };
-    lines.added.iter().take(200).filter_map(swap).collect()
+    // `latest` to `1.2.3`.
+    let pin = || match (&lines.removed[..], &lines.added[..]) {
+        ([old], [line]) => words(line).find(|word| word.contains('.') && !old.contains(word)).map(|new| Swap {
+            old: "no version",
+            new: bare(new),
+            line,
+            path,
+        }),
+        _ => None,
+    };
+    let swaps: Vec<_> = lines.added.iter().take(200).filter_map(swap).collect();
+    if swaps.is_empty() { pin().into_iter().collect() } else { swaps }
 }
 
 fn check(case: &Case<'_>, report: &mut Report) {
@@ -144,21 +156,15 @@ fn check(case: &Case<'_>, report: &mut Report) {
                         .help("correct the message, or the value")
                         .correction = corrected;
                 }
-                None if changes.is_empty()
+                None if sets_no_number(changes, &diffs)
                     && case.excuse().is_none()
                     && value.at.line == case.facts.subject.at.line
                     && value.to.contains('.') =>
                 {
-                    let message = format!("the message says {}, but the commit is empty", value.to);
+                    let message = format!("the message says {}, but the diff sets no version", value.to);
                     report
-                        .contradict(
-                            Family::Values,
-                            value.at,
-                            Severity::Warning,
-                            message,
-                            "the commit changes no file".to_owned(),
-                        )
-                        .help("stage the change");
+                        .contradict(Family::Values, value.at, Severity::Warning, message, describe(changes))
+                        .help("stage the change, or correct the message");
                 }
                 None => report.doubt(
                     Family::Values,
@@ -168,6 +174,15 @@ fn check(case: &Case<'_>, report: &mut Report) {
             },
         }
     }
+}
+
+/// Whether every changed file is text that was read, and no line with a digit in it comes or goes.
+fn sets_no_number(changes: &[Change], diffs: &[Option<Rc<LineDiff>>]) -> bool {
+    let wordy = |lines: &LineDiff| {
+        lines.added.len() + lines.removed.len() > 0
+            && lines.added.iter().chain(&lines.removed).all(|line| words(line).next().is_none())
+    };
+    changes.len() == diffs.len() && diffs.iter().all(|lines| lines.as_deref().is_some_and(wordy))
 }
 
 /// The value that the diff sets where the message says another.
@@ -193,21 +208,33 @@ fn other_value<'a>(
         return None;
     }
     all.retain(|swap| alike(to, swap.new) && !explained(swap));
-    let name = super::mentions::Mentions::new(&value.name);
+    let name = Mentions::new(&value.name);
+    let on_line = |swap: &Swap<'_>| {
+        !value.name.is_empty()
+            && value
+                .name
+                .split(' ')
+                .filter(|word| *word != "the")
+                .all(|word| Mentions::new(swap.line).word(&word.to_lowercase()))
+    };
     let is_named = |swap: &Swap<'_>| {
         name.accounts_for(swap.path)
             || swap.line.split(|c: char| !c.is_alphabetic()).any(|word| word.len() > 2 && name.names(word))
     };
     let from_matches = |swap: &Swap<'_>| value.from.as_ref().is_some_and(|from| bare(from) == swap.old);
-    let one_change = all.iter().all(|swap| swap.new == all[0].new)
-        && to.contains('.')
-        && value.at.line == case.facts.subject.at.line;
-    let at = all.iter().position(|swap| from_matches(swap) && (is_named(swap) || one_change)).or_else(|| {
-        all.iter().position(|swap| {
-            one_change && (is_named(swap) || files.len() <= 2)
-                || value.from.is_none() && is_named(swap) && all.len() == 1
-        })
-    })?;
+    let one_change = all.iter().all(|swap| swap.new == all[0].new) && value.at.line == case.facts.subject.at.line;
+    // A chart or package has its own version beside that of the program in it, so the two must look related.
+    let slip = |swap: &Swap<'_>| {
+        let (said, real) = (to.split_once('.').unwrap_or_default(), swap.new.split_once('.').unwrap_or_default());
+        to.contains('.')
+            && (said.0 == real.0 || said.1 == real.1 || real.0 == "0" && real.1.starts_with(&format!("{}.", said.0)))
+    };
+    let tests: [&dyn Fn(&Swap<'_>) -> bool; 3] = [
+        &|swap| on_line(swap) && (from_matches(swap) || one_change && !to.bytes().all(|b| b.is_ascii_digit())),
+        &|swap| from_matches(swap) && (is_named(swap) || one_change),
+        &|swap| value.from.is_none() && one_change && slip(swap) && (is_named(swap) || files.len() <= 2),
+    ];
+    let at = tests.iter().find_map(|test| all.iter().position(test))?;
     let swap = all.swap_remove(at);
     // The value may already stand in the file, with the swap being about something else.
     let change = files.iter().find(|change| change.path == swap.path)?;

@@ -84,7 +84,7 @@ fn marker(description: &[Token<'_>]) -> Option<FileAction> {
 /// Whether a description begins as an account of an edit does.
 fn describes_edit(description: &[Token<'_>]) -> bool {
     let verb = description.iter().find(|token| !token.is_mark()).filter(|_| has!(description[..1], ":" | "—"));
-    verb.is_some_and(|verb| {
+    verb.filter(|verb| !verb.quoted && !verb.code).is_some_and(|verb| {
         action(verb.word).is_some() && !verb.word.ends_with('s') && verb.word != "new"
             || is!(
                 verb.word,
@@ -226,7 +226,9 @@ pub fn parse<'a>(message: &'a Message<'a>, sentence: &Sentence, claims: &mut Vec
     for Member { named, to, marked, plain } in members {
         let default = if excluded { FileAction::Untouched } else { FileAction::Changed };
         let action = if to.is_some() { FileAction::Renamed } else { marked.or(stated).unwrap_or(default) };
-        let form = if plain || to.is_some() && stated != Some(FileAction::Renamed) && form < Form::Listed {
+        let form = if plain
+            || to.is_some() && stated != Some(FileAction::Renamed) && !heading.is_some_and(|heading| heading.of_files)
+        {
             form.min(if plain { Form::Sentence } else { Form::Loose })
         } else {
             form

@@ -169,9 +169,8 @@ impl<'a> Judge<'a> {
             // "Add a.rs" and "Remove a.rs" can be loose talk of a part of it; the opposite deed cannot.
             Some(change)
                 if claim.form == Form::Listed
-                    || change.kind() != ChangeKind::Modified
-                    || claim.action == FileAction::Removed
-                        && names_a_file(&claim.path)
+                    || (change.kind() != ChangeKind::Modified
+                        || claim.action == FileAction::Removed && names_a_file(&claim.path))
                         && !self.is_in_text(&claim.path) =>
             {
                 let plain = change.kind() != ChangeKind::Modified || claim.action == FileAction::Removed;
@@ -198,7 +197,7 @@ impl<'a> Judge<'a> {
                 .find(|change| is_file && file_name(&change.path).eq_ignore_ascii_case(file_name(&claim.path)))
         };
         match tracked.first() {
-            _ if !listed && self.is_in_text(&claim.path) => {
+            _ if !listed && (is_file || claim.beside.is_none()) && self.is_in_text(&claim.path) => {
                 Ruling::Unknown("the file is not in the diff, but the changed lines mention it".to_owned())
             }
             Some(_) if !listed && !is_file && !claim.path.contains('/') && claim.beside.is_none() => {

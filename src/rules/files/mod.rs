@@ -81,21 +81,19 @@ fn check(case: &Case<'_>, report: &mut Report, listed: bool) {
         let (first, severity, ..) = run[0];
         let written: Vec<&str> = run.iter().map(|(claim, ..)| claim.path.as_str()).collect();
         let (is, it) = if run.len() == 1 { ("is", "it") } else { ("are", "them") };
-        let (said, truth, help) = match first.action {
-            FileAction::Untouched => (
-                "left alone".to_owned(),
-                format!("changes {it}"),
-                "take the change out of the commit, or correct the message",
-            ),
-            FileAction::Changed => {
-                ("changed".to_owned(), format!("does not touch {it}"), "stage what is missing, or correct the message")
-            }
-            action => {
-                (action.to_string(), "does not do that".to_owned(), "stage what is missing, or correct the message")
-            }
+        let (said, truth) = match first.action {
+            FileAction::Untouched => ("left alone", "changes"),
+            FileAction::Changed => ("changed", "does not touch"),
+            FileAction::Added => ("added", "does not add"),
+            FileAction::Removed => ("removed", "does not delete"),
+            FileAction::Renamed => ("renamed", "does not rename"),
         };
-        let finding =
-            report.flag(severity, format!("{} {is} said to be {said}, but the commit {truth}", some_of(&written, 3)));
+        let help = match first.action {
+            FileAction::Untouched => "take the change out of the commit, or correct the message",
+            _ => "stage what is missing, or correct the message",
+        };
+        let message = format!("{} {is} said to be {said}, but the commit {truth} {it}", some_of(&written, 3));
+        let finding = report.flag(severity, message);
         finding.at(first.at).paths(run.iter().map(|(.., path, _)| path)).help(help).unstage =
             first.action == FileAction::Untouched;
         finding.evidence.extend(run.iter().take(4).map(|(.., evidence)| evidence.clone()));

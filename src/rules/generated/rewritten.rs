@@ -60,7 +60,11 @@ fn check(case: &Case<'_>, report: &mut Report) {
     };
     let generated: Vec<&str> =
         changes.iter().filter(candidate).filter(is_generated).map(|change| change.path.as_str()).collect();
-    if generated.len() < 3 || case.facts.subject.revert || case.mentions().any_stem(&["regenerat", "autogenerat"]) {
+    if generated.len() < 3
+        || case.facts.subject.revert
+        || case.mentions().any_stem(&["regenerat", "autogenerat"])
+        || case.commit.subject().contains("generated")
+    {
         return;
     }
     let by_hand = changes
@@ -77,7 +81,7 @@ fn check(case: &Case<'_>, report: &mut Report) {
     };
     let paths: Vec<&str> = generated.iter().copied().filter(silent).collect();
     let folders = paths.iter().map(|path| folder_of(path)).collect::<FxHashSet<_>>().len();
-    if paths.len() >= 3 && folders >= 2 {
+    if paths.len() >= 3 && folders >= 2 && 10 * paths.len() >= edited.len() {
         report
             .flag(
                 Severity::Warning,

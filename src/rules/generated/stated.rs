@@ -1,9 +1,11 @@
 //! "Removes the generated files" and "commits the generated files", against the diff.
 
+use super::Kind;
 use crate::model::wording::counted;
 use crate::model::{Change, Family, Severity};
-use crate::parse::path::file_name;
+use crate::parse::path::{extension, file_name};
 use crate::rules::diff::{describe, gather};
+use crate::rules::mentions::Mentions;
 use crate::rules::{Case, Report, Rule};
 
 pub static RULE: Rule = Rule {
@@ -16,7 +18,7 @@ Adding a path to `.gitignore` does not untrack it.
     Remove the committed __pycache__ folder         <- only .gitignore changes
 
 A statement that generated files are removed, or committed, is confirmed by such files in the diff. It is contradicted
-only when the commit changes nothing but `.gitignore` files while generated files are still tracked.
+only when the commit changes nothing but `.gitignore` files while the generated files that it names are still tracked.
 
 Remedy: `git rm -r --cached` the files.",
     check: Some(check),
@@ -48,10 +50,24 @@ fn check(case: &Case<'_>, report: &mut Report) {
             && changes.iter().all(|change| file_name(&change.path) == ".gitignore");
         let tracked =
             idle.then(|| case.evidence.find(crate::model::Side::After, &|_| true)).flatten().unwrap_or_default();
+        let ignored: String = changes
+            .iter()
+            .filter(|_| idle)
+            .filter_map(|change| case.evidence.lines(change))
+            .map(|lines| lines.added.join(" "))
+            .collect();
+        let meant = Mentions::new(&format!("{} {ignored}", case.commit.message));
+        let is_meant = |path: &str| {
+            meant.spells(Kind::folder(path).map_or(file_name(path), |(folder, _)| file_name(folder)))
+                || meant.spells(&format!("*.{}", extension(path)))
+        };
         let left: Vec<&str> = tracked
             .iter()
             .filter(|(path, entry)| {
-                entry.is_file() && case.generated_kind(path, *entry).is_some() && !crate::rules::diff::is_test(path)
+                entry.is_file()
+                    && is_meant(path)
+                    && case.generated_kind(path, *entry).is_some()
+                    && !crate::rules::diff::is_test(path)
             })
             .map(|(path, _)| path.as_str())
             .collect();

@@ -1,11 +1,12 @@
 //! Deleted files that the message does not announce.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::model::wording::counted;
-use crate::model::{ChangeKind, FileAction, Severity, Unit};
+use crate::model::{Change, ChangeKind, FileAction, Severity, Unit};
 use crate::parse::path::folder_of;
 use crate::rules::diff::{accounted, gather};
+use crate::rules::generated::is_disposable;
 use crate::rules::mentions::Mentions;
 use crate::rules::{Case, Report, Rule};
 
@@ -19,7 +20,7 @@ A commit from a stale or sparse work tree deletes whatever that tree lacks, unde
     Add a nightly sync job          <- also deletes 1,166 files
 
 A deletion is announced when the subject speaks of removing, replacing, moving or reorganising, or when the body does
-and also names the file or a folder above it. Moves, generated files, and folders whose files are replaced by new ones
+and also names the file or a folder above it. Moves, generated files, change-log fragments and folders whose files are replaced by new ones
 do not count. From 20 files that the message does not name at all it is an error; from 4, or where the message names
 their folder but no removal, it is a warning.
 
@@ -30,12 +31,11 @@ Remedy: restore the files, or say what is removed and why.",
 const ERROR_FROM: usize = 20;
 const WARNING_FROM: usize = 4;
 
-/// The stems of words that announce that files go.
+/// Words that say that something goes, each without its final `e`.
 const REMOVAL: &[&str] = &[
     "remov",
     "delet",
     "drop",
-    "clean",
     "purg",
     "prun",
     "retir",
@@ -45,51 +45,68 @@ const REMOVAL: &[&str] = &[
     "obsolet",
     "replac",
     "migrat",
-    "rewr",
-    "refactor",
-    "reorgani",
-    "restructur",
+    "rewrit",
+    "rewrote",
     "consolidat",
     "mov",
-    "renam",
     "relocat",
+    "revert",
+    "nuk",
+    "rid",
+    "teardown",
+    "sunset",
+    "archiv",
+    "eliminat",
+    "supersed",
+    "unvendor",
+    "excis",
+    "wipe",
+    "wiped",
+    "uninstall",
+    "scrap",
+    "ditch",
+    "cull",
+    "clean",
+    "rm",
+    "cruft",
+];
+
+/// Words that, in a subject, let a reader expect that files go.
+const UPHEAVAL: &[&str] = &[
+    "refactor",
+    "reorganis",
+    "reorganiz",
+    "reorg",
+    "restructur",
+    "renam",
     "merg",
     "split",
     "extract",
     "flatten",
     "inlin",
     "unif",
-    "revert",
     "undo",
     "rollback",
     "kill",
-    "nuke",
-    "rid",
     "strip",
     "tear",
-    "teardown",
-    "sunset",
-    "archiv",
-    "eliminat",
     "simplif",
     "dedup",
-    "supersed",
+    "dedupe",
+    "deduplicat",
     "convert",
     "switch",
     "tidy",
     "trim",
     "slim",
-    "unvendor",
-    "excis",
-    "wipe",
     "discard",
     "abandon",
-    "uninstall",
     "destroy",
     "overhaul",
     "revamp",
     "rework",
     "redesign",
+    "rebrand",
     "gitignor",
     "ignor",
     "combin",
@@ -104,20 +121,50 @@ const REMOVAL: &[&str] = &[
     "vendor",
     "squash",
     "streamlin",
-    "organi",
-    "scrap",
-    "ditch",
-    "cull",
+    "organis",
+    "organiz",
     "gone",
+    "del",
+    "port",
+    "cut",
+    "instead",
+    "upgrad",
+    "reduc",
+    "disabl",
+    "use",
 ];
 
 fn speaks_of_removal(text: &Mentions) -> bool {
-    text.any_stem(REMOVAL)
-        || text.any_word(&["rm", "del", "port", "ported", "cut", "instead"])
-        || text.spells("no longer")
-        || text.spells("in favor")
-        || text.spells("in favour")
-        || text.word("stop tracking")
+    text.any_form(REMOVAL)
+        || ["no longer", "in favor", "in favour", "stop tracking"].iter().any(|words| text.spells(words))
+}
+
+/// A fragment of the change log, which a release consumes.
+fn is_fragment(path: &str) -> bool {
+    let mut folders = path.rsplit('/').skip(1).map(|folder| folder.trim_start_matches('.').to_ascii_lowercase());
+    folders.any(|folder| {
+        folder.starts_with("change")
+            || folder.starts_with("news")
+            || matches!(folder.as_str(), "unreleased" | "releasenotes" | "release-notes")
+    })
+}
+
+/// The deletions that a reader would miss: no moves, no generated files, and none that new files in their folder replace.
+fn losses<'c>(case: &Case<'_>, changes: &'c [Change]) -> Vec<&'c str> {
+    let mut replaced: FxHashMap<&str, usize> = FxHashMap::default();
+    case.moves()
+        .besides(changes, ChangeKind::Added)
+        .for_each(|change| *replaced.entry(folder_of(&change.path)).or_default() += 2);
+    let listed =
+        |path: &str| {
+            case.facts.files.iter().take(200).any(|claim| {
+                claim.action == FileAction::Removed && path.contains(claim.path.trim_end_matches(['/', '*']))
+            })
+        };
+    let mut is_replaced =
+        |path| replaced.get_mut(folder_of(path)).filter(|room| **room > 0).map(|room| *room -= 1).is_some();
+    let deleted = case.moves().besides(changes, ChangeKind::Deleted).map(|change| change.path.as_str());
+    deleted.filter(|path| !is_replaced(path) && !is_disposable(path) && !is_fragment(path) && !listed(path)).collect()
 }
 
 fn check(case: &Case<'_>, report: &mut Report) {
@@ -125,56 +172,47 @@ fn check(case: &Case<'_>, report: &mut Report) {
     if changes.iter().filter(|change| change.new.is_none()).count() < WARNING_FROM - 1 {
         return;
     }
-    let (subject, mentions) = (Mentions::new(case.commit.subject()), case.mentions());
-    let (in_subject, anywhere) = (speaks_of_removal(&subject), speaks_of_removal(mentions));
-    let mut replaced: FxHashMap<&str, usize> = FxHashMap::default();
-    case.moves()
-        .besides(changes, ChangeKind::Added)
-        .for_each(|change| *replaced.entry(folder_of(&change.path)).or_default() += 2);
-    let mut deleted: Vec<&str> = Vec::new();
-    for change in case.moves().besides(changes, ChangeKind::Deleted) {
-        match replaced.get_mut(folder_of(&change.path)).filter(|room| **room > 0) {
-            Some(room) => *room -= 1,
-            None if crate::rules::generated::is_disposable(&change.path) => {}
-            None => deleted.push(&change.path),
-        }
+    let (subject, lost) = (Mentions::new(case.commit.subject()), losses(case, changes));
+    let counted_out =
+        case.facts.counts.iter().any(|count| count.unit == Unit::FilesRemoved && 2 * count.number >= lost.len() as u64);
+    let in_body = speaks_of_removal(case.mentions());
+    if speaks_of_removal(&subject)
+        || subject.any_form(UPHEAVAL) && (lost.len() < 5 * ERROR_FROM || !subject.any_word(&["use", "upgrade"]))
+        || counted_out
+        || case.facts.squash && in_body
+    {
+        return;
     }
-    let counted_out = case
-        .facts
-        .counts
+    let unnamed: Vec<&str> = lost.iter().copied().filter(|path| !case.mentions().accounts_for(path)).collect();
+    let outweigh = |paths: &[&str], times: usize| {
+        paths.len() > times * changes.iter().filter(|change| change.old.is_none()).count()
+    };
+    // A word of removal somewhere in the body may be about anything, so it takes more to doubt it.
+    let unexplained = !in_body
+        || 2 * unnamed.len() > lost.len() && unnamed.len() >= 5 * ERROR_FROM
+        || unnamed.len() == lost.len() && unnamed.len() >= 2 * ERROR_FROM;
+    let worked_in: FxHashSet<&str> = changes
         .iter()
-        .any(|count| count.unit == Unit::FilesRemoved && 2 * count.number >= deleted.len() as u64);
-    let listed =
-        |path: &str| {
-            case.facts.files.iter().take(200).any(|claim| {
-                claim.action == FileAction::Removed && path.contains(claim.path.trim_end_matches(['/', '*']))
-            })
-        };
-    let (named, unnamed): (Vec<&str>, Vec<&str>) =
-        deleted.into_iter().filter(|path| !listed(path)).partition(|path| mentions.accounts_for(path));
-    let additions = changes.iter().filter(|change| change.old.is_none()).count();
-    let whole_commit = unnamed.len() == changes.len();
+        .filter(|change| change.new.is_some())
+        .flat_map(|change| [folder_of(&change.path), folder_of(folder_of(&change.path))])
+        .collect();
+    let apart = unnamed.iter().filter(|path| !worked_in.contains(folder_of(path))).count();
+    let promises_work = subject.any_word(&["fix", "add", "feat", "implement"]);
     let (severity, paths) = match () {
-        () if in_subject || counted_out || case.facts.squash && anywhere => return,
-        () if unnamed.len() >= ERROR_FROM
-            && unnamed.len() > 2 * additions
-            && (!anywhere
-                || unnamed.len() > named.len() && unnamed.len() >= 5 * ERROR_FROM
-                || named.is_empty() && unnamed.len() >= 2 * ERROR_FROM) =>
-        {
-            (Severity::Error, if anywhere { unnamed } else { [named, unnamed].concat() })
+        () if !unexplained => return,
+        () if unnamed.len() >= ERROR_FROM && outweigh(&unnamed, 2) && 2 * unnamed.len() > lost.len() => (
+            Severity::Error,
+            case.moves().besides(changes, ChangeKind::Deleted).map(|change| change.path.as_str()).collect(),
+        ),
+        () if lost.len() >= ERROR_FROM && outweigh(&lost, 2) => (Severity::Warning, lost),
+        () if unnamed.len() == changes.len() && (promises_work || unnamed.len() >= ERROR_FROM / 2) => {
+            (Severity::Warning, unnamed)
         }
-        () if anywhere => return,
-        () if named.len() + unnamed.len() >= ERROR_FROM && named.len() + unnamed.len() > 2 * additions => {
-            (Severity::Warning, [named, unnamed].concat())
-        }
-        () if unnamed.len() >= WARNING_FROM && unnamed.len() > additions || whole_commit => {
+        () if apart >= WARNING_FROM && outweigh(&unnamed, 1) && unnamed.len() < changes.len() => {
             (Severity::Warning, unnamed)
         }
         () => return,
     };
-    let mut paths = paths;
-    paths.sort_unstable();
     report
         .flag(severity, format!("deletes {} that the message does not announce", counted(paths.len(), "file")))
         .evidence(format!("not accounted for: {}", gather(&paths)))

@@ -31,7 +31,7 @@ fn code_of(line: &str) -> &str {
         .iter()
         .any(|mark| line.starts_with(mark));
     let directive =
-        ["#include", "#define", "#if", "#[", "#!", "#endif", "#pragma"].iter().any(|mark| line.starts_with(mark));
+        ["#include", "#define", "#if", "#[", "#!/", "#endif", "#pragma"].iter().any(|mark| line.starts_with(mark));
     let end =
         [" //", " #", " /*", "\t//", "\t/*"].iter().filter_map(|mark| line.find(mark)).min().unwrap_or(line.len());
     if comment && !directive { "" } else { line[..end].trim_end() }
@@ -64,12 +64,23 @@ fn changed_code(case: &Case<'_>, change: &Change) -> Result<Option<String>, ()> 
             .collect::<Vec<_>>()
     };
     let (added, removed) = (code(&lines.added), code(&lines.removed));
-    let squeezed = |lines: &[String]| {
-        lines.iter().map(|line| line.split_whitespace().collect::<String>()).collect::<rustc_hash::FxHashSet<_>>()
+    // In a program a string is mostly help or a message; in configuration it is the setting itself.
+    let settings = matches!(
+        extension(&change.path),
+        "tf" | "tofu" | "hcl" | "tfvars" | "yaml" | "yml" | "toml" | "json" | "ini" | "cfg" | "nix" | "sql"
+    );
+    let gist = |line: &str| -> String {
+        let outside = line.split('"').step_by(if settings { 1 } else { 2 });
+        outside.flat_map(str::split_whitespace).collect()
     };
     let novel = |these: &[String], those: &[String]| {
-        let known = squeezed(those);
-        these.iter().find(|line| !known.contains(&line.split_whitespace().collect::<String>())).cloned()
+        let known: rustc_hash::FxHashSet<String> = those.iter().map(|line| gist(line)).collect();
+        these
+            .iter()
+            .find(|line| {
+                Some(gist(line)).is_some_and(|gist| gist.contains(char::is_alphanumeric) && !known.contains(&gist))
+            })
+            .cloned()
     };
     let Some(line) = novel(&added, &removed).or_else(|| novel(&removed, &added)) else { return Ok(None) };
     // Inside a block comment or a doc string, anything is prose.
@@ -80,7 +91,9 @@ fn changed_code(case: &Case<'_>, change: &Change) -> Result<Option<String>, ()> 
         Some(
             before.matches("\"\"\"").count() % 2 == 1
                 || before.rfind("/*") > before.rfind("*/") && before.contains("*/")
-                || before.matches('`').count() % 2 == 1,
+                || before.matches('`').count() % 2 == 1
+                || before.rfind("r\"\n") > before.rfind("\n\"")
+                || before.rfind("r#\"") > before.rfind("\"#"),
         )
     });
     Ok(Some(line.clone()).filter(|_| !{ inside }.next().unwrap_or(false)))
@@ -150,7 +163,7 @@ fn check(case: &Case<'_>, report: &mut Report) {
         // Documentation of code, and its tooling, lives in code; what hides under `docs:` is settings and logic that go unnamed.
         let silent = case.own_changes().iter().filter(|change| {
             let tooling = change.path.starts_with('.')
-                || change.path.starts_with("scripts/")
+                || ["scripts/", "playground/", "template", "demo"].iter().any(|folder| change.path.contains(folder))
                 || !change.path.contains('/') && !matches!(extension(&change.path), "tf" | "py" | "go" | "rs");
             change.new.is_some() && !tooling && !is_test(&change.path) && !case.mentions().accounts_for(&change.path)
         });
@@ -161,6 +174,7 @@ fn check(case: &Case<'_>, report: &mut Report) {
                 .any(|word| word.len() > 5 && case.mentions().spells(word))
         });
         if !found.is_empty()
+            && case.commit.message.lines().count() < 12
             && !case.mentions().any_stem(&[
                 "typo",
                 "spell",

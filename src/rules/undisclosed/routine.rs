@@ -1,10 +1,11 @@
 //! A routine subject on a commit that does more than the routine.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::hash::BuildHasher;
 
 use crate::model::wording::counted;
 use crate::model::{Change, Commit, Id, Severity};
+use crate::parse::path::{extension, file_name, is_source_extension};
 use crate::rules::diff::{accounted, gather, is_lock_file};
 use crate::rules::{Case, Report, Rule};
 
@@ -18,7 +19,7 @@ A subject that a script writes is a promise, and nobody reads the diff under it.
     sync: 2026-03-01 10:00          <- the last 12 such commits touched only .tracker/; this one changes src/ too
 
 With no configuration the habit is learnt from the commit's ancestors: at least 5 of the latest 12 with the same
-subject (numbers and scope aside), nearly all of which stay within the same top-level folders. A `[[contract]]` in the
+subject (numbers and scope aside), three in four of which stay within one top-level folder. A `[[contract]]` in the
 configuration states it outright, and `git-audit init` proposes those. Paths that the message names are accounted for.
 
 Remedy: commit the other changes on their own.",
@@ -44,6 +45,17 @@ pub fn routine_of(commit: &Commit) -> Option<String> {
         return None;
     }
     let subject = commit.subject();
+    // What a release or a dependency update touches varies with its content.
+    let is_version = |word: &str| {
+        word.split_once('.').is_some_and(|(a, b)| {
+            a.ends_with(|c: char| c.is_ascii_digit())
+                && b.starts_with(|c: char| c.is_ascii_digit())
+                && !word.contains(':')
+        })
+    };
+    if subject.split(' ').any(is_version) || subject.contains("deps") {
+        return None;
+    }
     let unscoped = subject
         .split_once('(')
         .and_then(|(kind, rest)| Some([kind, rest.split_once("):")?.1].join("():")))
@@ -58,21 +70,32 @@ pub fn area_of(path: &str) -> &str {
     path.find('/').map_or(path, |slash| &path[..=slash])
 }
 
-/// The areas that a set of commits keeps to, and how many of them do; `None` if they keep to none.
-pub fn habit<'c>(commits: &[Vec<&'c str>]) -> Option<(Vec<&'c str>, usize)> {
-    let mut seen: BTreeMap<&str, usize> = BTreeMap::new();
-    commits.iter().flatten().for_each(|area| *seen.entry(area).or_default() += 1);
-    let usual: Vec<&str> =
-        seen.into_iter().filter(|(_, count)| 3 * count > commits.len()).map(|(area, _)| area).collect();
-    let keeping = commits.iter().filter(|areas| areas.iter().all(|area| usual.contains(area))).count();
-    (keeping >= LEAST && usual.len() <= 2 && 4 * keeping >= 3 * commits.len()).then_some((usual, keeping))
+/// The one top-level folder that the commits of a routine keep to, and how many of them do.
+pub fn habit<D: AsRef<[Change]>>(diffs: &[D]) -> Option<(&str, usize)> {
+    let mut keeping: BTreeMap<&str, Vec<&[Change]>> = BTreeMap::new();
+    for diff in diffs.iter().map(AsRef::as_ref) {
+        if let Some(area) =
+            diff.first().map(|first| area_of(&first.path)).filter(|area| diff[diff.len() - 1].path.starts_with(area))
+        {
+            keeping.entry(area).or_default().push(diff);
+        }
+    }
+    let (folder, kept) = keeping.into_iter().max_by_key(|(_, kept)| kept.len())?;
+    let files = || kept.iter().flat_map(|diff| diff.iter().take(100));
+    // People who reuse a subject, such as "fix warning", edit different source files each time.
+    let by_hand = files()
+        .filter(|change| is_program_text(&change.path))
+        .map(|change| file_name(&change.path))
+        .collect::<BTreeSet<_>>()
+        .len()
+        > 2;
+    (folder.ends_with('/') && kept.len() >= LEAST && 4 * kept.len() >= 3 * diffs.len() && !by_hand)
+        .then_some((folder, kept.len()))
 }
 
-/// The areas of a diff, each once.
-pub fn areas(changes: &[Change]) -> Vec<&str> {
-    let mut areas: Vec<&str> = changes.iter().map(|change| area_of(&change.path)).collect();
-    areas.dedup();
-    areas
+fn is_program_text(path: &str) -> bool {
+    is_source_extension(extension(path))
+        && !matches!(extension(path), "json" | "jsonl" | "yaml" | "yml" | "xml" | "toml" | "txt" | "md")
 }
 
 /// The nearest first-parent ancestors with the same routine.
@@ -116,16 +139,12 @@ fn check(case: &Case<'_>, report: &mut Report) {
             .filter_map(|&id| case.evidence.changes_of(&*case.evidence.commit(id)?))
             .filter(|diff| !diff.is_empty())
             .collect();
-        let Some((usual, keeping)) = habit(&diffs.iter().map(|diff| areas(diff)).collect::<Vec<_>>()) else { return };
-        let named = |path: &str| case.mentions().spells(crate::parse::path::file_name(path));
-        let outside = paths.filter(|path| !usual.contains(&area_of(path)) && !is_lock_file(path) && !named(path));
+        let Some((usual, keeping)) = habit(&diffs) else { return };
+        let named = |path: &str| case.mentions().spells(file_name(path));
+        let outside = paths.filter(|path| !path.starts_with(usual) && !is_lock_file(path) && !named(path));
         (
             outside.collect(),
-            format!(
-                "{keeping} of the last {} commits with this subject touch only {}",
-                diffs.len(),
-                usual.join(" and ")
-            ),
+            format!("{keeping} of the last {} commits with this subject touch only {}", diffs.len(), usual),
         )
     };
     if !outside.is_empty() {

@@ -52,6 +52,9 @@ const SWEEP: &[&str] = &[
     "caller",
     "format",
     "fmt",
+    "refactor",
+    "split",
+    "extract",
 ];
 
 /// The changes in folders beside one that the subject names, by folder.
@@ -147,9 +150,17 @@ fn check(case: &Case<'_>, report: &mut Report) {
     let creates = changes.iter().any(|change| change.old.is_none());
     if creates || changes.iter().filter(|change| is_configuration(file_name(&change.path))).count() >= 5 {
         let mut siblings = in_sibling_folders(case, changes);
-        let sweeps = !siblings.is_empty() && case.mentions().any_word(SWEEP);
+        if !siblings.is_empty() && case.mentions().any_word(SWEEP) {
+            siblings.clear();
+        }
+        // Edits in other stacks are stray only where the subject's prefix promises one stack.
+        let subject = &case.facts.subject;
         let terraform = |changes: &&Vec<&Change>| changes.iter().any(|change| file_name(&change.path) == "main.tf");
-        if sweeps || siblings.values().filter(terraform).count() < 5 {
+        let scoped = [&subject.tag, &subject.scope, &subject.kind]
+            .into_iter()
+            .flatten()
+            .any(|name| changes.iter().any(|change| change.path.contains(&format!("/{name}/"))));
+        if !scoped || siblings.values().filter(terraform).count() < 5 {
             let moved = |folder: &str| {
                 case.moves().pairs.iter().take(5000).any(|&(_, to)| changes[to].path.starts_with(folder))
             };
