@@ -5,7 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use sha2::{Digest, Sha256};
+use crate::model::sha256;
 
 const FOLDER: &str = "git-audit-rejected";
 /// As long as git's reflog keeps a commit.
@@ -21,8 +21,7 @@ pub fn save(git_dir: &Path, kind: &str, content: &[u8]) -> io::Result<PathBuf> {
             let _ = fs::remove_file(entry.path());
         }
     }
-    let name: String = Sha256::digest(content)[..4].iter().map(|byte| format!("{byte:02x}")).collect();
-    let mut path = folder.join(format!("{kind}-{name}"));
+    let mut path = folder.join(format!("{kind}-{:.8}", sha256(content)));
     // A file that differs from its name has been edited since, and is someone's work too.
     while fs::read(&path).is_ok_and(|old| old != content) {
         path.as_mut_os_string().push("+");

@@ -3,6 +3,7 @@
 mod address;
 mod cache;
 mod commit;
+mod digest;
 mod evidence;
 mod facts;
 mod id;
@@ -15,6 +16,7 @@ pub mod wording;
 pub use address::Address;
 pub(crate) use cache::Cache;
 pub use commit::{Commit, Person};
+pub(crate) use digest::sha256;
 pub use evidence::{Bytes, Change, ChangeKind, Entry, EntryKind, Evidence, LineDiff, Resolved, Side, is_binary};
 pub use facts::*;
 pub use id::Id;

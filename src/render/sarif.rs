@@ -3,10 +3,9 @@
 use std::io::{self, Write};
 
 use serde_json::{Value, json};
-use sha2::{Digest, Sha256};
 
 use super::{Format, annotation, json};
-use crate::model::{Audit, Finding, Summary};
+use crate::model::{Audit, Finding, Summary, sha256};
 use crate::rules::{self, Rule};
 
 const HEAD: &str =
@@ -65,7 +64,6 @@ fn descriptor(rule: &Rule) -> Value {
 fn result(audit: &Audit, finding: &Finding) -> Value {
     let (id, line) = (audit.commit.id, finding.at.map(|at| at.line));
     let identity = format!("{id} {} {:?} {:?} {}", finding.rule, finding.at, finding.paths.first(), finding.message);
-    let fingerprint: String = Sha256::digest(identity)[..16].iter().map(|byte| format!("{byte:02x}")).collect();
     json!({
         "ruleId": finding.rule,
         "level": finding.severity,
@@ -78,7 +76,7 @@ fn result(audit: &Audit, finding: &Finding) -> Value {
             "logicalLocations": [{"name": id.short(), "fullyQualifiedName": id, "kind": "commit"}],
         }],
         // GitHub tells results apart by this key alone, and would take all on one file for the same.
-        "partialFingerprints": {"primaryLocationLineHash": fingerprint},
+        "partialFingerprints": {"primaryLocationLineHash": sha256(identity)[..32]},
         "properties": {"commit": id, "messageLine": line, "paths": finding.paths},
     })
 }

@@ -68,7 +68,14 @@ impl Repo {
 
     fn open(folder: &Path, replace: bool) -> Result<Self> {
         let folder = std::path::absolute(folder)?;
-        let gix = gix::ThreadSafeRepository::discover_with_environment_overrides(&folder)
+        // A push runs hooks inside the git folder with `GIT_DIR=.`, which gix takes for a work tree if there is one.
+        let inside =
+            std::env::var_os("GIT_DIR").is_some_and(|name| name == ".") && std::env::var_os("GIT_WORK_TREE").is_none();
+        let gix = match inside {
+            true => gix::ThreadSafeRepository::open(&folder),
+            false => gix::ThreadSafeRepository::discover_with_environment_overrides(&folder),
+        };
+        let gix = gix
             .map_err(|cause| anyhow!("{cause}"))
             .with_context(|| format!("not a git repository: {}", folder.display()))?;
         let local = gix.to_thread_local();

@@ -13,7 +13,6 @@ mod scope;
 
 use anyhow::Result;
 use serde::Serialize;
-use sha2::{Digest, Sha256};
 
 pub use areas::ROOT;
 pub use authors::Authors;
@@ -133,7 +132,7 @@ impl Provenance {
         Self {
             version: env!("CARGO_PKG_VERSION"),
             config: name.map(|name| name.to_string_lossy().into_owned()),
-            config_sha256: Sha256::digest(&config.source.text).iter().map(|byte| format!("{byte:02x}")).collect(),
+            config_sha256: crate::model::sha256(&config.source.text),
         }
     }
 }

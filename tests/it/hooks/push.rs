@@ -75,6 +75,19 @@ fn the_server_takes_its_configuration_from_the_default_branch() {
 }
 
 #[test]
+fn the_server_may_have_a_work_tree() {
+    let repo = Repo::stocked(&[]);
+    repo.shell(
+        "git clone -q . ../origin && git remote add origin ../origin && git-audit -C ../origin install pre-receive",
+    )
+    .expect(0, "");
+    repo.write("../origin/.git-audit.toml", "[rules]\nfiles = 'off'\n").commit("Go on");
+    push(&repo, &["main:topic"]).silent();
+    repo.commit(REMOVES_A);
+    push(&repo, &["main:topic"]).stopped(LISTED);
+}
+
+#[test]
 fn a_bad_configuration_cannot_lock_the_server() {
     let repo = published("pre-receive", &[]);
     repo.write(".git-audit.toml", "rules = 3\n").commit("Configure");
