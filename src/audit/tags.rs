@@ -8,6 +8,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::model::{Id, Version};
 use crate::repo::{Reader, Repo, Tag};
 
+/// How many more commits to read, once only those behind a tag are left, to see whether one tag reaches another
+/// against their dates. Giving up can name one release too many, but never changes which commits are released.
+const PATIENCE: usize = 500;
+
 /// The tags of a repository, in the order of their versions. Tags with no version come first.
 pub struct Tags {
     all: Vec<Tag>,
@@ -91,28 +95,39 @@ impl Tags {
 /// Those of `tags` that `tip` reaches and that no other of them reaches; of several on one commit, the last.
 /// There is more than one where a maintenance release was merged, and then the one on the first-parent line leads.
 ///
-/// It reads each commit at most twice, and in a usual history only those back to the previous tags.
+/// It reads each commit at most twice. Dates only order the search, so that it ends near the previous tags.
 pub fn latest<'t>(reader: &Reader<'_>, tip: Id, tags: impl Iterator<Item = &'t Tag>) -> Vec<&'t Tag> {
     let tagged: FxHashMap<Id, &Tag> = tags.map(|tag| (tag.commit, tag)).collect();
-    let (mut found, mut seen, mut stack) = (Vec::new(), FxHashSet::default(), vec![tip]);
-    while let Some(id) = stack.pop().filter(|_| !tagged.is_empty()) {
-        match (seen.insert(id), tagged.get(&id)) {
-            (false, _) => {}
-            (true, Some(&tag)) => found.push(tag),
-            (true, None) => stack.extend(reader.read_commit(id).into_iter().flat_map(|c| c.parents).rev()),
-        }
+    if tagged.is_empty() {
+        return Vec::new();
     }
-    // A branch that forked before the last tag leads to an older one. Dates only make that quick to see.
-    let mut open: FxHashSet<Id> = found.iter().map(|tag| tag.commit).collect();
-    let entry = |id| reader.read_commit(id).ok().map(|commit| (commit.committer.time, commit.parents));
-    let mut queue: BinaryHeap<_> = found.iter().filter_map(|tag| entry(tag.commit)).collect();
-    let mut seen = open.clone();
-    while let Some((_, parents)) = queue.pop().filter(|_| open.len() > 1) {
+    let entry = |id, behind: bool| reader.read_commit(id).ok().map(|it| (it.committer.time, behind, id, it.parents));
+    let mut queue: BinaryHeap<_> = entry(tip, false).into_iter().collect();
+    // For each commit that was queued, whether a tag is known to reach it.
+    let mut known: FxHashMap<Id, bool> = FxHashMap::default();
+    let (mut found, mut ahead, mut patience) = (FxHashMap::<Id, &Tag>::default(), queue.len(), PATIENCE);
+    while let Some((_, behind, id, parents)) = queue.pop().filter(|_| ahead > 0 || found.len() > 1 && patience > 0) {
+        ahead -= usize::from(!behind);
+        patience = if behind { patience.saturating_sub(1) } else { PATIENCE };
+        if !behind && known.get(&id) == Some(&true) {
+            continue;
+        }
+        found.extend(tagged.get(&id).filter(|_| !behind).map(|&tag| (id, tag)));
+        let behind = behind || tagged.contains_key(&id);
         for parent in parents {
-            open.remove(&parent);
-            queue.extend(seen.insert(parent).then(|| entry(parent)).flatten());
+            if known.get(&parent).is_none_or(|&was| behind && !was) {
+                known.insert(parent, behind);
+                found.remove(&parent);
+                ahead += entry(parent, behind).map_or(0, |entry| {
+                    queue.push(entry);
+                    usize::from(!behind)
+                });
+            }
         }
     }
-    found.retain(|tag| open.contains(&tag.commit));
+    let mut line = std::iter::successors(Some(tip), |&id| reader.read_commit(id).ok()?.parents.first().copied());
+    let first = if found.len() > 1 { line.find(|id| tagged.contains_key(id)) } else { None };
+    let mut found: Vec<&Tag> = found.into_values().collect();
+    found.sort_by_key(|tag| std::cmp::Reverse((Some(tag.commit) == first, &tag.version, &tag.name)));
     found
 }

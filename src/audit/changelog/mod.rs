@@ -63,9 +63,20 @@ impl Auditor<'_> {
     /// With `only`, it is the log of that tag's package, the findings are those about that release, and the history is
     /// read only a few releases further back. Entries added after the tag show only if `commit` is a later one.
     pub fn changelog(&self, commit: Id, tags: &Tags, only: Option<&Tag>, jobs: usize) -> Result<Option<LogAudit>> {
+        self.changelog_since(commit, tags, (only, only), jobs)
+    }
+
+    /// The same, with the log and the history chosen by `since`. Findings on releases before that one are not reliable.
+    pub(super) fn changelog_since(
+        &self,
+        commit: Id,
+        tags: &Tags,
+        (since, only): (Option<&Tag>, Option<&Tag>),
+        jobs: usize,
+    ) -> Result<Option<LogAudit>> {
         let reader = self.repo.reader();
         let tree = reader.commit(commit)?.tree;
-        let prefix = only.and_then(|tag| tag.version.as_ref()).map(|version| &*version.prefix);
+        let prefix = since.and_then(|tag| tag.version.as_ref()).map(|version| &*version.prefix);
         let is_own = |source: &Source| {
             let series = Series::of(&source.log, &source.path, tags.releases());
             prefix.is_none_or(|prefix| series.iter().any(|it| it.tags.iter().any(|(_, it)| it.prefix == prefix)))
@@ -76,7 +87,7 @@ impl Auditor<'_> {
             }
             source => source,
         };
-        source.map(|source| self.changelogs(&[source], commit, tags, only, jobs)).transpose()
+        source.map(|source| self.audit_logs(&[source], commit, tags, (since, only), jobs)).transpose()
     }
 
     /// Audits logs against the history of `commit`, or the one release `only`.
@@ -88,10 +99,21 @@ impl Auditor<'_> {
         only: Option<&Tag>,
         jobs: usize,
     ) -> Result<LogAudit> {
+        self.audit_logs(sources, commit, tags, (only, only), jobs)
+    }
+
+    fn audit_logs(
+        &self,
+        sources: &[Source],
+        commit: Id,
+        tags: &Tags,
+        (since, only): (Option<&Tag>, Option<&Tag>),
+        jobs: usize,
+    ) -> Result<LogAudit> {
         let reader = self.repo.reader();
         let tip = reader.commit(commit)?;
         let series: Vec<_> = sources.iter().map(|it| Series::of(&it.log, &it.path, tags.releases())).collect();
-        let (tips, hidden) = ends(series.iter().flatten(), commit, only);
+        let (tips, hidden) = ends(series.iter().flatten(), commit, since);
         let history = History::read(self.repo, &tips, &hidden, jobs)?;
         let mut audit = LogAudit::default();
         for (source, series) in sources.iter().zip(&series) {
@@ -99,7 +121,7 @@ impl Auditor<'_> {
             let scopes =
                 series.iter().filter(|it| only.is_none_or(|only| it.tags.iter().any(|it| it.0.name == only.name)));
             let scopes: Vec<_> = scopes.map(|series| Scope::new(&reader, source, series, &history, version)).collect();
-            let additions = late::additions(self.repo, &scopes, (&tip, only), jobs, &mut audit.unchecked)?;
+            let additions = late::additions(self.repo, &scopes, (&tip, since), jobs, &mut audit.unchecked)?;
             let mut found = Vec::new();
             for scope in &scopes {
                 self.check_series(scope, &mut found, &mut audit.unchecked);

@@ -1,5 +1,7 @@
 //! What the audit of the change log says about the releases that a report covers.
 
+use std::collections::BTreeSet;
+
 use anyhow::Result;
 use rustc_hash::FxHashSet;
 use serde::Serialize;
@@ -8,7 +10,7 @@ use super::{Kind, Release};
 use crate::audit::Auditor;
 use crate::audit::changelog::LogFinding;
 use crate::audit::tags::Tags;
-use crate::model::{Id, Tag};
+use crate::model::{Id, Tag, Version};
 
 #[derive(Serialize)]
 pub struct Changelog {
@@ -36,23 +38,33 @@ impl Release {
             [tag] if !unreleased => Some(tag),
             _ => None,
         };
+        // The oldest release of interest bounds the work. That of a package would also choose the package's log.
+        let base = scope.from().and_then(|name| tags.named(name)).filter(|_| unreleased);
+        let prefix = |tag: &Tag| tag.version.as_ref().map(|version| version.prefix.clone());
+        let own = |tag: &&Tag| prefix(tag) == scope.prefix.clone().or(Some(String::new()));
+        let since = only.or(base.filter(own)).or(covered.first().copied().filter(own));
         let reaches = |&head: &Id| scope.tag.is_some() && repo.walk_between(&[scope.tip], &[head]).next().is_none();
         let commit = repo.head().filter(reaches).unwrap_or(scope.tip);
-        let Some(mut audit) = auditor.changelog(commit, tags, only, jobs)? else { return Ok(()) };
+        let Some(mut audit) = auditor.changelog_since(commit, tags, (since, only), jobs)? else { return Ok(()) };
 
-        let versions: FxHashSet<&str> = covered.iter().filter_map(|tag| Some(&*tag.version.as_ref()?.bare)).collect();
+        let Some(file) = audit.files.pop() else { return Ok(()) };
+        let versions = covered.iter().filter_map(|tag| tag.version.as_ref());
+        let versions: BTreeSet<Version> = versions
+            .filter(|version| file.prefixes.contains(&version.prefix))
+            .filter_map(|version| Version::parse(&version.bare))
+            .collect();
         let told: FxHashSet<(Id, &str)> =
             self.commits.iter().flat_map(|record| record.findings.iter().map(|f| (record.id(), f.rule))).collect();
         audit.findings.retain(|found| {
-            let ours =
-                only.is_some() || versions.contains(&*found.version) || unreleased && found.version == "Unreleased";
+            let ours = only.is_some()
+                || Version::parse(&found.version).is_some_and(|version| versions.contains(&version))
+                || unreleased && found.version == "Unreleased";
             ours && found.commit.is_none_or(|id| !told.contains(&(id, found.finding.rule)))
         });
         audit.findings.iter().for_each(|found| self.summary.add_finding(&found.finding));
-        let file = audit.files.pop().map(|file| file.path).unwrap_or_default();
         // With no release yet, it is no gap that the sections have no tags to be compared with.
         let unchecked = if covered.is_empty() { Vec::new() } else { audit.unchecked };
-        self.changelog = Some(Changelog { file, commit, findings: audit.findings, unchecked });
+        self.changelog = Some(Changelog { file: file.path, commit, findings: audit.findings, unchecked });
         Ok(())
     }
 }

@@ -158,3 +158,33 @@ fn reftable_and_sha256_give_the_same_release() {
         assert_eq!(covered(&repo, &["v1.1.0"]), (json!("v1.0.0"), "b".into()));
     }
 }
+
+/// Random histories with merges, and with dates in no order.
+#[test]
+fn the_previous_releases_are_the_tags_that_git_finds_independent() {
+    let mut seed = 5u64;
+    let mut below = |bound: usize| {
+        seed = seed.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+        (seed >> 33) as usize % bound
+    };
+    for _ in 0..4 {
+        let (repo, mut stream) = (Repo::new(), String::new());
+        for n in 1..=40 {
+            let (name, time) = (if n % 4 == 0 { "tags/v1." } else { "heads/b" }, 1_770_000_000 + below(100_000));
+            stream += &format!("commit refs/{name}{n}\nmark :{n}\ncommitter A <a@example.com> {time} +0000\ndata 0\n");
+            for word in ["from", "merge"].into_iter().take(if n == 1 { 0 } else { 1 + below(2) }) {
+                stream += &format!("{word} :{}\n", n - 1 - below(6.min(n - 1)));
+            }
+        }
+        Run::of(repo.command("git").args(["fast-import", "--quiet"]), stream.as_bytes()).expect(0, "");
+        for tag in repo.git(&["tag"]).lines() {
+            let reached = repo.git(&["tag", "--merged", tag, "--no-contains", tag]);
+            let reached = Vec::from_iter(reached.lines());
+            let independent = |tags: &[&str]| repo.git(&[&["merge-base", "--independent"], tags].concat());
+            let expected = if reached.is_empty() { String::new() } else { independent(&reached[..]) };
+            let report = report(&repo, &[tag]);
+            let found = std::collections::BTreeSet::from_iter(each(&report["range"]["bases"], "commit"));
+            assert_eq!(found, expected.lines().collect(), "{tag} in\n{stream}");
+        }
+    }
+}
