@@ -62,7 +62,8 @@ impl Page {
             Standing::Warning => "WARNING",
             _ => "NOTE",
         };
-        let figures: Vec<String> = heading.figures.iter().map(|f| format!("**{}** {}", f.value, f.label)).collect();
+        let figures: Vec<String> =
+            heading.figures.iter().map(|f| format!("**{}** {}", escaped(&f.value), f.label)).collect();
         let mut blocks = vec![
             format!("# Release audit: {}", prose(&heading.title)),
             format!("{}.", prose(&heading.extent)),

@@ -19,7 +19,7 @@ fn the_verdict_comes_first_and_links_an_accident_to_its_mend() {
     let run = repo.audit(&["release", "v2.0.0"]);
     run.expect(1, "1 error needs attention");
     let at = |text: &str| run.stdout.find(text).unwrap_or_else(|| panic!("no {text} in {}", run.stdout));
-    let link = format!("{} → mended by {}", &accident[..8], &mend[..8]);
+    let link = format!("{} · [store] Import the log bucket → mended by {}", &accident[..8], &mend[..8]);
     assert!([at("Needs attention"), at(&untrue[..8]), at(&link), at("INFRASTRUCTURE LEDGER")].is_sorted());
     repo.audit(&["release", "v2.0.0", "--fail-on", "never"]).expect(0, "");
 }

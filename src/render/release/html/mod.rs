@@ -56,14 +56,15 @@ impl Page<'_> {
         base64::engine::general_purpose::STANDARD.encode(Sha256::digest(&self.script))
     }
 
-    /// The parts of the verdict in two columns. Each goes to the shorter one, the first to the left.
-    fn verdict(&self) -> Vec<Vec<&Part>> {
-        let mut columns: [Vec<&Part>; 2] = Default::default();
-        let height = |column: &[&Part]| column.iter().map(|part| self.shown(part) + 1).sum::<usize>();
-        for part in self.outline.sections.iter().filter(|section| section.id == "verdict").flat_map(|it| &it.parts) {
-            columns[usize::from(height(&columns[1]) < height(&columns[0]))].push(part);
-        }
-        columns.into_iter().filter(|column| !column.is_empty()).collect()
+    /// The parts of the verdict, in two columns of about the same height.
+    fn verdict(&self) -> Vec<&[Part]> {
+        let Some(verdict) = self.outline.sections.iter().find(|section| section.id == "verdict") else {
+            return Vec::new();
+        };
+        let height = |column: &[Part]| column.iter().map(|part| self.shown(part) + 1).sum::<usize>();
+        let cuts = (1..=verdict.parts.len()).map(|at| verdict.parts.split_at(at));
+        let even = cuts.min_by_key(|(left, right)| height(left).abs_diff(height(right)));
+        even.into_iter().flat_map(<[_; 2]>::from).filter(|column| !column.is_empty()).collect()
     }
 
     fn place(&self, commit: &Id) -> Option<usize> {

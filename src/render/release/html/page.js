@@ -212,7 +212,7 @@ $("main").addEventListener("click", (event) => {
 
 function markSection() {
   const links = [...document.querySelectorAll("nav a")];
-  const current = links.findLast(({ hash }) => $(hash).getBoundingClientRect().top < innerHeight / 3);
+  const current = links.findLast(({ hash }) => $(hash).getBoundingClientRect().top < 160);
   links.forEach((link) => (link.ariaCurrent = link === current ? "location" : null));
 }
 

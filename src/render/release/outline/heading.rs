@@ -115,7 +115,7 @@ fn figures(release: &Release) -> Vec<Figure> {
     let counts = [
         (entries().flat_map(|entry| entry.applies()).count(), "apply reported", "applies reported", "plans"),
         (entries().map(|entry| entry.imports.len()).sum(), "resource imported", "resources imported", "imports"),
-        (with(OperationKind::Destroy), "commit with a destroy", "commits with a destroy", "destroy"),
+        (with(OperationKind::Destroy), "destroy", "destroys", "destroy"),
         (with(OperationKind::OutOfBand), "change out of band", "changes out of band", "out-of-band"),
         (with(OperationKind::Targeted), "targeted apply", "targeted applies", "targeted"),
         (with(OperationKind::Deferred), "deferred apply", "deferred applies", "deferred"),
@@ -138,8 +138,11 @@ fn figures(release: &Release) -> Vec<Figure> {
 
 /// A percentage that is 0 or 100 only when it is exactly that.
 pub fn share(part: usize, whole: usize) -> String {
-    let percent = (200 * part + whole) / (2 * whole).max(1);
-    format!("{}%", if part == 0 || part == whole { percent } else { percent.clamp(1, 99) })
+    match (200 * part + whole) / (2 * whole).max(1) {
+        0 if part > 0 => "<1%".to_owned(),
+        100 if part < whole => ">99%".to_owned(),
+        percent => format!("{percent}%"),
+    }
 }
 
 impl Heading {

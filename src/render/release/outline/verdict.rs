@@ -116,8 +116,8 @@ fn in_commit(record: &Record, finding: &Finding, twins: &Twins<'_>) -> (Line, Li
     if let Some(twins) = twins.get(&(record.id(), &finding.message)) {
         context.extend([vec![text(" and its twin ")], commits(twins)].concat());
     }
-    context.extend(finding.mended_by.into_iter().flat_map(|mend| [text(" → mended by "), Span::Commit(mend)]));
     context.extend([text(" · "), subject(record)]);
+    context.extend(finding.mended_by.into_iter().flat_map(|mend| [text(" → mended by "), Span::Commit(mend)]));
     let words = finding.at.and_then(|at| record.commit.message.get(at.range()));
     (context, words.map(|words| quoted(words, 300)).into_iter().collect())
 }
