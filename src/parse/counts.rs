@@ -146,8 +146,10 @@ fn count(message: &Message<'_>, sentence: &Sentence, at: usize) -> Option<Count>
     let spread = edits
         && is!(word_before(tokens, at - usize::from(word_before(tokens, at, 1) == "all"), 1), "across" | "from" | "in")
         && unit.word.starts_with("file");
-    let stands_alone =
-        (at == opening || word_before(tokens, at, 1) == ":" && at <= 3) && done.is_some() && is_whole_object(rest);
+    let stands_alone = (at == opening || word_before(tokens, at, 1) == ":" && at <= 3)
+        && done.is_some()
+        && is_whole_object(rest)
+        && !sentence.pasted;
     let firm = (governed || spread || stands_alone)
         && !matches!(unit_of, Unit::Folders | Unit::Lines)
         && !negates(clause)

@@ -39,7 +39,7 @@ pub fn promises(message: &Message<'_>) -> Vec<Promise> {
                 is!(token.word, "this" | "is" | "a" | "it's" | "it" | "commit" | "change" | "pure" | "purely")
             });
             let ends = rest.0.first().is_none_or(Token::is_mark);
-            if opens && (ends || noun.is_some()) && message.asserts(sentence, at) {
+            if opens && (ends || noun.is_some()) && !tokens[at].quoted {
                 // In a list or after a label, it may speak of one file.
                 let whole = !has!(tokens[..at], "(" | ":" | "—")
                     && (sentence.opens || sentence.lead.is_none())
@@ -52,7 +52,11 @@ pub fn promises(message: &Message<'_>) -> Vec<Promise> {
                 let subject = sentence.kind == super::layout::Kind::Subject && !has!(tokens[..at], "," | "+");
                 promises.push(Promise {
                     kind,
-                    form: if alone && (whole || subject) { Form::Sentence } else { Form::Loose },
+                    form: if alone && (whole || subject) && message.asserts(sentence, at) {
+                        Form::Sentence
+                    } else {
+                        Form::Loose
+                    },
                     at: input.up_to(rest),
                 });
             }

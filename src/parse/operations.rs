@@ -85,7 +85,7 @@ fn operation(message: &Message<'_>, sentence: &Sentence, tokens: &[Token<'_>], a
                 next(1),
                 "patch" | "edit" | "label" | "annotate" | "scale" | "delete" | "apply" | "set" | "create"
             ) && (acted() && is!(back(1), "via" | "with" | "by" | "using" | "ran" | "+")
-                || at == 0 && sentence.kind == Kind::Item
+                || at == 0 && sentence.kind == Kind::Item && !negates(tokens)
                 || back(1) == ":") =>
         {
             OperationKind::OutOfBand

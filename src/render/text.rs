@@ -53,16 +53,19 @@ pub fn finding(commit: &Commit, finding: &Finding) -> String {
         Severity::Note => Level::NOTE,
     };
     let name = if commit.id.is_pending() { "message".to_owned() } else { commit.id.short() };
-    let origin = format!("{name} {}", plain(&one_line(commit.subject(), 100)));
-    let mut group = Group::with_title(level.primary_title(plain(&finding.message)).id(finding.rule));
-    group = group.element(Origin::path(origin));
-    if let Some((at, (excerpt, marked))) = finding.at.and_then(|at| Some((at, excerpt(&commit.message, at)?))) {
-        let label = finding.correction.as_ref().map(|words| format!("should be: {}", plain(words)));
-        let snippet = Snippet::source(excerpt).line_start(at.line as usize).fold(false);
-        group = group.element(snippet.annotation(AnnotationKind::Primary.span(marked).label(label)));
-    }
-    let mut remarks: Vec<(&str, String)> =
-        finding.evidence.iter().map(|line| ("evidence", plain(line).into())).collect();
+    let subject = plain(&one_line(commit.subject(), 100)).into_owned();
+    let title = Group::with_title(level.primary_title(plain(&finding.message)).id(finding.rule));
+    let mut remarks: Vec<(&str, String)> = Vec::new();
+    let group = match finding.at.and_then(|at| Some((at, excerpt(&commit.message, at)?))) {
+        Some((at, (excerpt, marked))) => {
+            remarks.extend((at.line > 1 && !commit.id.is_pending()).then_some(("commit", subject)));
+            let label = finding.correction.as_ref().map(|words| format!("should be: {}", plain(words)));
+            let snippet = Snippet::source(excerpt).path(name).line_start(at.line as usize).fold(false);
+            title.element(snippet.annotation(AnnotationKind::Primary.span(marked).label(label)))
+        }
+        None => title.element(Origin::path(format!("{name} {subject}"))),
+    };
+    remarks.extend(finding.evidence.iter().map(|line| ("evidence", plain(line).into())));
     let told =
         |path: &String| finding.message.contains(path) || finding.evidence.iter().any(|line| line.contains(path));
     if finding.paths.len() > MOST_PATHS || !finding.paths.iter().all(told) {

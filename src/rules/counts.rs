@@ -250,7 +250,7 @@ fn check(case: &Case<'_>, report: &mut Report) {
 
 /// "Add two files" beside an edited Makefile speaks of their names, and "add 3 files" beside three edited ones of parts of them.
 fn is_loose_talk(case: &Case<'_>, count: &Count, real: u64, changes: &[Change]) -> bool {
-    let spelled = !case.words(count.at).contains(|c: char| c.is_ascii_digit());
+    let spelled = case.words(count.at).starts_with(char::is_alphabetic);
     real == 0 && spelled && !changes.is_empty()
         || count.unit == Unit::FilesAdded && real == 0 && count.number == changes.len() as u64
 }

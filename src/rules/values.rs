@@ -118,7 +118,9 @@ fn swaps<'a>(path: &'a str, lines: &'a LineDiff) -> Vec<Swap<'a>> {
 
 fn check(case: &Case<'_>, report: &mut Report) {
     let distinctive = |value: &&Value| {
-        value.form > Form::Loose || !case.commit.is_merge() && (value.to.len() > 2 || value.from.is_some())
+        value.form > Form::Loose
+            || !case.commit.is_merge()
+                && (value.to.len() > 2 || value.from.is_some() && value.at.line == case.facts.subject.at.line)
     };
     let mut values = case.facts.values.iter().filter(distinctive).take(100).peekable();
     let Some(changes) = values.peek().and_then(|_| case.evidence.changes()) else { return };
@@ -157,6 +159,7 @@ fn check(case: &Case<'_>, report: &mut Report) {
                         .correction = corrected;
                 }
                 None if sets_no_number(changes, &diffs)
+                    && is_plain_bump(case, value, changes)
                     && case.excuse().is_none()
                     && value.at.line == case.facts.subject.at.line
                     && value.to.contains('.') =>
@@ -174,6 +177,16 @@ fn check(case: &Case<'_>, report: &mut Report) {
             },
         }
     }
+}
+
+/// "Bump x to 1.2", unlike "add a header to 1.2" or "update the release notes to 1.2".
+fn is_plain_bump(case: &Case<'_>, value: &Value, changes: &[Change]) -> bool {
+    let words = Mentions::new(case.words(value.at));
+    let bumps = words.any_form(&["bump", "upgrad", "downgrad", "pin"])
+        || words.any_form(&["updat"]) && value.name.split(' ').count() <= 2;
+    bumps
+        && !words.any_word(&["note", "changelog", "doc", "readme"])
+        && changes.iter().all(|change| !change.path.contains(bare(&value.to)))
 }
 
 /// Whether every changed file is text that was read, and no line with a digit in it comes or goes.
@@ -232,7 +245,14 @@ fn other_value<'a>(
     let tests: [&dyn Fn(&Swap<'_>) -> bool; 3] = [
         &|swap| on_line(swap) && (from_matches(swap) || one_change && !to.bytes().all(|b| b.is_ascii_digit())),
         &|swap| from_matches(swap) && (is_named(swap) || one_change),
-        &|swap| value.from.is_none() && one_change && slip(swap) && (is_named(swap) || files.len() <= 2),
+        &|swap| {
+            value.from.is_none()
+                && (one_change && slip(swap) && (is_named(swap) || files.len() <= 2)
+                    || is_named(swap)
+                        && to.rsplit_once('.').is_some_and(|(series, _)| {
+                            series.contains('.') && swap.new.starts_with(&format!("{series}."))
+                        }))
+        },
     ];
     let at = tests.iter().find_map(|test| all.iter().position(test))?;
     let swap = all.swap_remove(at);

@@ -161,7 +161,9 @@ fn is_unknown_name(case: &Case<'_>, stack: &str, name: &str) -> bool {
         return false;
     };
     let name = name.to_lowercase();
-    let has_name = |line: &str| name.split(['-', '_']).all(|word| line.contains(word));
+    let has_name = |line: &str| {
+        name.split(['-', '_']).all(|word| line.split(|c: char| !c.is_alphanumeric()).any(|part| part == word))
+    };
     let mut own = files.iter().filter(|(path, _)| path.starts_with(stack));
     !has_name(stack)
         && own.all(|(path, entry)| {

@@ -34,7 +34,7 @@ fn check(case: &Case<'_>, report: &mut Report) {
     let totals: Vec<(u64, At, Family)> = stated.chain(planned).collect();
     let listed = facts.imports.len() as u64;
     let Some(&(first, ..)) = totals.first() else { return };
-    let has = format!("the message lists {}", counted(listed as usize, "address").replace("addresss", "addresses"));
+    let has = format!("the message lists {}", counted(listed as usize, "import"));
     let plain = listed > 0
         && totals.iter().all(|(total, ..)| *total == first)
         && (first < listed || !is_partial(case) && listed > 1)

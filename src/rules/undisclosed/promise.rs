@@ -47,7 +47,9 @@ fn is_prose(line: &str) -> bool {
     let keyword = ["if ", "for ", "return ", "while ", "let ", "const ", "pub ", "import ", "from ", "def ", "static "]
         .iter()
         .any(|word| line.starts_with(word));
+    let sentence_in_string = line.split('"').skip(1).step_by(2).any(|string| string.matches(' ').count() >= 4);
     longest >= Some(4) && !keyword
+        || sentence_in_string
         || line.contains("://")
         || line.contains(".md")
         || !line.contains(['=', '(', ':', '{', ';', '<']) && !keyword
@@ -165,7 +167,11 @@ fn check(case: &Case<'_>, report: &mut Report) {
             let tooling = change.path.starts_with('.')
                 || ["scripts/", "playground/", "template", "demo"].iter().any(|folder| change.path.contains(folder))
                 || !change.path.contains('/') && !matches!(extension(&change.path), "tf" | "py" | "go" | "rs");
-            change.new.is_some() && !tooling && !is_test(&change.path) && !case.mentions().accounts_for(&change.path)
+            change.new.is_some()
+                && !tooling
+                && !change.path.ends_with(".json")
+                && !is_test(&change.path)
+                && !case.mentions().accounts_for(&change.path)
         });
         let mut found = breaches(case, silent, PromiseKind::DocsOnly).unwrap_or_default();
         found.retain(|(_, line)| {
@@ -174,7 +180,6 @@ fn check(case: &Case<'_>, report: &mut Report) {
                 .any(|word| word.len() > 5 && case.mentions().spells(word))
         });
         if !found.is_empty()
-            && case.commit.message.lines().count() < 12
             && !case.mentions().any_stem(&[
                 "typo",
                 "spell",
