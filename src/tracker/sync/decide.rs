@@ -73,3 +73,56 @@ pub fn decide(issue: &Issue, comments: &[Comment], reopened: Reopened, wishes: &
 fn ours<'a>(comments: &'a [Comment], wish: &Wish) -> Option<&'a Comment> {
     comments.iter().find(|comment| comment::is_for(comment, wish.commit, wish.fingerprint))
 }
+
+#[cfg(test)]
+mod tests {
+    use chrono::DateTime;
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+    use crate::model::{Commit, Id};
+    use crate::tracker::branch::Fingerprint;
+    use crate::tracker::markup::Document;
+
+    fn wish(number: usize, role: Role, written: i64) -> Wish {
+        let commit = Id::new(&[number as u8; 20]);
+        Wish {
+            action: number,
+            commit,
+            fingerprint: Fingerprint::of(&Commit { message: number.to_string(), ..Commit::default() }),
+            written: DateTime::from_timestamp(written, 0).unwrap(),
+            role,
+            comment: Document { lead: Vec::new(), list: Vec::new(), marker: format!("git-audit:{commit}") },
+            support: String::new(),
+        }
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(6), ..Default::default() })]
+
+        /// Each round makes one write and forgets all else, as a run that is killed does.
+        #[test]
+        fn stopping_after_every_write_makes_the_writes_of_the_first_plan(
+            wishes in prop::collection::vec((prop::sample::select(&[Role::Completes, Role::Part, Role::Updates]), 0..9_i64), 1..6),
+            closed: bool,
+            reopened in prop::option::of(0..9_i64),
+        ) {
+            let wishes: Vec<Wish> = wishes.into_iter().enumerate().map(|(n, (role, time))| wish(n, role, time)).collect();
+            let reopened = reopened.map_or(Reopened::Never, |time| Reopened::At(DateTime::from_timestamp(time, 0).unwrap()));
+            let (mut issue, mut comments) = (Issue { closed, ..Issue::default() }, Vec::new());
+            let plan = decide(&issue, &comments, reopened, &wishes);
+            for _ in 0..10 {
+                let steps = decide(&issue, &comments, reopened, &wishes);
+                if let Some(next) = steps.iter().position(|step| step.comment) {
+                    comments.push(Comment { text: wishes[next].comment.markdown(), created: DateTime::from_timestamp(100, 0) });
+                } else if steps.iter().any(|step| step.close) {
+                    prop_assert!(!std::mem::replace(&mut issue.closed, true));
+                }
+            }
+            prop_assert_eq!(comments.len(), plan.iter().filter(|step| step.comment).count());
+            let stands = |wish: &Wish| wish.role == Role::Completes && !matches!(reopened, Reopened::At(time) if time >= wish.written);
+            prop_assert_eq!(issue.closed, closed || wishes.iter().any(stands));
+        }
+    }
+}

@@ -56,6 +56,18 @@ fn check_finds_what_is_at_odds_with_the_tracker() {
 }
 
 #[test]
+fn release_finds_the_same_and_counts_its_own_commits_as_shipped() {
+    let mock = Mock::new(Api::Github, 5);
+    let repo = at_odds(&mock);
+    repo.git(&["tag", "v1.0.0"]);
+    repo.git(&["branch", "elsewhere", ":/Begin"]);
+    let run = mock.run(&repo, &["release", "v1.0.0", "--format", "json", "--branch", "elsewhere"]);
+    assert_eq!(findings(run.expect(0, "")), AT_ODDS);
+    mock.run(&repo, &["release", "v1.0.0"]).expect(0, "#1 is still open");
+    assert_eq!(mock.server.writes(), 0);
+}
+
+#[test]
 fn unmerged_work_prose_and_other_repositories_are_not_accused() {
     let (mock, repo) = (Mock::new(Api::Github, 1), history(["Take option #77 of the plan\n\nFixes other/repo#99"]));
     repo.git(&["switch", "-c", "topic"]);
