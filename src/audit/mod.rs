@@ -3,6 +3,7 @@
 pub mod changelog;
 mod links;
 pub mod release;
+pub mod survey;
 pub mod tags;
 mod waivers;
 

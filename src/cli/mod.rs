@@ -6,6 +6,7 @@ mod context;
 mod explain;
 mod facts;
 mod hook;
+mod init;
 mod install;
 mod output;
 mod range;
@@ -56,6 +57,8 @@ enum Command {
     Explain(explain::Args),
     /// Comment on and close the issues that audited commits name (a dry run without --apply)
     Sync(sync::Args),
+    /// Write .git-audit.toml from what the history shows
+    Init(init::Args),
     /// Set up git hooks, beside any that are there
     Install(install::InstallArgs),
     /// Take the hooks out again
@@ -95,6 +98,7 @@ fn run(command: Command, context: &Context) -> Result<Status> {
         Command::Release(args) => release::run(args, context),
         Command::Explain(args) => explain::run(args),
         Command::Sync(args) => sync::run(args, context),
+        Command::Init(args) => init::run(args, context),
         Command::Install(args) => install::install(args, context),
         Command::Uninstall(args) => install::uninstall(args, context),
         Command::Hook(args) => hook::run(args, context),

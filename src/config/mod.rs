@@ -138,8 +138,10 @@ impl Skip {
     pub fn covers(&self, commit: &Commit) -> bool {
         let (name, email) = (&commit.author.name, &commit.author.email);
         let wrote = |author: &Pattern| {
+            // As a pattern, `robot[bot]` would match `robotb`, so a name that ends so is only ever a name.
+            let literal = author.as_str().ends_with("[bot]") && !author.as_str().contains('\\');
             [name, email].iter().any(|part| part.eq_ignore_ascii_case(author.as_str()))
-                || author.is_match(&format!("{name} <{email}>"))
+                || !literal && author.is_match(&format!("{name} <{email}>"))
         };
         self.authors.iter().any(wrote) || self.subjects.iter().any(|subject| subject.is_match(commit.subject()))
     }

@@ -7,6 +7,7 @@ pub mod github;
 pub mod json;
 pub mod junit;
 pub mod markdown;
+pub mod proposal;
 pub mod rejection;
 pub mod release;
 pub mod sarif;
