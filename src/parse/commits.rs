@@ -270,6 +270,9 @@ pub fn parse<'a>(message: &'a Message<'a>) -> Vec<CommitRef> {
             });
         }
     }
+    // A commit that is named again is one fact, unless the later words say more.
+    let mut seen = rustc_hash::FxHashSet::default();
+    found.retain(|cited| seen.insert(cited.hex.clone()) || cited.role == CommitRole::Reverts || cited.verbatim);
     // `git revert` quotes the subject in its own.
     let title = message
         .text

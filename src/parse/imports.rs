@@ -42,13 +42,14 @@ struct Reader<'a> {
 impl<'a> Reader<'a> {
     /// `import = address, [ id ]`
     fn import(&self, input: Words<'a>) -> Parsed<'a, Import> {
-        let first = input.0.first().filter(|token| token.dotted && token.joined).ok_or(nom::Err::Error(()))?;
+        let first = input.0.first().filter(|token| token.dotted).ok_or(nom::Err::Error(()))?;
         let text = &self.message.text[first.start as usize..];
         let text = &text[..text.floor_char_boundary(1024)];
         let (address, after) = Address::parse(text).ok_or(nom::Err::Error(()))?;
-        let attribute = after
-            .strip_prefix(['.', '/', '(', '*', '{'])
-            .is_some_and(|more| !after.starts_with('.') || more.starts_with(|c: char| c.is_alphanumeric() || c == '_'));
+        let attribute = !after.starts_with("**")
+            && after.strip_prefix(['.', '/', '(', '*', '{']).is_some_and(|more| {
+                !after.starts_with('.') || more.starts_with(|c: char| c.is_alphanumeric() || c == '_')
+            });
         let provider = address.kind.split_once('_').map(|(provider, _)| provider);
         let known = is!(
             provider.unwrap_or_default(),
@@ -255,7 +256,11 @@ pub fn parse<'a>(message: &'a Message<'a>, subject: &Subject) -> (Vec<Import>, V
                 .ok()
                 .filter(|_| command || sentence.kind != Kind::Code);
             match found.map(|(_, found)| found).or_else(|| passive(&reader, tokens, at)) {
-                Some(found) => imports.extend(found),
+                Some(found) => {
+                    imports.extend(found);
+                    let total = |note: &ImportNote| matches!(note.kind, ImportNoteKind::Total { .. });
+                    notes.extend(note(tokens, at, false, subject, terraform).filter(total));
+                }
                 None if sentence.kind != Kind::Code => {
                     notes.extend(note(tokens, at, sentence.kind == Kind::Subject, subject, terraform))
                 }

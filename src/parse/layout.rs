@@ -284,14 +284,10 @@ impl<'a> Builder<'a> {
             "closes" | "fixes" | "resolves" | "refs" | "modified" | "deleted" | "renamed"
         );
         let capital = body.starts_with(|c: char| c.is_ascii_uppercase());
-        !unfinished
-            && (capital && (label || cut_short)
-                || keyword && (label || cut_short)
-                || label && cut_short
-                || cut_short
-                    && self.previous.ends_with(|c: char| c.is_ascii_alphanumeric())
-                    && first.starts_with(|c: char| c.is_ascii_digit())
-                    && body.contains(" changed"))
+        let diffstat = first.starts_with(|c: char| c.is_ascii_digit())
+            && body.contains(" changed")
+            && self.previous.ends_with(|c: char| c.is_ascii_alphanumeric());
+        !unfinished && if cut_short { capital || keyword || label || diffstat } else { label && (capital || keyword) }
     }
 
     fn begin(&mut self, kind: Kind, indent: usize) {
@@ -315,7 +311,7 @@ impl<'a> Builder<'a> {
             _ if self.lists.last().is_some_and(|list| indent > list.0) => self.lists.last().and_then(|list| list.1),
             _ => (self.lists.clear(), None).1,
         };
-        let section = std::mem::replace(&mut self.section, None).filter(|_| kind != Kind::Heading);
+        let section = self.section.filter(|_| kind != Kind::Heading);
         self.section = if kind == Kind::Heading { Some(self.sentences.len()) } else { section };
         let start = self.lexer.tokens.len();
         let pasted = kind == Kind::Code || kind == Kind::Paragraph && indent > 0 && self.lists.is_empty();
@@ -338,10 +334,9 @@ impl<'a> Builder<'a> {
                     is!(tokens[at - 1].word, "e.g" | "i.e" | "vs" | "incl" | "approx" | "cf" | "no"),
                     tokens.get(at + 1),
                 );
-                !abbreviated
-                    && next.is_none_or(|next| {
-                        !is!(next.word, ")" | ":" | ",") && !(token.word == "!" && next.word == "resources")
-                    })
+                let runs_on =
+                    |next: &Token<'_>| is!(next.word, ")" | ":" | ",") || token.word == "!" && next.word == "resources";
+                !abbreviated && !next.is_some_and(runs_on)
             };
             // In flattened text a label begins a sentence: "… (built in) Files:".
             let label = !whole

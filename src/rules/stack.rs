@@ -123,7 +123,7 @@ impl Case<'_> {
     pub fn stack(&self) -> Option<String> {
         let facts = self.facts;
         let planned = !facts.plans.is_empty() || !facts.imports.is_empty() || !facts.import_notes.is_empty();
-        if !planned && facts.operations.is_empty() || self.commit.is_merge() && !planned {
+        if !planned && (facts.operations.is_empty() || self.commit.is_merge()) {
             return None;
         }
         let mut touched: BTreeMap<&str, usize> = BTreeMap::new();

@@ -1,10 +1,16 @@
 //! Tests through the real binary and real git. Those that need an outside program are ignored; `.ci/run` runs them.
 
+mod cases;
 mod changelog;
 mod ci;
+mod configuration;
+mod grammar;
+mod history;
 mod hooks;
 mod ranges;
 mod release;
+mod saved_plans;
 mod style;
 mod support;
 mod sync;
+mod wordings;

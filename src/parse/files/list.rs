@@ -209,6 +209,7 @@ pub fn parse<'a>(message: &'a Message<'a>, sentence: &Sentence, claims: &mut Vec
         Some(Heading { action: Some(FileAction::Changed), of_files: false }) if !bare => Form::Sentence,
         Some(Heading { action: Some(_), .. }) if bare => Form::Listed,
         Some(Heading { action: None, .. }) => Form::Sentence,
+        Some(_) if description[0].word != ":" => Form::Sentence,
         _ if !bare
             && describes_edit(description)
             && (lead.is_empty() || !has!(lead, "upstream" | "fork" | "repo" | "image")) =>

@@ -122,9 +122,11 @@ fn leads(message: &Message<'_>, sentence: &Sentence, at: usize) -> bool {
             && form(first.word) == form(tokens[at].word)
     });
     at == opening
-        || parallel
+        || at > opening
+            && parallel
             && is!(word_before(tokens, at, 1), "and" | "," | ";" | "+")
-            && !has!(tokens[..at], "to" | "that" | "which" | "(" | ":" | "—")
+            && !has!(tokens[opening..at], "that" | "which" | "(" | ":" | "—")
+            && !tokens[..at].windows(2).any(|pair| pair[0].word == "to" && !pair[1].dotted && !pair[1].digit)
 }
 
 pub fn parse<'a>(message: &'a Message<'a>, sentence: &Sentence, claims: &mut Vec<FileClaim>) {

@@ -223,7 +223,7 @@ impl<'a> Judge<'a> {
                     plain: true,
                 }
             }
-            None if !is_file && !(listed && claim.path.ends_with('/')) => {
+            None if !(is_file || listed && claim.path.ends_with('/')) => {
                 Ruling::Unknown("the repository has no such path".to_owned())
             }
             None => {

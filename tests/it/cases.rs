@@ -1,0 +1,95 @@
+//! Runs the cases in `tests/cases/`: a tree before, a change, a message, and what the audit must say.
+//!
+//! ```text
+//! === the name of the case
+//! --- before PATH        a file of the parent commit; `{1..30}` in a path makes thirty files
+//! --- after PATH         a file that the commit writes; `\xNN` in its content is a byte
+//! --- delete PATH
+//! --- message            `{parent}` is the parent's id, whose subject is "Lay out the first files"
+//! --- expect             every error and warning, as `error files/listed`; claims that must be there,
+//!                        as `confirmed files`; and `says TEXT` for words that the output must hold
+//! ```
+
+use std::path::Path;
+
+use crate::support::{Repo, raised};
+
+fn paths(pattern: &str) -> Vec<String> {
+    let Some((start, (last, end))) =
+        pattern.split_once("{1..").and_then(|(start, rest)| Some((start, rest.split_once('}')?)))
+    else {
+        return vec![pattern.to_owned()];
+    };
+    (1..=last.parse().unwrap()).map(|number: u32| format!("{start}{number}{end}")).collect()
+}
+
+fn bytes(content: &str) -> Vec<u8> {
+    let mut pieces = content.split("\\x");
+    let first = pieces.next().unwrap().bytes();
+    first
+        .chain(
+            pieces
+                .flat_map(|piece| [u8::from_str_radix(&piece[..2], 16).unwrap()].into_iter().chain(piece[2..].bytes())),
+        )
+        .collect()
+}
+
+/// What is wrong with the outcome of one case.
+fn run(case: &str) -> Option<String> {
+    let sections: Vec<(&str, &str, String)> = case
+        .split("\n--- ")
+        .skip(1)
+        .map(|section| {
+            let (head, body) = section.split_once('\n').unwrap_or((section, ""));
+            let (kind, path) = head.split_once(' ').unwrap_or((head, ""));
+            (kind, path, format!("{}\n", body.trim_end()))
+        })
+        .collect();
+    let of = |wanted: &'static str| sections.iter().filter(move |(kind, ..)| *kind == wanted);
+    let repo = Repo::new();
+    let write = |kind| {
+        for (path, content) in
+            of(kind).flat_map(|(_, pattern, content)| paths(pattern).into_iter().map(move |path| (path, content)))
+        {
+            repo.write(&path, bytes(&content.replace("{path}", &path)));
+        }
+    };
+    write("before");
+    let parent = repo.commit("Lay out the first files");
+    of("delete").flat_map(|(_, pattern, _)| paths(pattern)).for_each(|path| _ = repo.remove(&path));
+    write("after");
+    repo.commit(of("message").next().unwrap().2.replace("{parent}", &parent));
+    let record = repo.check("HEAD");
+    let expected: Vec<&str> =
+        of("expect").next().unwrap().2.lines().filter(|line| !line.is_empty() && *line != "nothing").collect();
+    let (findings, rest): (Vec<&str>, Vec<&str>) =
+        expected.iter().partition(|line| line.starts_with("error ") || line.starts_with("warning "));
+    let claims = record["claims"].as_array().unwrap();
+    let holds = |line: &&str| match line.split_once(' ').unwrap() {
+        ("says", words) => repo.audit(&["show"]).stdout.contains(&words.replace("{parent}", &parent[..8])),
+        (verdict, family) => claims.iter().any(|claim| claim["verdict"] == verdict && claim["family"] == family),
+    };
+    let unfounded = findings.is_empty() && claims.iter().any(|claim| claim["verdict"] == "contradicted");
+    (raised(&record) != findings || unfounded || !rest.iter().all(holds))
+        .then(|| format!("=== {}\nwanted {expected:?}\n{}", case.lines().next().unwrap(), repo.audit(&["show"]).stdout))
+}
+
+fn run_file(name: &str) {
+    let text = std::fs::read_to_string(
+        Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases").join(name).with_extension("txt"),
+    )
+    .unwrap();
+    let cases: Vec<&str> = text.strip_prefix("=== ").unwrap().split("\n=== ").collect();
+    let wrong: Vec<String> = cases.into_iter().filter_map(run).collect();
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+macro_rules! families {
+    ($($family:ident),*) => {$(
+        #[test]
+        fn $family() {
+            run_file(stringify!($family));
+        }
+    )*};
+}
+families!(plan, imports, issues, files, generated, commits, counts, values, undisclosed);
