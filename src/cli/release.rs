@@ -8,11 +8,12 @@ use anyhow::{Context as _, Result};
 use super::check::FailOn;
 use super::output::Output;
 use super::range::Progress;
-use super::{Context, Status};
+use super::{Context, Status, tell};
 use crate::audit::Auditor;
 use crate::audit::release::{Fate, Grouping, Kind, Release, Request, Scope};
 use crate::audit::tags::Tags;
 use crate::model::Severity;
+use crate::model::wording::some_of;
 use crate::render::release::{Forge, Links, Outline, html, json, markdown, text};
 use crate::repo::{Remote, Repo, parse_date};
 use crate::tracker::{self, kind_of_host};
@@ -88,9 +89,7 @@ pub fn run(args: Args, context: &Context) -> Result<Status> {
     if !args.no_changelog {
         release.add_changelog(&auditor, &tags, context.jobs())?;
     }
-    if let (Kind::Unreleased, [], Some(tag)) = (release.scope.kind, &release.commits[..], release.scope.from()) {
-        super::tell(Severity::Note, &format!("nothing is unreleased; name the tag {tag} to audit that release"));
-    }
+    hint(&release, &tags).inspect(|hint| tell(Severity::Note, hint));
 
     let outline = || Outline::new(&release, &links, &args.options());
     match format {
@@ -105,7 +104,25 @@ pub fn run(args: Args, context: &Context) -> Result<Status> {
     out.finish()?;
     let status = args.fail_on.status(&release.summary)?;
     let worst_open = release.findings(Fate::Open).first().map(|(_, finding)| finding.severity);
-    Ok(if args.allow_mended && !args.fail_on.fails(worst_open) { Status::Clean } else { status })
+    if status == Status::Findings && !args.fail_on.fails(worst_open) {
+        if args.allow_mended {
+            return Ok(Status::Clean);
+        }
+        tell(Severity::Note, "the exit status is 1 for mended findings alone; --allow-mended lets them pass");
+    }
+    Ok(status)
+}
+
+/// What to type instead, where a report on what is unreleased may not be the one that was meant.
+fn hint(release: &Release, tags: &Tags) -> Option<String> {
+    let scope = &release.scope;
+    let last = scope.from().filter(|_| scope.kind == Kind::Unreleased)?;
+    if release.commits.is_empty() {
+        return Some(format!("nothing is unreleased; name the tag {last} to audit that release"));
+    }
+    let prefixes: Vec<&str> = tags.prefixes().into_iter().filter(|prefix| !prefix.is_empty()).collect();
+    let choice = || format!("starting at {last}; --prefix chooses the tags of a package: {}", some_of(&prefixes, 8));
+    (scope.prefix.is_none() && tags.prefixes().len() > 1).then(choice)
 }
 
 impl Args {

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from playwright.sync_api import Page, expect, sync_playwright
+from playwright.sync_api import Page, expect, sync_playwright  # type: ignore[import-not-found,unused-ignore]
 
 
 def reading(page: Page, accident: str, mend: str, untrue: str) -> None:

@@ -29,7 +29,7 @@ fn a_waiver_shows_its_reason_and_a_mend_can_be_allowed() {
     let Estate { repo, untrue, .. } = estate();
     repo.audit(&["release", "v2.0.0", "--allow-mended"]).expect(1, "");
     repo.write(".git-audit.toml", format!("[[waiver]]\ncommit = \"{untrue}\"\nreason = \"kept for the rollback\"\n"));
-    repo.audit(&["release", "v2.0.0"]).expect(1, "Nothing needs attention");
+    repo.audit(&["release", "v2.0.0"]).expect(1, "Nothing needs attention").expect(1, "--allow-mended lets");
     repo.audit(&["release", "v2.0.0", "--allow-mended"]).expect(0, "Waived by config: kept for the rollback");
 }
 

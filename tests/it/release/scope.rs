@@ -91,6 +91,7 @@ fn each_package_of_a_monorepo_has_its_own_releases() {
     assert_eq!(covered(&repo, &["cli/0.2.0"]), (Value::Null, "b a".into()));
     assert_eq!(covered(&repo, &["--prefix", "Web-v"]), (json!("web-v1.1.0"), "e d".into()));
     assert_eq!(covered(&repo, &[]), (json!("api-v1.1.0"), "e".into()));
+    repo.audit(&["release"]).expect(0, "--prefix chooses the tags of a package: api, cli, web");
     repo.audit(&["release", "--prefix", "app"]).expect(2, "the prefixes are api, cli, web");
     repo.write("api/main.rs", "fn main() {}\n").commit("f");
     assert_eq!(covered(&repo, &["--prefix", "api", "--", "api"]).1, "f");
