@@ -53,23 +53,30 @@ impl Context {
 
     /// `--config`, or else the file in the work tree, or in a bare repository the one at HEAD.
     pub fn config(&self, repo: Option<&Repo>) -> Result<Config> {
-        let in_work_tree = repo.and_then(Repo::work_tree).map(|root| root.join(FILE_NAME));
-        match (&self.config, in_work_tree, repo) {
-            (Some(file), ..) => Config::parse(&file.display().to_string(), &read(file)?),
-            (None, Some(file), _) if file.is_file() => Config::parse(FILE_NAME, &read(&file)?),
-            (None, None, Some(repo)) => self.config_at(repo, repo.head()),
-            _ => Ok(Config::default()),
+        match &self.config {
+            Some(file) => Config::parse(&file.display().to_string(), &read(file)?),
+            None => repo.map_or_else(|| Ok(Config::default()), own_config),
         }
     }
 
     /// `--config`, or else the file as a trusted commit has it.
     pub fn config_at(&self, repo: &Repo, commit: Option<Id>) -> Result<Config> {
-        if self.config.is_some() {
-            return self.config(None);
-        }
-        let content = commit.map(|commit| repo.file_at(commit, FILE_NAME)).transpose()?.flatten();
-        content.map_or_else(|| Ok(Config::default()), |content| Config::parse(FILE_NAME, &content))
+        if self.config.is_some() { self.config(None) } else { committed_config(repo, commit) }
     }
+}
+
+/// The configuration in the work tree, or in a bare repository the one at HEAD.
+pub fn own_config(repo: &Repo) -> Result<Config> {
+    match repo.work_tree().map(|root| root.join(FILE_NAME)) {
+        Some(file) if file.is_file() => Config::parse(FILE_NAME, &read(&file)?),
+        Some(_) => Ok(Config::default()),
+        None => committed_config(repo, repo.head()),
+    }
+}
+
+fn committed_config(repo: &Repo, commit: Option<Id>) -> Result<Config> {
+    let content = commit.map(|commit| repo.file_at(commit, FILE_NAME)).transpose()?.flatten();
+    content.map_or_else(|| Ok(Config::default()), |content| Config::parse(FILE_NAME, &content))
 }
 
 /// The content of a file that the user names; `-` is standard input.

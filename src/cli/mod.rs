@@ -2,12 +2,14 @@
 
 mod changelog;
 mod check;
+mod completions;
 mod context;
 mod explain;
 mod facts;
 mod hook;
 mod init;
 mod install;
+mod man;
 mod output;
 mod range;
 mod release;
@@ -25,6 +27,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 use crate::model::Severity;
 use crate::render::terminal::{paint, plain, severity_style};
 use context::Context;
+pub(crate) use context::own_config;
 
 /// Fact-check git history: verify what commit messages claim, and report what they hide.
 #[derive(Parser)]
@@ -38,6 +41,7 @@ struct Cli {
 
 const AFTER_HELP: &str = "\
 With no command, `check` runs: `git-audit main..HEAD` audits a branch.
+`git audit --help` opens the man page; if there is none, `git-audit man --install` puts it in place.
 
 Exit status: 0 nothing at or above --fail-on; 1 findings, or a failed sync action; 2 the job could not be done.";
 
@@ -63,6 +67,10 @@ enum Command {
     Install(install::InstallArgs),
     /// Take the hooks out again
     Uninstall(install::UninstallArgs),
+    /// Print the man page, or install it
+    Man(man::Args),
+    /// Print a shell's completion script
+    Completions(completions::Args),
     /// What the hooks call
     #[command(subcommand)]
     Hook(hook::Args),
@@ -101,6 +109,8 @@ fn run(command: Command, context: &Context) -> Result<Status> {
         Command::Init(args) => init::run(args, context),
         Command::Install(args) => install::install(args, context),
         Command::Uninstall(args) => install::uninstall(args, context),
+        Command::Man(args) => man::run(args),
+        Command::Completions(args) => completions::run(args),
         Command::Hook(args) => hook::run(args, context),
     }
 }

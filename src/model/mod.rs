@@ -11,15 +11,21 @@ pub mod limits;
 mod tag;
 mod verdict;
 mod version;
+#[doc(hidden)]
 pub mod wording;
 
+#[doc(hidden)]
 pub use address::Address;
 pub(crate) use cache::Cache;
 pub use commit::{Commit, Person};
 pub(crate) use digest::sha256;
-pub use evidence::{Bytes, Change, ChangeKind, Entry, EntryKind, Evidence, LineDiff, Resolved, Side, is_binary};
+#[doc(hidden)]
+pub use evidence::{Bytes, Evidence, LineDiff, Resolved, Side, is_binary};
+pub use evidence::{Change, ChangeKind, Entry, EntryKind};
 pub use facts::*;
 pub use id::Id;
+#[doc(hidden)]
 pub use tag::Tag;
 pub use verdict::{Audit, Claim, Family, Finding, Footprint, Severity, Summary, Verdict, Waiver};
+#[doc(hidden)]
 pub use version::Version;

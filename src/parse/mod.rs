@@ -1,7 +1,7 @@
 //! Text to facts. `grammar/claims.ebnf` describes the language; there is a file here for each kind of fact.
 //!
-//! A message is cut into sentences of tokens ([`layout`], [`token`]), and nom parsers run over the tokens
-//! ([`words`]). Unrecognised text is never an error, and the time is linear in the length of the message.
+//! A message is cut into sentences of tokens (`layout`, `token`), and nom parsers run over the tokens
+//! (`words`). Unrecognised text is never an error, and the time is linear in the length of the message.
 
 mod commits;
 mod counts;

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use super::terminal::{BOLD, paint};
 use crate::rules::Rule;
 
-fn default_level(rule: &Rule) -> String {
+pub(super) fn default_level(rule: &Rule) -> String {
     rule.severity.map_or("off".to_owned(), |severity| severity.to_string())
 }
 

@@ -6,6 +6,7 @@ pub mod explain;
 pub mod github;
 pub mod json;
 pub mod junit;
+pub mod man;
 pub mod markdown;
 pub mod proposal;
 pub mod rejection;

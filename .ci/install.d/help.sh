@@ -1,0 +1,2 @@
+# shellcheck shell=bash
+from_debian man-db bash-completion zsh fish
