@@ -1,9 +1,10 @@
+# `language: python` builds through pyproject.toml, which heeds Cargo.lock; `language: rust` would not.
 # pre-commit hides the output of a hook that passes, so `verbose` is what shows warnings.
 - id: git-audit
   name: git-audit
   description: Check the commit message against what is about to be committed
   entry: git-audit hook commit-msg
-  language: rust
+  language: python
   stages: [commit-msg]
   always_run: true
   verbose: true
@@ -13,7 +14,7 @@
   name: git-audit (push)
   description: Audit the new commits before they are pushed
   entry: git-audit hook pre-push
-  language: rust
+  language: python
   stages: [pre-push]
   always_run: true
   pass_filenames: false

@@ -36,7 +36,7 @@ fn under_pre_commit() -> Repo {
         .write(".pre-commit-hooks.yaml", manifest)
         .shell("PRE_COMMIT_HOME=../cache pre-commit validate-manifest .pre-commit-hooks.yaml")
         .silent();
-    source.write(".pre-commit-hooks.yaml", manifest.replace("language: rust", "language: system")).commit("Publish");
+    source.write(".pre-commit-hooks.yaml", manifest.replace("language: python", "language: system")).commit("Publish");
     source.git(&["tag", "v0.1.0"]);
     repo.git(&["clone", "-q", source.path.to_str().unwrap(), "../source"]);
     let config = example(include_str!("../../../docs/hooks.md"), "**pre-commit.**");
