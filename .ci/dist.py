@@ -17,7 +17,7 @@ from pathlib import Path
 from dependencies import ROOT, cargo, packages
 
 # maturin puts this folder in the wheel if it exists, and pip unpacks its `data` beside `bin`.
-WHEEL_DATA = ROOT / "git_audit.data"
+WHEEL_DATA = ROOT / "git-audit.data"
 
 GENERATED = {
     "man/man1/git-audit.1": ["man"],

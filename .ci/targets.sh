@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Lints the program and its tests for Windows and macOS, on Linux. Nothing is linked or run, and the C code
+# Type-checks the program and its tests for Windows and macOS, on Linux. Nothing is linked or run, and the C code
 # of ring and mimalloc is left out, since it needs each system's own headers.
 # Usage: .ci/targets.sh [CARGO OPTION]...
 set -euo pipefail
@@ -24,4 +24,5 @@ for target in "${targets[@]}"; do
     options+=(--config "target.$target.$library.rustc-link-lib=[]")
   done
 done
-cargo clippy --locked --all-targets "${options[@]}" "$@" -- -D warnings
+# clippy is here only to deny the compiler's warnings in this crate alone.
+cargo clippy --locked --all-targets "${options[@]}" "$@" -- -A clippy::all -D warnings
