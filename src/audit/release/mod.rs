@@ -11,6 +11,8 @@ mod notes;
 mod record;
 mod scope;
 
+use std::cmp::Reverse;
+
 use anyhow::Result;
 use serde::Serialize;
 
@@ -28,6 +30,10 @@ use super::Auditor;
 use super::changelog::LogFinding;
 use crate::config::Config;
 use crate::model::{Commit, Finding, Summary};
+use crate::rules;
+
+/// The families whose findings lead their severity: what a message hides matters more than what it gets wrong.
+const URGENT: [&str; 5] = ["undisclosed", "generated", "plan", "imports", "files"];
 
 /// All that a report says. It depends on the repository and the configuration only, never on the clock.
 pub struct Release {
@@ -109,14 +115,19 @@ impl Release {
         })
     }
 
-    /// The findings of one fate, each once however many twins share it: errors first, then the newest.
+    /// The findings of one fate, each once however many twins share it: by severity, urgency and age.
     pub fn findings(&self, fate: Fate) -> Vec<(Origin<'_>, &Finding)> {
         let of_commits = self.commits.iter().flat_map(|r| r.findings.iter().map(move |f| (Origin::Commit(r), f)));
         let same = |a: &LogFinding, b: &LogFinding| (a.commit, &a.finding.message) == (b.commit, &b.finding.message);
         let of_log = self.changelog.iter().flat_map(|log| log.findings.chunk_by(same));
         let all = of_commits.chain(of_log.map(|entries| (Origin::Log(entries), &entries[0].finding)));
         let mut found: Vec<_> = all.filter(|(_, f)| Fate::of(f) == fate && f.twin_of.is_none()).collect();
-        found.sort_by_key(|(_, finding)| std::cmp::Reverse(finding.raised_as()));
+        found.dedup_by(|a, b| match (a.0, b.0) {
+            (Origin::Commit(one), Origin::Commit(other)) => one.id() == other.id() && a.1.message == b.1.message,
+            _ => false,
+        });
+        let urgency = |finding: &Finding| URGENT.iter().position(|family| rules::names(family, finding.rule));
+        found.sort_by_key(|(_, finding)| (Reverse(finding.raised_as()), urgency(finding).unwrap_or(URGENT.len())));
         found
     }
 

@@ -2,6 +2,7 @@
 
 use std::ops::Deref;
 
+use chrono::Datelike;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
@@ -103,6 +104,11 @@ impl Record {
 
     pub fn id(&self) -> Id {
         self.commit.id
+    }
+
+    /// Whether the commit has a real date. One made with no clock is dated 1970.
+    pub fn is_dated(&self) -> bool {
+        self.commit.committer.time.year() > 1970
     }
 
     /// Whether its change is in the release, and is not counted under a twin.

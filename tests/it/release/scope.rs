@@ -189,3 +189,12 @@ fn the_previous_releases_are_the_tags_that_git_finds_independent() {
         }
     }
 }
+
+#[test]
+fn a_commit_made_with_no_clock_does_not_stretch_the_report() {
+    let repo = Repo::new();
+    for day in ["@1", "2026-04-01 12:00:00", "2026-04-09 12:00:00"] {
+        commit_on(&repo, day, "a");
+    }
+    repo.audit(&["release", "--format=html"]).expect(0, "1 April to 9 April 2026").expect(0, "commits per day");
+}

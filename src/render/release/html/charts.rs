@@ -91,7 +91,8 @@ impl Timeline {
     /// Takes the shortest unit that needs no more than [`MOST_COLUMNS`].
     pub fn of(records: &[Record]) -> Self {
         let time = |record: &&Record| record.commit.committer.time;
-        let ends = records.iter().min_by_key(time).zip(records.iter().max_by_key(time));
+        let last = records.iter().max_by_key(time);
+        let ends = records.iter().filter(|record| record.is_dated()).min_by_key(time).or(last).zip(last);
         let span = |unit: Unit| ends.map_or(0..0, |(first, last)| unit.count(first)..unit.count(last) + 1);
         let years = (0..8).map(|power| Unit::Months(12 * 5i64.pow(power)));
         let mut units = [Unit::Hour, Unit::Day, Unit::Week, Unit::Months(1), Unit::Months(3)].into_iter().chain(years);
@@ -112,8 +113,9 @@ impl Timeline {
         timeline
     }
 
+    /// A commit with no real date counts in the first column.
     pub fn column(&self, record: &Record) -> usize {
-        (self.unit.count(record) - self.first) as usize
+        usize::try_from(self.unit.count(record) - self.first).unwrap_or(0)
     }
 
     pub fn unit(&self) -> String {

@@ -77,7 +77,12 @@ fn extent(release: &Release) -> String {
     if !scope.revs.paths.is_empty() {
         words += &format!(" under {}", enumeration(&scope.revs.paths));
     }
-    let days: BTreeSet<_> = release.commits.iter().map(|r| r.commit.committer.time.to_utc().date_naive()).collect();
+    let days: BTreeSet<_> = release
+        .commits
+        .iter()
+        .filter(|r| r.is_dated())
+        .map(|r| r.commit.committer.time.to_utc().date_naive())
+        .collect();
     if let Some((first, last)) = days.first().zip(days.last()) {
         let start = first.format(if first.year() == last.year() { "%-d %B" } else { "%-d %B %Y" });
         let end = last.format("%-d %B %Y");
