@@ -1,5 +1,7 @@
 //! Properties: the hook sees the tree and the message that git stores, and so says what `check` says.
 
+#![cfg_attr(not(target_os = "linux"), allow(dead_code, reason = "one property holds on Linux only"))]
+
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed};
