@@ -60,6 +60,8 @@ class Entry:
     # Its seconds on a single commit, which are mostly start-up and so are not scaled.
     start_up: float = 0.0
     seconds: list[float] = field(default_factory=list)
+    # Processor time, its children's included, which a busy machine distorts far less.
+    processor: list[float] = field(default_factory=list)
     failure: str | None = None
     timed_out: bool = False
 
@@ -136,6 +138,7 @@ class Bench:
         crashed = "Traceback (most recent call last)" in complaint
         if entry.timed_out or (child.returncode in FINDINGS.get(Path(entry.command[0]).name, [0]) and not crashed):
             entry.seconds.append(seconds)
+            entry.processor.append(usage.ru_utime + usage.ru_stime)
         else:
             entry.failure = f"ends with {child.returncode}: {complaint.splitlines()[-1][:90] if complaint else ''}"
         return usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
@@ -147,7 +150,8 @@ class Bench:
             for entry in entries:
                 if not entry.failure and sum(entry.seconds) < self.options.timeout / 2:
                     self.run(entry)
-        print(f"\n## {title}\n\n| command | median | runs | git-audit is | must | goal |\n|---|---|---|---|---|---|")
+        print(f"\n## {title}\n\n| command | median | processor time of a run | runs | git-audit is | must | goal |")
+        print("|---" * 7 + "|")
         for entry in entries:
             # The first run warms the caches, and counts only if there was time for no other.
             entry.seconds = entry.seconds[1:] or entry.seconds
@@ -157,10 +161,9 @@ class Bench:
         if entry is ours and (entry.failure or entry.timed_out):
             self.missed.append(f"{title}: git-audit did not finish")
         if entry.failure:
-            return [entry.failure, "", "", "", ""]
+            return [entry.failure, "", "", "", "", ""]
         over = "over " if entry.timed_out else ""
-        shown = f"{entry.median * 1000:.1f} ms" if entry.median < 1 else f"{entry.median:.2f} s"
-        timing = [over + shown, str(len(entry.seconds))]
+        timing = [over + duration(entry.median), duration(statistics.median(entry.processor)), str(len(entry.seconds))]
         if entry is ours or ours.failure:
             return [*timing, "", "", ""]
         ratio = entry.median / ours.median
@@ -169,6 +172,10 @@ class Bench:
         short = "not shown" if entry.timed_out else "missed"
         targets = [f"{n:g}x: {'met' if ratio >= n else short}" if n else "" for n in (entry.must, entry.goal)]
         return [*timing, f"{over}{ratio:.2f}x as fast", *targets]
+
+
+def duration(seconds: float) -> str:
+    return f"{seconds * 1000:.1f} ms" if seconds < 1 else f"{seconds:.2f} s"
 
 
 def hook(bench: Bench) -> None:
@@ -314,6 +321,7 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(options, Path(scratch))
         print(f"# {options.clone} at {bench.git('rev-parse', '--short', 'HEAD')}, {os.cpu_count()} processors")
+        print(f"\nLoad average at the start: {os.getloadavg()[0]:.1f}")
         for row in rows:
             ROWS[row](bench)
     print("".join(f"\nmissed: {miss}" for miss in bench.missed))

@@ -1,5 +1,9 @@
 //! Turns the index into the tree that git is about to commit, without writing an object.
 
+use std::fs::File;
+use std::io::{BufRead, BufReader, Read};
+use std::path::Path;
+
 use anyhow::{Context, Result, anyhow, ensure};
 use gix::index::entry::{Flags, Mode};
 use gix::index::extension::Tree as Cached;
@@ -13,6 +17,9 @@ impl Reader<'_> {
     pub fn staged_tree(&mut self) -> Result<Id> {
         let named = std::env::var_os("GIT_INDEX_FILE").map(Into::into);
         let path = named.unwrap_or_else(|| self.repo.git_dir().join("index"));
+        if let Some(tree) = recorded_tree(&path, self.repo.hash.len_in_bytes()) {
+            return Ok(tree);
+        }
         let options = gix::index::decode::Options { thread_limit: Some(1), ..Default::default() };
         // git has just written the file, and has verified what it read.
         let skip_checksum = true;
@@ -74,4 +81,36 @@ impl Reader<'_> {
         self.unwritten.insert(id, tree.into());
         Ok(Some(id))
     }
+}
+
+/// The tree of the whole index, if git has recorded it there, as `git commit` does unless it is given paths.
+///
+/// This steps over the entries without decoding them. It gives `None` for version 4, whose entries do not allow that.
+fn recorded_tree(path: &Path, hash_len: usize) -> Option<Id> {
+    fn next<const N: usize>(file: &mut impl Read) -> Option<[u8; N]> {
+        let mut bytes = [0; N];
+        file.read_exact(&mut bytes).ok().map(|()| bytes)
+    }
+    const LONG_NAME: u16 = 0xfff;
+    const EXTENDED: u16 = 0x4000;
+    let file = &mut BufReader::with_capacity(1 << 16, File::open(path).ok()?);
+    matches!(&next(file)?, b"DIRC\0\0\0\x02" | b"DIRC\0\0\0\x03").then_some(())?;
+    // An entry is 40 bytes of file status, the id, the flags, and the name with 1 to 8 zeros to fill a multiple of 8.
+    let fixed = 40 + hash_len as i64 + 2;
+    for _ in 0..u32::from_be_bytes(next(file)?) {
+        file.seek_relative(fixed - 2).ok()?;
+        let flags = Some(u16::from_be_bytes(next(file)?)).filter(|flags| flags & LONG_NAME != LONG_NAME)?;
+        let length = fixed + i64::from(flags & LONG_NAME) + if flags & EXTENDED == 0 { 0 } else { 2 };
+        file.seek_relative((length + 8) / 8 * 8 - fixed).ok()?;
+    }
+    while let (name, length) = (next::<4>(file)?, u32::from_be_bytes(next(file)?))
+        && &name != b"TREE"
+    {
+        file.seek_relative(length.into()).ok()?;
+    }
+    // The root comes first: an empty name, `<entries> <folders>`, and an id unless the count is negative.
+    let (mut line, mut id) = (Vec::new(), vec![0; hash_len]);
+    file.take(32).read_until(b'\n', &mut line).ok()?;
+    matches!(line[..], [0, b'0'..=b'9', .., b'\n']).then_some(())?;
+    file.read_exact(&mut id).ok().map(|()| Id::new(&id))
 }

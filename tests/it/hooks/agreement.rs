@@ -101,7 +101,13 @@ fn step() -> impl Strategy<Value = Step> {
 fn findings(report: &str) -> Vec<String> {
     let blocks = report.split("\n\n").filter(|block| block.starts_with("error[") || block.starts_with("warning["));
     blocks
-        .map(|block| block.lines().filter(|line| !line.trim().starts_with("-->")).collect::<Vec<_>>().join("\n"))
+        .map(|block| {
+            block
+                .lines()
+                .filter(|line| !["-->", "= commit:"].iter().any(|start| line.trim().starts_with(start)))
+                .collect::<Vec<_>>()
+                .join("\n")
+        })
         .collect()
 }
 
@@ -150,8 +156,10 @@ proptest! {
         repo.git(&setup.split(' ').collect::<Vec<_>>());
         for edits in rounds {
             apply(&repo, &edits);
-            let staged = git_audit::repo::Repo::discover(&repo.path).unwrap().reader().staged_tree().unwrap();
-            prop_assert_eq!(staged.to_string(), repo.git(&["write-tree"]));
+            let staged = || git_audit::repo::Repo::discover(&repo.path).unwrap().reader().staged_tree().unwrap();
+            // `write-tree` records the tree in the index, so the second answer is read and not built.
+            let (built, written, read) = (staged(), repo.git(&["write-tree"]), staged());
+            prop_assert_eq!([built.to_string(), read.to_string()], [written.clone(), written]);
         }
     }
 }
