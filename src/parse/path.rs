@@ -162,8 +162,7 @@ pub fn names_a_file(path: &str) -> bool {
         "Node.js" | "node.js" | "Next.js" | "Vue.js" | "React.js" | "Chart.js" | "Three.js" | "Express.js" | "D3.js"
     ) || name.ends_with(".js")
         && path == name
-        && name.starts_with(char::is_uppercase)
-        && !name[1..].contains(char::is_uppercase);
+        && name.strip_prefix(char::is_uppercase).is_some_and(|rest| !rest.contains(char::is_uppercase));
     let dotfile =
         name.strip_prefix('.').is_some_and(|rest| rest.len() > 2 && rest.starts_with(|c: char| c.is_ascii_lowercase()));
     let bare_extension = name.strip_prefix('.') == Some(extension) && extension != "env";

@@ -1,0 +1,28 @@
+//! The libFuzzer program for the four parsers. `FUZZ_TARGET` chooses one; `fuzz/run.sh` builds and runs it.
+//!
+//! The parsing layers need nothing from those below them, so they are compiled here from their source. That
+//! instruments them alone, and spares a build of gix.
+
+#![no_main]
+#![allow(dead_code, unused_imports, reason = "only the parsers of each layer are called")]
+
+#[path = "../../src/changelog/mod.rs"]
+mod changelog;
+#[path = "../../src/model/mod.rs"]
+mod model;
+#[path = "../../src/parse/mod.rs"]
+mod parse;
+#[path = "../../src/terraform/saved_plan.rs"]
+mod terraform;
+
+mod targets;
+
+use std::sync::LazyLock;
+
+static TARGET: LazyLock<fn(&[u8])> = LazyLock::new(|| {
+    let name = std::env::var("FUZZ_TARGET").unwrap_or_default();
+    let found = targets::ALL.into_iter().find(|(known, _)| *known == name);
+    found.expect("FUZZ_TARGET must be message, address, plan or changelog").1
+});
+
+libfuzzer_sys::fuzz_target!(|input: &[u8]| TARGET(input));

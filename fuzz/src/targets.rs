@@ -1,0 +1,83 @@
+//! What must hold of each parser for any bytes. `cargo test` runs the same checks on `seeds/` and `found/`.
+
+use super::changelog::{Changelog, Series, Words};
+use super::model::{Address, At, Commit, Facts};
+use super::parse;
+use super::terraform::SavedPlan;
+
+/// Panics if the parser does, or if its result is unsound.
+pub type Target = fn(&[u8]);
+
+pub const ALL: [(&str, Target); 4] =
+    [("message", message), ("address", address), ("plan", plan), ("changelog", changelog)];
+
+/// A span lies in the text, on character boundaries, and begins on the line that it names.
+fn assert_place(text: &str, at: At) {
+    assert!(text.get(at.range()).is_some(), "{at:?} is no part of {text:?}");
+    let line = memchr::memchr_iter(b'\n', &text.as_bytes()[..at.range().start]).count() + 1;
+    assert_eq!(line, at.line as usize, "{at:?} begins on another line of {text:?}");
+}
+
+fn message(input: &[u8]) {
+    let text = Commit::decode(input, None);
+    let facts = parse::facts(&text, &["app".to_owned()]).expect("the input is within the limit");
+    macro_rules! assert_places {
+        ($($list:ident),*) => {
+            // No `..`, so that a new kind of fact cannot be forgotten.
+            let Facts { subject, squash: _, $($list),* } = facts;
+            $($list.iter().for_each(|fact| assert_place(&text, fact.at));)*
+            if !text.trim().is_empty() && !subject.at.range().is_empty() {
+                assert_place(&text, subject.at);
+            }
+        };
+    }
+    assert_places!(
+        plans,
+        imports,
+        import_notes,
+        issues,
+        files,
+        commits,
+        generated,
+        counts,
+        values,
+        promises,
+        operations,
+        trailers
+    );
+}
+
+fn address(input: &[u8]) {
+    let text = String::from_utf8_lossy(input);
+    let Some((address, rest)) = Address::parse(&text) else { return };
+    assert!(text.ends_with(rest) && rest.len() < text.len());
+    // Terraform itself needs the `resource.` prefix for a type of that name.
+    if address.kind != "resource" {
+        assert_eq!(Address::parse(&address.to_string()), Some((address, "")));
+    }
+}
+
+fn plan(input: &[u8]) {
+    let Ok(SavedPlan { total, units, .. }) = SavedPlan::parse(input) else { return };
+    assert!([total.add, total.change, total.destroy, total.import].iter().all(Option::is_some));
+    assert!(!units.is_empty() && units.iter().all(|unit| unit.add <= total.add && unit.destroy <= total.destroy));
+}
+
+fn changelog(input: &[u8]) {
+    let log = Changelog::parse(input);
+    assert!(log.sections.is_sorted_by(|one, next| one.span.end <= next.span.start), "sections overlap");
+    for section in &log.sections {
+        assert!(log.text.get(section.span.clone()).is_some());
+        assert_place(&log.text, section.at);
+        log.compared(section);
+        for (index, entry) in section.entries.iter().enumerate() {
+            assert_place(&log.text, entry.at);
+            assert!(entry.parent.is_none_or(|parent| parent < index));
+            Words::of(log.words_at(entry.at));
+            for cite in log.cites(entry) {
+                cite.is_background();
+            }
+        }
+    }
+    Series::of(&log, "CHANGELOG.md", std::iter::empty());
+}
