@@ -68,7 +68,6 @@ impl Changelog {
     /// Reads a file. Any bytes are a change log, though perhaps one with no sections.
     pub fn parse(content: &[u8]) -> Self {
         let text = Commit::decode(content, None);
-        let text = if text.contains('\n') { text } else { text.replace('\r', "\n") };
         let mut outline = Outline { text: &text, ..Outline::default() };
         blocks::scan(&text).into_iter().for_each(|block| outline.add(block));
         let Outline { sections, links, .. } = outline;

@@ -29,7 +29,11 @@ impl Commit {
     pub fn decode(raw: &[u8], encoding: Option<&[u8]>) -> String {
         let encoding = encoding.and_then(encoding_rs::Encoding::for_label_no_replacement);
         let (text, _, _) = encoding.unwrap_or(encoding_rs::UTF_8).decode(raw);
-        if text.contains('\r') { text.replace("\r\n", "\n") } else { text.into_owned() }
+        match text.contains('\r') {
+            false => text.into_owned(),
+            true if text.contains('\n') => text.replace("\r\n", "\n"),
+            true => text.replace('\r', "\n"),
+        }
     }
 
     /// The first line that is not blank.

@@ -32,8 +32,11 @@ pub fn parse(message: &Message<'_>) -> Vec<Trailer> {
         let line = message.text[start..].lines().next().unwrap_or_default().trim_end();
         match key(line) {
             Ok((value, key)) if sentence.kind == Kind::Paragraph && (at_end || key.contains(['-', ' '])) => {
-                let folded =
-                    message.text[start..].lines().skip(1).take(20).take_while(|line| line.starts_with([' ', '\t']));
+                let folded = message.text[start..]
+                    .lines()
+                    .skip(1)
+                    .take(20)
+                    .take_while(|line| line.starts_with([' ', '\t']) && !line.trim().is_empty());
                 let value = folded.fold(value.to_owned(), |value, more| format!("{value} {}", more.trim()));
                 let at = At { line: first.line, span: (first.start, (start + line.len()) as u32) };
                 trailers.push(Trailer { key: key.to_owned(), value, at });
