@@ -125,7 +125,10 @@ pub fn latest<'t>(reader: &Reader<'_>, tip: Id, tags: impl Iterator<Item = &'t T
             }
         }
     }
-    let mut line = std::iter::successors(Some(tip), |&id| reader.read_commit(id).ok()?.parents.first().copied());
+    let line = std::iter::successors(Some(tip), |&id| reader.read_commit(id).ok()?.parents.first().copied());
+    // `git replace` can make a commit its own ancestor.
+    let mut seen = rustc_hash::FxHashSet::default();
+    let mut line = line.take_while(|&id| seen.insert(id));
     let first = if found.len() > 1 { line.find(|id| tagged.contains_key(id)) } else { None };
     let mut found: Vec<&Tag> = found.into_values().collect();
     found.sort_by_key(|tag| std::cmp::Reverse((Some(tag.commit) == first, &tag.version, &tag.name)));

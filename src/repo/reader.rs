@@ -132,18 +132,19 @@ impl<'r> Reader<'r> {
     pub fn read_commit(&self, id: Id) -> Result<Commit> {
         let data = self.read(id, Kind::Commit)?;
         let mut commit = Commit { id, ..Commit::default() };
-        let mut encoding = None;
+        let (mut encoding, mut people) = (None, [None; 2]);
         for token in CommitRefIter::from_bytes(&data, self.repo.hash) {
             match token.with_context(|| format!("commit {} is malformed", id.short()))? {
                 Token::Tree { id } => commit.tree = Id::new(id.as_bytes()),
                 Token::Parent { id } => commit.parents.push(Id::new(id.as_bytes())),
-                Token::Author { signature } => commit.author = person(signature),
-                Token::Committer { signature } => commit.committer = person(signature),
+                Token::Author { signature } => people[0] = Some(signature),
+                Token::Committer { signature } => people[1] = Some(signature),
                 Token::Encoding(name) => encoding = Some(name.as_ref()),
                 Token::ExtraHeader(_) => {}
                 Token::Message(text) => commit.message = Commit::decode(text, encoding),
             }
         }
+        [commit.author, commit.committer] = people.map(|it| it.map(|it| person(it, encoding)).unwrap_or_default());
         Ok(commit)
     }
 
@@ -169,10 +170,14 @@ impl<'r> Reader<'r> {
     }
 }
 
-pub(super) fn person(signature: gix::actor::SignatureRef<'_>) -> Person {
-    let time = signature.time().ok().and_then(|time| {
+pub(super) fn person(signature: gix::actor::SignatureRef<'_>, encoding: Option<&[u8]>) -> Person {
+    // Years of more than four digits are damage, and at the end of its range a date cannot be moved to its zone.
+    let time = signature.time().ok().filter(|time| time.seconds.unsigned_abs() < 253_402_300_800).and_then(|time| {
         Some(DateTime::from_timestamp(time.seconds, 0)?.with_timezone(&FixedOffset::east_opt(time.offset)?))
     });
-    let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+    let text = |bytes: &[u8]| match encoding {
+        Some(_) => Commit::decode(bytes, encoding),
+        None => String::from_utf8_lossy(bytes).into_owned(),
+    };
     Person { name: text(signature.name), email: text(signature.email), time: time.unwrap_or_default() }
 }

@@ -106,7 +106,10 @@ impl Evidence for Snapshot<'_> {
     }
 
     fn resolve(&self, hex: &str) -> Resolved {
-        self.reader.resolve_hex(hex)
+        match self.reader.resolve_hex(hex) {
+            Resolved::Nothing if self.commit.parents.iter().any(|parent| parent.starts_with(hex)) => Resolved::Unknown,
+            resolved => resolved,
+        }
     }
 
     fn commit(&self, id: Id) -> Option<Rc<Commit>> {

@@ -14,7 +14,7 @@ impl Repo {
         let reader = self.reader();
         let tagged = |id| {
             let data = reader.read(id, Kind::Tag).ok()?;
-            Some(person(TagRefIter::from_bytes(&data, self.hash).tagger().ok()??).time)
+            Some(person(TagRefIter::from_bytes(&data, self.hash).tagger().ok()??, None).time)
         };
         let tags = self.refs(PREFIX)?.into_iter().filter_map(|tag| {
             let name = tag.name.strip_prefix(PREFIX)?.to_owned();

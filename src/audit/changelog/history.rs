@@ -125,6 +125,12 @@ impl History {
                 stack.extend(parents.filter(|&parent| !entered[parent]));
             }
         }
+        // `git replace` can make a commit its own ancestor. Every walk here relies on there being no such loop.
+        for at in 0..self.nodes.len() {
+            let mut parents = std::mem::take(&mut self.nodes[at].parents);
+            parents.retain(|&parent| self.nodes[parent].generation < self.nodes[at].generation);
+            self.nodes[at].parents = parents;
+        }
     }
 
     fn mark_reached(&mut self, tip: Option<Index>) {
