@@ -6,6 +6,7 @@ use std::rc::Rc;
 use super::diff::Moves;
 use super::mentions::Mentions;
 use crate::config::Config;
+use crate::model::wording::grouped;
 use crate::model::{Cache, Change, Commit, Evidence, Facts, Id};
 use crate::terraform::{Declarations, SavedPlan};
 
@@ -70,6 +71,24 @@ impl<'a> Case<'a> {
             (self.facts.squash, "the steps of a squash may cancel out"),
         ];
         excuses.into_iter().find_map(|(applies, excuse)| applies.then_some(excuse))
+    }
+
+    /// The first `most` items. If the rule asks for one more, the rest are recorded as unchecked.
+    pub(super) fn at_most<T>(
+        &self,
+        most: usize,
+        what: &str,
+        items: impl Iterator<Item = T>,
+    ) -> impl Iterator<Item = T> {
+        (0..).zip(items).map_while(move |(count, item)| self.has_room(count, most, what).then_some(item))
+    }
+
+    /// Whether one more item is within a limit, after `count` of them. If not, that is recorded.
+    pub(super) fn has_room(&self, count: usize, most: usize, what: &str) -> bool {
+        if count == most {
+            self.evidence.left_unchecked(format!("{what}: there are more than the limit of {}", grouped(most)));
+        }
+        count < most
     }
 
     /// The words of the message.

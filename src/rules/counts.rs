@@ -155,7 +155,7 @@ impl Measure<'_> {
 
 fn check(case: &Case<'_>, report: &mut Report) {
     let worth_it = |count: &&Count| count.form > Form::Loose || count.number > 1 && !case.commit.is_merge();
-    let mut counts = case.facts.counts.iter().filter(worth_it).take(200).peekable();
+    let mut counts = case.at_most(200, "counts", case.facts.counts.iter().filter(worth_it)).peekable();
     let Some(changes) = counts.peek().and_then(|_| case.evidence.changes()) else {
         return counts
             .filter(|count| count.form > Form::Loose)

@@ -102,7 +102,11 @@ fn check(case: &Case<'_>, report: &mut Report) {
 
 fn negated(case: &Case<'_>, report: &mut Report) {
     let on_forge = |kind| matches!(kind, IssueKind::Number | IssueKind::Url);
-    for issue in case.facts.issues.iter().filter(|issue| issue.negated && on_forge(issue.kind)).take(50) {
+    for issue in case.at_most(
+        50,
+        "negated issues",
+        case.facts.issues.iter().filter(|issue| issue.negated && on_forge(issue.kind)),
+    ) {
         let before = case.commit.message[..issue.at.range().start].trim_end().trim_end_matches(':');
         let keyword = before.rsplit(char::is_whitespace).next().unwrap_or_default().to_lowercase();
         let closed_anyway =

@@ -4,9 +4,15 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::Case;
-use crate::model::{Address, Entry, Side, limits};
+use crate::model::{Address, Entry, Side, is_binary, limits};
 use crate::parse::path::{file_name, folder_of};
 use crate::terraform::{Declarations, is_configuration, is_terragrunt_unit};
+
+/// The most local modules of one stack that are searched for an address.
+const MOST_MODULES: usize = 256;
+
+/// Folders, each with the number of modules that were left of the address there.
+type Asked = Vec<(String, usize)>;
 
 /// What a stack says to an address.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -169,7 +175,10 @@ impl Case<'_> {
             let entry = self.follow(side, &path, entry);
             let content = entry.and_then(|entry| self.evidence.content(&path, entry));
             if content.as_ref().is_some_and(|content| {
-                !is_terragrunt_unit(file_name(&path)) && memchr::memmem::find(content, needle.as_bytes()).is_none()
+                // UTF-16 looks binary, and hides the needle.
+                !is_terragrunt_unit(file_name(&path))
+                    && !is_binary(content)
+                    && memchr::memmem::find(content, needle.as_bytes()).is_none()
             }) {
                 continue;
             }
@@ -206,22 +215,37 @@ impl Case<'_> {
     pub(super) fn look_below(&self, side: Side, stack: &str, address: &Address<'_>) -> Lookup {
         let (mut folders, mut at) = (vec![stack.to_owned()], 0);
         let bare = Address { modules: Vec::new(), ..address.clone() };
-        while let Some(folder) = folders.get(at).cloned().filter(|_| at < 8 * limits::MODULE_DEPTH) {
-            if let found @ Lookup::Declared(..) = self.descend(side, &folder, &bare, &mut Vec::new()) {
-                return found;
+        let mut doubt = None;
+        while let Some(folder) = folders.get(at).cloned() {
+            if !self.has_room(at, MOST_MODULES, "modules under a stack") {
+                return Lookup::Unknown(format!("{} has too many modules", label(stack)));
             }
-            let calls = self.module(side, &folder, "module").0;
+            match self.descend(side, &folder, &bare, &mut Vec::new()) {
+                found @ Lookup::Declared(..) => return found,
+                Lookup::Unknown(why) => doubt = doubt.or(Some(why)),
+                Lookup::Missing => {}
+            }
+            let (calls, unread) = self.module(side, &folder, "module");
+            doubt = doubt.or(unread);
             for source in calls.iter().flat_map(|(_, file)| &file.calls).filter_map(|call| call.source.as_ref()) {
                 let inner = join(&folder, source).filter(|inner| source.starts_with('.') && !folders.contains(inner));
                 folders.extend(inner);
             }
             at += 1;
         }
-        Lookup::Missing
+        doubt.map_or(Lookup::Missing, Lookup::Unknown)
     }
 
-    /// `units` are the Terragrunt units already followed, which a `source` must not lead back to.
-    fn descend(&self, side: Side, folder: &str, address: &Address<'_>, units: &mut Vec<String>) -> Lookup {
+    /// Sources may lead in a circle, or to one folder in many ways, so a question that is `asked` is not asked again.
+    fn descend(&self, side: Side, folder: &str, address: &Address<'_>, asked: &mut Asked) -> Lookup {
+        let question = (folder.to_owned(), address.modules.len());
+        if asked.contains(&question) {
+            return Lookup::Missing;
+        }
+        if !self.has_room(asked.len(), MOST_MODULES, "modules under a stack") {
+            return Lookup::Unknown("it leads through too many modules".to_owned());
+        }
+        asked.push(question);
         let (files, unread) = self.module(side, folder, address.modules.first().unwrap_or(&address.name));
         let mut found = unread.map_or(Lookup::Missing, Lookup::Unknown);
         let resource = format!("{}.{}", address.kind, address.name);
@@ -241,15 +265,14 @@ impl Case<'_> {
                             .filter(|source| source.starts_with('.'))
                             .and_then(|source| self.local(side, folder, source))
                         {
-                            Some(source) => self.descend(side, &source, &inner, units),
+                            Some(source) => self.descend(side, &source, &inner, asked),
                             None => Lookup::Unknown(format!("the source of module.{name} is not in this repository")),
                         }
                     })
                 }
             });
-            if is_terragrunt_unit(file_name(path)) && !units.contains(path) && units.len() < limits::MODULE_DEPTH {
-                units.push(path.clone());
-                found = found.or(|| self.descend_unit(side, path, file, address, units));
+            if is_terragrunt_unit(file_name(path)) {
+                found = found.or(|| self.descend_unit(side, path, file, address, asked));
             }
         }
         found
@@ -262,7 +285,7 @@ impl Case<'_> {
         path: &str,
         unit: &Declarations,
         address: &Address<'_>,
-        units: &mut Vec<String>,
+        asked: &mut Asked,
     ) -> Lookup {
         let folder = folder_of(path);
         let name = address.modules.first().unwrap_or(&address.name);
@@ -289,7 +312,7 @@ impl Case<'_> {
         let local =
             from_root.and_then(|rest| self.local(side, "", rest)).or_else(|| self.local(side, folder, relative?));
         match local.filter(|_| !generates) {
-            Some(source) => self.descend(side, &source, address, units),
+            Some(source) => self.descend(side, &source, address, asked),
             None => Lookup::Unknown(format!("the source of {path} is not a folder of this repository")),
         }
     }

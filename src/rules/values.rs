@@ -122,8 +122,12 @@ fn check(case: &Case<'_>, report: &mut Report) {
             || !case.commit.is_merge()
                 && (value.to.len() > 2 || value.from.is_some() && value.at.line == case.facts.subject.at.line)
     };
-    let mut values = case.facts.values.iter().filter(distinctive).take(100).peekable();
-    let Some(changes) = values.peek().and_then(|_| case.evidence.changes()) else { return };
+    let mut values = case.at_most(100, "values", case.facts.values.iter().filter(distinctive)).peekable();
+    let Some(changes) = values.peek().and_then(|_| case.evidence.changes()) else {
+        return values
+            .filter(|value| value.form > Form::Loose)
+            .for_each(|value| report.doubt(Family::Values, value.at, "the diff cannot be read"));
+    };
     let mut files: Vec<&Change> = changes
         .iter()
         .filter(|change| change.new.is_some() && !change.path.ends_with(".enc") && !change.path.ends_with(".jsonl"))

@@ -27,17 +27,14 @@ Remedy: cite the hash that the commit has on this branch.",
 const MOST: usize = 1000;
 
 fn check(case: &Case<'_>, report: &mut Report) {
-    if case.facts.commits.len() > MOST {
-        case.evidence.left_unchecked(format!("cited commits: there are more than the limit of {MOST}"));
-    }
-    for cited in case.facts.commits.iter().take(MOST) {
+    for cited in case.at_most(MOST, "cited commits", case.facts.commits.iter()) {
         match case.evidence.resolve(&cited.hex) {
             Resolved::Commit(commit) => found(case, report, cited, &commit),
             Resolved::Nothing => missing(case, report, cited),
             _ if cited.role == CommitRole::Bare => {}
             Resolved::Other => report.doubt(Family::Commits, cited.at, "it names something other than one commit"),
             Resolved::Unknown => {
-                report.doubt(Family::Commits, cited.at, "it may lie beyond the end of this shallow clone")
+                report.doubt(Family::Commits, cited.at, "it may lie beyond the end of a shallow clone, or be damaged")
             }
         }
     }

@@ -47,7 +47,9 @@ fn takes_back(evidence: &dyn Evidence, original: &[Change], revert: &[Change]) -
 }
 
 fn check(case: &Case<'_>, report: &mut Report) {
-    for cited in case.facts.commits.iter().filter(|cited| cited.role == CommitRole::Reverts).take(100) {
+    for cited in
+        case.at_most(100, "reverts", case.facts.commits.iter().filter(|cited| cited.role == CommitRole::Reverts))
+    {
         let Resolved::Commit(commit) = case.evidence.resolve(&cited.hex) else { continue };
         if report.claims.iter().any(|claim| claim.at == cited.at) {
             continue;

@@ -1,6 +1,6 @@
 //! Rules on one claim about a path.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -10,6 +10,11 @@ use crate::model::{Change, ChangeKind, Entry, FileAction, FileClaim, Form, Side}
 use crate::parse::path::{file_name, folder_of, names_a_file};
 use crate::rules::Case;
 use crate::rules::diff::{describe, gather};
+
+/// The most claims of one message that may each take a search of the diff or the tree.
+const MOST_SEARCHES: usize = 1000;
+/// The most files whose changed lines are searched for a name.
+const MOST_READ: usize = 500;
 
 pub enum Ruling {
     True(String),
@@ -31,6 +36,9 @@ pub struct Judge<'a> {
     tree: OnceCell<Option<Vec<(String, Entry)>>>,
     /// The words with a dot or a slash in the changed lines.
     text: OnceCell<Option<FxHashSet<String>>>,
+    /// The paths that the message says it touches.
+    owned_up: OnceCell<Vec<Matcher>>,
+    searches: Cell<usize>,
 }
 
 fn did(change: &Change) -> String {
@@ -66,7 +74,15 @@ impl<'a> Judge<'a> {
             by_name.values_mut().for_each(|changes| changes.dedup_by_key(|change| &change.path));
             by_name
         });
-        Some(Self { case, changes, by_name, tree: OnceCell::new(), text: OnceCell::new() })
+        Some(Self {
+            case,
+            changes,
+            by_name,
+            tree: OnceCell::new(),
+            text: OnceCell::new(),
+            owned_up: OnceCell::new(),
+            searches: Cell::new(0),
+        })
     }
 
     /// What the commit does of this kind, for someone who must correct a list.
@@ -85,16 +101,32 @@ impl<'a> Judge<'a> {
         }
     }
 
-    fn touched(&self, matcher: &Matcher) -> Vec<&'a Change> {
-        match self.by_name.as_ref().zip(matcher.name()) {
-            Some((by_name, name)) => by_name
-                .get(&name)
-                .into_iter()
-                .flatten()
-                .copied()
-                .filter(|change| matcher.covers(&change.path))
-                .collect(),
-            None => self.changes.iter().filter(|change| matcher.covers(&change.path)).collect(),
+    /// The changes that have the rarest name in a written path. `None` for a glob, and where the list is short.
+    fn candidates(&self, written: &str) -> Option<&[&'a Change]> {
+        let by_name = self.by_name.as_ref().filter(|_| !written.contains(['*', '?']) && !written.contains("..."))?;
+        let names = written.split('/').filter(|name| !name.is_empty());
+        let changes = names.map(|name| by_name.get(&name.to_ascii_lowercase()).map_or(&[][..], Vec::as_slice));
+        changes.min_by_key(|changes| changes.len())
+    }
+
+    fn touched(&self, written: &str, matcher: &Matcher) -> Vec<&'a Change> {
+        let covered = |change: &&Change| matcher.covers(&change.path);
+        match self.candidates(written) {
+            Some(changes) => changes.iter().copied().filter(covered).collect(),
+            None => self.changes.iter().filter(covered).collect(),
+        }
+    }
+
+    /// Counts a claim that takes a search, so that the work never grows as the claims times the diff.
+    fn may_rule_on(&self, claim: &FileClaim) -> bool {
+        let at_hand = |changes: &[&Change]| {
+            let matcher = Matcher::new(&claim.path);
+            changes.len() <= 100 && changes.iter().any(|change| matcher.covers(&change.path))
+        };
+        let simple = !matches!(claim.action, FileAction::Untouched | FileAction::Renamed);
+        simple && self.candidates(&claim.path).is_some_and(at_hand) || {
+            let count = self.searches.replace(self.searches.get() + 1);
+            self.case.has_room(count, MOST_SEARCHES, "paths that take a search")
         }
     }
 
@@ -128,7 +160,8 @@ impl<'a> Judge<'a> {
             // A tracker's export and a change log repeat the message, which makes them no evidence of it.
             let echoes =
                 |path: &str| path.ends_with(".jsonl") || file_name(path).to_ascii_lowercase().starts_with("change");
-            for change in self.changes.iter().filter(|change| !echoes(&change.path)).take(500) {
+            for (count, change) in self.changes.iter().filter(|change| !echoes(&change.path)).enumerate() {
+                self.case.has_room(count, MOST_READ, "changed files searched for a name").then_some(())?;
                 let lines = self.case.evidence.lines(change)?;
                 let found = lines
                     .added
@@ -145,8 +178,11 @@ impl<'a> Judge<'a> {
     }
 
     pub fn rule_on(&self, claim: &FileClaim) -> Ruling {
+        if !self.may_rule_on(claim) {
+            return Ruling::Unknown("the message names too many paths that take a search".to_owned());
+        }
         let matcher = Matcher::new(&claim.path);
-        let mut touched = self.touched(&matcher);
+        let mut touched = self.touched(&claim.path, &matcher);
         if touched.is_empty()
             && claim.action != FileAction::Untouched
             && names_a_file(&claim.path)
@@ -185,6 +221,11 @@ impl<'a> Judge<'a> {
         let Some(mut tracked) = self.tracked(&claim.path, matcher) else {
             return Ruling::Unknown("the tree cannot be read".to_owned());
         };
+        if let Some(door) = self.leaves_the_tree(&claim.path) {
+            return Ruling::Unknown(format!(
+                "{door} is a submodule or a link, so the diff does not show what is in it"
+            ));
+        }
         let (listed, is_file) = (claim.form == Form::Listed, names_a_file(&claim.path));
         if let Some(beside) =
             claim.beside.as_ref().map(|folder| format!("{folder}/{}", claim.path)).filter(|path| tracked.contains(path))
@@ -255,6 +296,13 @@ impl<'a> Judge<'a> {
         }
     }
 
+    /// The submodule or symbolic link that a written path goes through.
+    fn leaves_the_tree<'p>(&self, written: &'p str) -> Option<&'p str> {
+        let above = written.trim_end_matches('/').match_indices('/').map(|(at, _)| &written[..at]);
+        let mut entries = above.map_while(|path| Some((path, self.case.evidence.entry(Side::After, path)??)));
+        entries.find(|(_, entry)| !entry.is_folder() && !entry.is_file()).map(|(path, _)| path)
+    }
+
     /// A file that git ignores can be added, changed and removed with no trace in the diff.
     fn is_ignored(&self, path: &str) -> bool {
         crate::rules::generated::ignores(self.case, path)
@@ -277,12 +325,18 @@ impl<'a> Judge<'a> {
         let meant = touched.iter().find(exact).or(touched.first().filter(|change| {
             tracked.len() <= 1 && tracked.iter().all(|path| change.path.starts_with(path)) || matcher.name().is_none()
         }));
-        let also_changed = self.case.facts.files.iter().take(200).any(|other| {
-            other.action != FileAction::Untouched
-                && meant.is_some_and(|change| Matcher::new(&other.path).covers(&change.path))
-        });
+        let also_changed = |change: &Change| {
+            let owned = self.owned_up.get_or_init(|| {
+                let others = self.case.facts.files.iter().filter(|other| other.action != FileAction::Untouched);
+                self.case
+                    .at_most(MOST_SEARCHES, "paths beside one said to be left alone", others)
+                    .map(|other| Matcher::new(&other.path))
+                    .collect()
+            });
+            owned.len() == MOST_SEARCHES || owned.iter().any(|other| other.covers(&change.path))
+        };
         match meant {
-            Some(change) if !also_changed => {
+            Some(change) if !also_changed(change) => {
                 Ruling::False { path: change.path.clone(), evidence: did(change), plain: true }
             }
             None if !tracked.is_empty() && (touched.is_empty() || tracked.len() == 1) => {

@@ -46,8 +46,9 @@ Remedy: stage the file, or correct the sentence.",
 const MOST: usize = 100_000;
 
 fn check(case: &Case<'_>, report: &mut Report, listed: bool) {
-    let mut claims =
-        case.facts.files.iter().filter(|claim| (claim.form == Form::Listed) == listed).take(MOST).peekable();
+    let mut claims = case
+        .at_most(MOST, "paths", case.facts.files.iter().filter(|claim| (claim.form == Form::Listed) == listed))
+        .peekable();
     if claims.peek().is_none() {
         return;
     }
@@ -93,12 +94,13 @@ fn check(case: &Case<'_>, report: &mut Report, listed: bool) {
             _ => "stage what is missing, or correct the message",
         };
         let message = format!("{} {is} said to be {said}, but the commit {truth} {it}", some_of(&written, 3));
+        // This reads the whole diff, and a reader needs it only so often.
+        let instead =
+            (first.action != FileAction::Untouched && report.findings.len() < 50).then(|| judge.instead(first.action));
         let finding = report.flag(severity, message);
         finding.at(first.at).paths(run.iter().map(|(.., path, _)| path)).help(help).unstage =
             first.action == FileAction::Untouched;
         finding.evidence.extend(run.iter().take(4).map(|(.., evidence)| evidence.clone()));
-        if first.action != FileAction::Untouched {
-            finding.evidence(judge.instead(first.action));
-        }
+        finding.evidence.extend(instead);
     }
 }

@@ -9,13 +9,20 @@ use crate::rules::Case;
 use crate::rules::diff::is_test;
 
 /// What the last line that matches a path says, in the files of this name from the root down to the path's folder.
-/// `read` gives a line's pattern and its meaning.
-fn last_match(case: &Case<'_>, file: &str, path: &str, read: impl Fn(&str) -> Option<(&str, bool)>) -> Option<bool> {
+/// `read` gives a line's pattern and its meaning. A file that cannot be read is taken to say `in_doubt`.
+fn last_match(
+    case: &Case<'_>,
+    file: &str,
+    path: &str,
+    in_doubt: bool,
+    read: impl Fn(&str) -> Option<(&str, bool)>,
+) -> Option<bool> {
     let starts = [0].into_iter().chain(path.match_indices('/').map(|(at, _)| at + 1)).take(16);
     let verdicts = starts.filter_map(|start| {
         let source = [&path[..start], file].concat();
         let entry = case.evidence.entry(Side::After, &source)?.filter(|entry| entry.is_file())?;
-        let text = crate::model::Commit::decode(&case.evidence.content(&source, entry)?, None);
+        let Some(content) = case.evidence.content(&source, entry) else { return Some(in_doubt) };
+        let text = crate::model::Commit::decode(&content, None);
         let mut lines =
             text.lines().rev().take(5000).map(str::trim).filter(|line| !line.starts_with('#')).filter_map(&read);
         lines.find(|(pattern, _)| matches(pattern, &path[start..])).map(|(_, meaning)| meaning)
@@ -39,28 +46,28 @@ fn matches(pattern: &str, path: &str) -> bool {
 }
 
 /// `Some(true)` if `.gitignore` ignores a path, `Some(false)` if it makes an exception of it.
-fn ignore_status(case: &Case<'_>, path: &str) -> Option<bool> {
-    last_match(case, ".gitignore", path, |line| {
+fn ignore_status(case: &Case<'_>, path: &str, in_doubt: bool) -> Option<bool> {
+    last_match(case, ".gitignore", path, in_doubt, |line| {
         Some(line.strip_prefix('!').map_or((line, true), |pattern| (pattern, false)))
     })
 }
 
-/// Whether `.gitignore` ignores a path.
+/// Whether `.gitignore` ignores a path, or cannot be read.
 pub fn ignores(case: &Case<'_>, path: &str) -> bool {
-    ignore_status(case, path) == Some(true)
+    ignore_status(case, path, true) == Some(true)
 }
 
-/// Whether `.gitattributes` sets or unsets any of these attributes for a path.
+/// Whether `.gitattributes` sets or unsets any of these attributes for a path, or cannot be read.
 pub fn has_attribute(case: &Case<'_>, path: &str, names: &[&str]) -> bool {
     let named = |attribute: &str| names.iter().any(|name| attribute.trim_start_matches('-').starts_with(name));
-    let found = last_match(case, ".gitattributes", path, |line| {
+    let found = last_match(case, ".gitattributes", path, true, |line| {
         let (pattern, attributes) = line.split_once(char::is_whitespace)?;
         attributes.split_whitespace().any(named).then_some((pattern, true))
     });
     found.is_some()
 }
 
-/// Whether most of the folders beside the file's own have a file of the same name.
+/// Whether most of the folders beside the file's own have a file of the same name, or cannot be read.
 fn siblings_have(case: &Case<'_>, path: &str) -> bool {
     let (folder, name) = (folder_of(path), file_name(path));
     let above = folder_of(folder);
@@ -72,9 +79,7 @@ fn siblings_have(case: &Case<'_>, path: &str) -> bool {
         .collect();
     let having = siblings
         .iter()
-        .filter(|(sibling, _)| {
-            case.evidence.entry(Side::Before, &format!("{above}/{sibling}/{name}")).flatten().is_some()
-        })
+        .filter(|(sibling, _)| case.evidence.entry(Side::Before, &format!("{above}/{sibling}/{name}")) != Some(None))
         .count();
     !folder.is_empty() && having >= 2 && 2 * having > siblings.len()
 }
@@ -94,7 +99,7 @@ pub fn is_kept(case: &Case<'_>, path: &str, kind: Kind) -> bool {
     {
         return true;
     }
-    let ignored = ignore_status(case, path);
+    let ignored = ignore_status(case, path, false);
     let habitual = || match Kind::folder(path) {
         Some((folder, Kind::Dependencies | Kind::BuildOutput | Kind::Environment)) => {
             case.evidence.entry(Side::Before, folder).flatten().is_some() || siblings_have(case, folder)

@@ -44,11 +44,13 @@ fn check(case: &Case<'_>, report: &mut Report) {
     let is_generated = |change: &&Change| {
         let kind = |entry| case.generated_kind(&change.path, entry);
         let signed = |entry: crate::model::Entry| {
-            case.memo.signed.get_or(entry.id, || {
-                case.evidence
-                    .content(&change.path, entry)
-                    .is_some_and(|text| Kind::by_content(&change.path, &text).is_some())
-            })
+            // A file that cannot be read is not remembered, so that each commit reports it.
+            let read = || {
+                let signed = Kind::by_content(&change.path, &case.evidence.content(&change.path, entry)?).is_some();
+                case.memo.signed.put(entry.id, signed, 1);
+                Some(signed)
+            };
+            case.memo.signed.get(&entry.id).or_else(read) == Some(true)
         };
         change.new.is_some_and(|entry| {
             if case.config.generated.patterns.covers(&change.path) {

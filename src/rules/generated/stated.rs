@@ -25,7 +25,7 @@ Remedy: `git rm -r --cached` the files.",
 };
 
 fn check(case: &Case<'_>, report: &mut Report) {
-    for note in case.facts.generated.iter().take(20) {
+    for note in case.at_most(20, "statements about generated files", case.facts.generated.iter()) {
         let Some(changes) = case.evidence.changes() else {
             report.doubt(Family::Generated, note.at, "the diff cannot be read");
             continue;

@@ -129,7 +129,10 @@ fn adopted(case: &Case<'_>, report: &mut Report, at: At, name: Option<&str>) {
             matches!(case.look_up(Side::After, folder_of(path), &address), Lookup::Declared(..))
         })
     };
-    if let Some((path, _)) = blocks.first().filter(|_| blocks.iter().take(200).all(declared)) {
+    if let Some((path, _)) = blocks
+        .first()
+        .filter(|_| case.at_most(200, "import blocks", blocks.iter()).all(declared) && blocks.len() <= 200)
+    {
         let evidence = format!("the diff adds {} with a declared target", counted(blocks.len(), "import block"));
         report.confirm_by(Family::Imports, at, evidence, Some(path.clone()));
         return;

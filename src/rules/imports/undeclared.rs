@@ -36,10 +36,9 @@ fn check(case: &Case<'_>, report: &mut Report) {
         return;
     }
     let stacks = Stacks::new(case);
-    for (number, import) in case.facts.imports.iter().enumerate() {
-        let Some((address, _)) = Address::parse(&import.address) else { continue };
-        if number >= MOST {
-            case.evidence.left_unchecked(format!("imports: there are more than the limit of {MOST}"));
+    let imports = case.facts.imports.iter().filter_map(|import| Some((import, Address::parse(&import.address)?.0)));
+    for (number, (import, address)) in imports.enumerate() {
+        if !case.has_room(number, MOST, "imports") {
             report.doubt(Family::Imports, import.at, "the message lists too many imports");
             continue;
         }

@@ -36,7 +36,7 @@ fn same_stack(case: &Case<'_>, plan: &Plan, apply: &Plan) -> bool {
 }
 
 fn check(case: &Case<'_>, report: &mut Report) {
-    for pair in case.facts.plans.windows(2).take(100) {
+    for pair in case.at_most(100, "plans and applies", case.facts.plans.windows(2)) {
         let (plan, apply) = (&pair[0], &pair[1]);
         if matches!(plan.stage, Stage::Apply | Stage::PreImport) || apply.stage != Stage::Apply {
             continue;

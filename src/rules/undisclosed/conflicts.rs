@@ -127,11 +127,8 @@ fn new_conflict(case: &Case<'_>, change: &Change) -> Option<usize> {
     let moved_from =
         case.moves().pairs.iter().find(|&&(_, to)| changes[to].path == *path).and_then(|&(from, _)| changes[from].old);
     let known = others.chain([count(change.old.or(moved_from))]).collect::<Option<Vec<_>>>()?.into_iter().max()?;
-    let start = found
-        .iter()
-        .rev()
-        .take(20)
-        .filter(|_| found.len() > known)
+    let start = case
+        .at_most(20, &format!("conflicts in {path}"), found.iter().rev().filter(|_| found.len() > known))
         .filter(|&&start| !is_example(case, path, &text, start))
         .last()?;
     (!crate::rules::generated::has_attribute(case, path, &["conflict-marker-size"]))

@@ -173,8 +173,11 @@ fn check(case: &Case<'_>, report: &mut Report) {
         return;
     }
     let (subject, lost) = (Mentions::new(case.commit.subject()), losses(case, changes));
-    let counted_out =
-        case.facts.counts.iter().any(|count| count.unit == Unit::FilesRemoved && 2 * count.number >= lost.len() as u64);
+    let counted_out = case
+        .facts
+        .counts
+        .iter()
+        .any(|count| count.unit == Unit::FilesRemoved && count.number >= lost.len().div_ceil(2) as u64);
     let in_body = speaks_of_removal(case.mentions());
     if speaks_of_removal(&subject)
         || subject.any_form(UPHEAVAL) && (lost.len() < 5 * ERROR_FROM || !subject.any_word(&["use", "upgrade"]))

@@ -114,7 +114,10 @@ fn breaches<'c>(
             || kind == PromiseKind::TestsOnly && is_test(path)
     };
     let mut found = Vec::new();
-    for change in changes.filter(|change| !allowed(&change.path)).take(200) {
+    for (count, change) in changes.filter(|change| !allowed(&change.path)).enumerate() {
+        if !case.has_room(count, 200, "source files compared with a promise") {
+            return if found.is_empty() { Err(()) } else { Ok(found) };
+        }
         found.extend(changed_code(case, change)?.map(|line| (change.path.as_str(), line)));
     }
     Ok(found)
@@ -133,7 +136,7 @@ fn accuse(report: &mut Report, case: &Case<'_>, message: String, at: crate::mode
 }
 
 fn check(case: &Case<'_>, report: &mut Report) {
-    for promise in case.facts.promises.iter().take(10) {
+    for promise in case.at_most(10, "promises", case.facts.promises.iter()) {
         let changes = case.evidence.changes().filter(|changes| !changes.is_empty());
         match changes.map(|changes| (changes, breaches(case, changes.iter(), promise.kind))) {
             Some((changes, Ok(found))) if found.is_empty() => report.confirm(
