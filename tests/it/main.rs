@@ -11,6 +11,7 @@ mod hooks;
 mod library;
 mod ranges;
 mod release;
+mod robust;
 mod saved_plans;
 mod style;
 mod support;
