@@ -84,12 +84,7 @@ pub fn finding(commit: &Commit, finding: &Finding) -> String {
         None => remarks.push(("help", plain(&finding.help).into())),
     }
     let remarks = remarks.into_iter().map(|(name, text)| Level::NOTE.with_name(name).message(text));
-    let text = Renderer::styled().term_width(200).render(&[group.elements(remarks)]);
-    // The library heads an excerpt with a second, empty origin.
-    let empty_origin =
-        |at: usize, line: &str| at == 3 && anstream::adapter::strip_str(line).to_string().trim() == ":::";
-    let lines = text.lines().enumerate().filter(|&(at, line)| !empty_origin(at, line));
-    lines.map(|(_, line)| line).collect::<Vec<_>>().join("\n")
+    Renderer::styled().term_width(200).render(&[group.elements(remarks)])
 }
 
 /// The first lines that hold the words at `at`, made safe and short, and where the words are in them.
