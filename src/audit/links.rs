@@ -89,7 +89,9 @@ impl Links {
                 self.citations.insert(cited, (id, paths));
             }
         }
-        for change in &footprint.changes {
+        // An accident that happens to delete a stray file does not mend it.
+        let accident = audit.findings.iter().any(|finding| finding.rule == "undisclosed/mass-deletion");
+        for change in footprint.changes.iter().filter(|change| !accident || change.new.is_some()) {
             let path = digest(&change.path);
             self.paths.insert(path, (number, digest(change.new.map(|entry| entry.id))));
             if change.new.is_none() {

@@ -8,6 +8,9 @@ use crate::model::{At, CommitRef, CommitRole};
 
 /// `hash = 7 * 64 hex digit`
 fn hash<'a>(token: &Token<'a>) -> Option<&'a str> {
+    if token.word.len() < 7 || token.joined || token.dotted {
+        return None;
+    }
     let word = token.word.strip_suffix("'s").unwrap_or(token.word);
     ((7..=64).contains(&word.len()) && word.bytes().all(|b| b.is_ascii_hexdigit())).then_some(word)
 }

@@ -257,7 +257,7 @@ pub fn parse(message: &Message<'_>) -> Vec<Count> {
     for (sentence, tokens) in message.all() {
         // The numbers after "N files changed," belong to the same diffstat.
         let mut diffstat = false;
-        for (at, token) in tokens.iter().enumerate().filter(|(_, token)| token.digit || token.word.len() <= 6) {
+        for (at, token) in tokens.iter().enumerate().filter(|(_, token)| token.digit || number(token).is_some()) {
             let form = if diffstat { Form::Listed } else { Form::Loose };
             if let Some(pair) = token.dotted.then(|| signed_pair(token, form)).flatten() {
                 counts.extend(pair);

@@ -196,6 +196,7 @@ impl Scanner<'_> {
                     || enclosed && sentence.kind == Kind::Subject && rest.0.len() == 1
             }
             Shape::Qualified => true,
+            Shape::Word => known && weight == Some(Weight::Label),
             Shape::Placeholder => weight == Some(Weight::Label),
             Shape::Key => known || weight.is_some() || enclosed || leads_subject,
             Shape::Mixed => {
@@ -234,7 +235,8 @@ impl Scanner<'_> {
         let mut list: Option<(Keyword, usize)> = None;
         let mut at = 0;
         while at < tokens.len() {
-            let Some((rest, id)) = id::parse(Words(&tokens[at..])) else {
+            let candidate = tokens[at].joined || tokens[at].digit || tokens[at].word.len() == 2;
+            let Some((rest, id)) = candidate.then(|| id::parse(Words(&tokens[at..]))).flatten() else {
                 at += 1;
                 continue;
             };

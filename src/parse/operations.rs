@@ -13,6 +13,27 @@ fn is_program(word: &str) -> bool {
     is!(word.rsplit('/').next().unwrap_or(word), "terraform" | "tofu" | "terragrunt" | "tg" | "tf")
 }
 
+fn may_announce(word: &str) -> bool {
+    word.starts_with('-')
+        || is!(
+            word,
+            "[" | "effect"
+                | "apply"
+                | "applied"
+                | "applying"
+                | "destroy"
+                | "destroyed"
+                | "out-of-band"
+                | "band"
+                | "kubectl"
+                | "rm"
+                | "mv"
+                | "manually"
+                | "hand"
+                | "console"
+        )
+}
+
 /// The operation that the word at `at` announces.
 fn operation(message: &Message<'_>, sentence: &Sentence, tokens: &[Token<'_>], at: usize) -> Option<OperationKind> {
     let (back, next) = (|n| word_before(tokens, at, n), |n: usize| tokens.get(at + n).map_or("", |token| token.word));
@@ -50,7 +71,7 @@ fn operation(message: &Message<'_>, sentence: &Sentence, tokens: &[Token<'_>], a
                 || back(1) == "be" && is!(back(2), "will" | "to" | "must");
             let waits = is!(next(1), "deferred" | "pending" | "later" | "separately")
                 || is!(next(1), "is" | "was") && is!(next(2), "deferred" | "pending")
-                || back(1) == "no" && is!(next(1), "needed" | "required" | "yet");
+                || back(1) == "no" && next(1) == "yet";
             let later = is!(back(1), "next" | "deferred" | "pending" | "defer")
                 && (back(1) != "next" || has!(before(tokens, at, 6), "effect" | "for" | "until"))
                 || back(2) == "next" && back(3) == "for";
@@ -65,7 +86,15 @@ fn operation(message: &Message<'_>, sentence: &Sentence, tokens: &[Token<'_>], a
             {
                 return Some(OperationKind::Deferred);
             }
-            (back(1) == "targeted").then_some(OperationKind::Targeted)?
+            (back(1) == "targeted" && !is!(back(2), "its" | "their" | "earlier" | "previous"))
+                .then_some(OperationKind::Targeted)?
+        }
+        "effect"
+            if back(1).starts_with("take")
+                && has!(tokens[at..].iter().take(4).collect::<Vec<_>>(), "next")
+                && has!(tokens, "plan") =>
+        {
+            return Some(OperationKind::Deferred);
         }
         "destroy" if is_program(back(1)) || next(1) == "complete" => OperationKind::Destroy,
         "destroy" | "destroyed" => {
@@ -98,9 +127,11 @@ fn operation(message: &Message<'_>, sentence: &Sentence, tokens: &[Token<'_>], a
         {
             OperationKind::OutOfBand
         }
-        word if (word == "-target"
-            || word.starts_with("-target=")
-            || word.starts_with("--target=") && tokens.iter().any(|token| is_program(token.word))) =>
+        word if word.starts_with('-')
+            && !has!(before(tokens, at, 3), "plan")
+            && (word == "-target"
+                || word.starts_with("-target=")
+                || word.starts_with("--target=") && tokens.iter().any(|token| is_program(token.word))) =>
         {
             OperationKind::Targeted
         }
@@ -123,7 +154,7 @@ pub fn parse(message: &Message<'_>) -> Vec<Operation> {
                 operations.push(Operation { kind, text: one_line(&message.text[at.range()], 240), at });
             }
         };
-        for (place, token) in tokens.iter().enumerate() {
+        for (place, token) in tokens.iter().enumerate().filter(|(_, token)| may_announce(token.word)) {
             match operation(message, sentence, tokens, place) {
                 Some(OperationKind::CiSkip) => add(
                     OperationKind::CiSkip,

@@ -110,9 +110,23 @@ pub fn digits(word: &str) -> Option<u64> {
 
 /// `7`, `1,166` or `seven`.
 pub fn number(token: &Token<'_>) -> Option<u64> {
-    const SPELLED: [&str; 13] =
-        ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"];
-    if token.digit { digits(token.word) } else { SPELLED.iter().position(|&word| word == token.word).map(|n| n as u64) }
+    Some(match token.word {
+        word if token.digit => return digits(word),
+        "zero" => 0,
+        "one" => 1,
+        "two" => 2,
+        "three" => 3,
+        "four" => 4,
+        "five" => 5,
+        "six" => 6,
+        "seven" => 7,
+        "eight" => 8,
+        "nine" => 9,
+        "ten" => 10,
+        "eleven" => 11,
+        "twelve" => 12,
+        _ => return None,
+    })
 }
 
 /// A remark in parentheses, which may hold more of them; gives what is inside.

@@ -13,8 +13,11 @@ use gix::odb::pack::data::{Entry, entry::Header};
 use super::{Repo, oid};
 use crate::model::{Bytes, Cache, Id, limits};
 
-/// Bytes of objects that one thread keeps.
-const CACHE: usize = 64 << 20;
+/// Bytes of trees and of other objects that one thread keeps. They are kept apart, so that one large file does not push the trees out.
+const TREES: usize = 24 << 20;
+const OTHERS: usize = 8 << 20;
+/// A file larger than this is not worth keeping as a mere link of a chain.
+const LARGE: usize = 128 << 10;
 /// git writes no longer chain. A longer one is a loop in a corrupt pack.
 pub(super) const LONGEST_CHAIN: usize = 4096;
 
@@ -24,13 +27,15 @@ pub(super) type Place = (u32, u64);
 /// One thread's view of the repository's packs, borrowed ones included. Wherever it gives `None`, gix has the last word.
 pub(super) struct Packs<'r> {
     repo: &'r Repo,
-    inflate: RefCell<gix::zlib::Inflate>,
-    objects: Cache<Place, (Kind, Bytes)>,
+    /// Most objects are small and are inflated whole,  which suits libdeflate better than a streaming zlib.
+    inflate: RefCell<libdeflater::Decompressor>,
+    trees: Cache<Place, (Kind, Bytes)>,
+    others: Cache<Place, (Kind, Bytes)>,
 }
 
 impl<'r> Packs<'r> {
     pub fn new(repo: &'r Repo) -> Self {
-        Self { repo, inflate: RefCell::default(), objects: Cache::new(CACHE) }
+        Self { repo, inflate: RefCell::default(), trees: Cache::new(TREES), others: Cache::new(OTHERS) }
     }
 
     fn bundles(&self) -> &'r [Bundle] {
@@ -67,14 +72,14 @@ impl<'r> Packs<'r> {
     pub fn inflate(&self, (pack, _): Place, entry: &Entry) -> Option<Vec<u8>> {
         let mut data = vec![0; usize::try_from(entry.decompressed_size).ok().filter(|&size| size <= limits::OBJECT)?];
         let pack = &self.bundles()[pack as usize].pack;
-        pack.decompress_entry(entry, &mut self.inflate.borrow_mut(), &mut data).ok()?;
-        Some(data)
+        let stream = pack.entry_slice(entry.data_offset..pack.pack_end() as u64)?;
+        (self.inflate.borrow_mut().zlib_decompress(stream, &mut data).ok()? == data.len()).then_some(data)
     }
 
     pub fn read(&self, mut place: Place) -> Option<(Kind, Bytes)> {
         let mut deltas = Vec::new();
         let (kind, mut data) = loop {
-            if let Some(object) = self.objects.get(&place) {
+            if let Some(object) = self.trees.get(&place).or_else(|| self.others.get(&place)) {
                 break object;
             }
             match self.entry(place)? {
@@ -92,17 +97,18 @@ impl<'r> Packs<'r> {
                 _ => return None,
             }
         };
-        for (place, entry) in deltas.into_iter().rev() {
+        while let Some((place, entry)) = deltas.pop() {
             data = Rc::new(apply(&data, &self.inflate(place, &entry)?)?);
-            self.keep(place, kind, &data);
+            if kind == Kind::Tree || data.len() < LARGE || deltas.len() < 2 {
+                self.keep(place, kind, &data);
+            }
         }
         Some((kind, data))
     }
 
     fn keep(&self, place: Place, kind: Kind, data: &Bytes) {
-        if data.len() < CACHE / 8 {
-            self.objects.put(place, (kind, data.clone()), data.len() + 96);
-        }
+        let cache = if kind == Kind::Tree { &self.trees } else { &self.others };
+        cache.put(place, (kind, data.clone()), data.len() + 96);
     }
 }
 

@@ -156,7 +156,7 @@ pub fn diff_lines(old: &[u8], new: &[u8]) -> LineDiff {
 
 /// Drops the whole lines with which both texts begin and end, so that they are never hashed.
 fn without_shared_ends<'a>(old: &'a [u8], new: &'a [u8]) -> (&'a [u8], &'a [u8]) {
-    let head = 64 * old.chunks_exact(64).zip(new.chunks_exact(64)).take_while(|(a, b)| a == b).count();
+    let head = super::tree::shared_start(old, new);
     let head = memchr::memrchr(b'\n', &old[..head]).map_or(0, |at| at + 1);
     let (old, new) = (&old[head..], &new[head..]);
     let tail = 64 * old.rchunks_exact(64).zip(new.rchunks_exact(64)).take_while(|(a, b)| a == b).count();

@@ -40,7 +40,8 @@ impl<'a> Entries<'a> {
             let space = head.iter().position(|&b| b == b' ')?;
             Some(Stored { mode: &head[..space], name: &head[space + 1..head.len() - 1], id })
         });
-        stored.context("a tree is malformed").map(Some)
+        ensure!(stored.is_some(), "a tree is malformed");
+        Ok(stored)
     }
 
     fn take(&mut self) -> Result<Option<Stored<'a>>> {
@@ -62,9 +63,7 @@ impl<'a> Entries<'a> {
 
     /// Passes over the entries with which both trees go on.
     fn skip_same(&mut self, other: &mut Self) {
-        let blocks = self.rest.chunks_exact(64).zip(other.rest.chunks_exact(64));
-        let mut same = 64 * blocks.take_while(|(a, b)| a == b).count();
-        same += self.rest[same..].iter().zip(&other.rest[same..]).take_while(|(a, b)| a == b).count();
+        let mut same = shared_start(self.rest, other.rest);
         if same == self.rest.len() && same == other.rest.len() {
             (self.rest, other.rest) = (&[], &[]);
         }
@@ -92,13 +91,20 @@ impl Stored<'_> {
 
     /// git sorts a folder as if its name ended in a slash.
     fn order(&self, other: &Self) -> Ordering {
-        let slash = |stored: &Self| stored.is_folder().then_some(&b'/');
-        self.name.iter().chain(slash(self)).cmp(other.name.iter().chain(slash(other)))
+        let same = self.name.iter().zip(other.name).take_while(|(a, b)| a == b).count();
+        let next = |stored: &Self| stored.name.get(same).copied().or(stored.is_folder().then_some(b'/'));
+        next(self).cmp(&next(other))
     }
 
     fn path(&self, folder: &str) -> String {
         [folder, if folder.is_empty() { "" } else { "/" }, &String::from_utf8_lossy(self.name)].concat()
     }
+}
+
+/// How many bytes two texts begin with alike.
+pub(super) fn shared_start(a: &[u8], b: &[u8]) -> usize {
+    let same = 32 * a.as_chunks::<32>().0.iter().zip(b.as_chunks::<32>().0).take_while(|(a, b)| a == b).count();
+    same + a[same..].iter().zip(&b[same..]).take_while(|(a, b)| a == b).count()
 }
 
 /// Keeps a descent through trees within the limits.

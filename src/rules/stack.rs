@@ -116,7 +116,8 @@ impl Case<'_> {
         folders.take(16).find(|folder| {
             let holds =
                 |(name, _): &(String, Entry)| is_configuration(name) || is_terragrunt_unit(name) && !folder.is_empty();
-            let own = !folder.is_empty() || is_configuration(file_name(path));
+            let own = !folder.is_empty()
+                || is_configuration(file_name(path)) && (!path.contains('/') || path.starts_with("modules/"));
             own && if roots.patterns().is_empty() {
                 self.evidence.list(Side::After, folder).is_some_and(|names| names.iter().any(holds))
             } else {

@@ -27,6 +27,8 @@ Remedy: correct the message, or the value.",
 
 /// The most files whose lines are compared.
 const MOST_FILES: usize = 60;
+/// The same, for words that may not be about the diff at all.
+const MOST_FOR_LOOSE: usize = 8;
 
 /// The runs of characters that can be a value.
 fn words(line: &str) -> impl Iterator<Item = &str> {
@@ -58,7 +60,13 @@ fn amount(value: &str) -> Option<f64> {
 
 /// Whether a line has the value: as it stands, with more digits, or as the same amount.
 fn has(line: &str, value: &str) -> bool {
-    let (line, value) = (&line.to_ascii_lowercase(), &bare(value).to_ascii_lowercase());
+    let value = bare(value);
+    let unit = value.ends_with(|c: char| c.is_ascii_alphabetic());
+    let digits = value.split(|c: char| !c.is_ascii_digit()).next().unwrap_or_default();
+    if !unit && !line.contains(digits) {
+        return false;
+    }
+    let (line, value) = (&line.to_ascii_lowercase(), &value.to_ascii_lowercase());
     let is_hash = value.len() >= 7 && value.bytes().all(|b| b.is_ascii_hexdigit());
     let stands = line.match_indices(value.as_str()).any(|(at, _)| {
         let (before, after) = (line[..at].chars().next_back(), line[at + value.len()..].chars().next());
@@ -66,7 +74,6 @@ fn has(line: &str, value: &str) -> bool {
         let continued = before.is_some_and(|c| c.is_ascii_digit() || c == '.' && !value.contains('.'));
         is_hash || !continued && !after.is_some_and(|c| c.is_ascii_digit())
     });
-    let unit = value.ends_with(|c: char| c.is_ascii_alphabetic());
     stands || unit && amount(value).is_some_and(|wanted| words(line).any(|word| amount(word) == Some(wanted)))
 }
 
@@ -132,11 +139,12 @@ fn check(case: &Case<'_>, report: &mut Report) {
         .iter()
         .filter(|change| change.new.is_some() && !change.path.ends_with(".enc") && !change.path.ends_with(".jsonl"))
         .collect();
-    files.sort_by_key(|change| (is_lock_file(&change.path), is_documentation(&change.path)));
+    files.sort_by_cached_key(|change| (is_lock_file(&change.path), is_documentation(&change.path)));
     let mut diffs: Vec<Option<Rc<LineDiff>>> = Vec::new();
     for value in values {
         // A file is compared only until the value turns up, which is mostly in the first.
-        let sets = files.iter().take(MOST_FILES).enumerate().find_map(|(at, change)| {
+        let most = if value.form == Form::Loose { MOST_FOR_LOOSE } else { MOST_FILES };
+        let sets = files.iter().take(most).enumerate().find_map(|(at, change)| {
             if diffs.len() == at {
                 diffs.push(case.evidence.lines(change));
             }

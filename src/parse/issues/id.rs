@@ -32,6 +32,8 @@ pub enum Shape {
     Digits,
     /// `app-xkq`, like any hyphenated word.
     Letters,
+    /// `app-run`, an everyday compound.
+    Word,
     /// `#<id>`, `app-[task]`.
     Placeholder,
 }
@@ -94,7 +96,8 @@ fn named(text: &str) -> Option<(Shape, &str, &str)> {
     let shape = match () {
         () if !valid => return None,
         () if all(suffix, u8::is_ascii_digit) && suffix == tail => Shape::Digits,
-        () if suffix.len() < 3 && suffix == tail || is_english(suffix) => return None,
+        () if suffix.len() < 3 && suffix == tail => return None,
+        () if is_english(suffix) && suffix == tail => Shape::Word,
         () if all(suffix, u8::is_ascii_lowercase) && suffix == tail => Shape::Letters,
         () => Shape::Mixed,
     };

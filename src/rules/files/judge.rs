@@ -158,8 +158,11 @@ impl<'a> Judge<'a> {
             let firm = self.case.facts.files.iter().filter(|claim| claim.form > Form::Loose);
             let names: FxHashSet<&str> = firm.map(|claim| file_name(claim.path.trim_end_matches('/'))).collect();
             // A tracker's export and a change log repeat the message, which makes them no evidence of it.
-            let echoes =
-                |path: &str| path.ends_with(".jsonl") || file_name(path).to_ascii_lowercase().starts_with("change");
+            let echoes = |path: &str| {
+                path.ends_with(".jsonl")
+                    || path.ends_with(".enc")
+                    || file_name(path).to_ascii_lowercase().starts_with("change")
+            };
             for (count, change) in self.changes.iter().filter(|change| !echoes(&change.path)).enumerate() {
                 self.case.has_room(count, MOST_READ, "changed files searched for a name").then_some(())?;
                 let lines = self.case.evidence.lines(change)?;
@@ -218,6 +221,16 @@ impl<'a> Judge<'a> {
 
     /// The diff has nothing by this name.
     fn absent(&self, claim: &FileClaim, matcher: &Matcher) -> Ruling {
+        let may_be_text = claim.form < Form::Listed && (names_a_file(&claim.path) || claim.beside.is_none());
+        match self.against_tree(claim, matcher) {
+            Ruling::False { .. } if may_be_text && self.is_in_text(&claim.path) => {
+                Ruling::Unknown("the file is not in the diff, but the changed lines mention it".to_owned())
+            }
+            ruling => ruling,
+        }
+    }
+
+    fn against_tree(&self, claim: &FileClaim, matcher: &Matcher) -> Ruling {
         let Some(mut tracked) = self.tracked(&claim.path, matcher) else {
             return Ruling::Unknown("the tree cannot be read".to_owned());
         };
@@ -238,9 +251,6 @@ impl<'a> Judge<'a> {
                 .find(|change| is_file && file_name(&change.path).eq_ignore_ascii_case(file_name(&claim.path)))
         };
         match tracked.first() {
-            _ if !listed && (is_file || claim.beside.is_none()) && self.is_in_text(&claim.path) => {
-                Ruling::Unknown("the file is not in the diff, but the changed lines mention it".to_owned())
-            }
             Some(_) if !listed && !is_file && !claim.path.contains('/') && claim.beside.is_none() => {
                 Ruling::Unknown("it may not be a path".to_owned())
             }

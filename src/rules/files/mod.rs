@@ -48,6 +48,7 @@ const MOST: usize = 100_000;
 fn check(case: &Case<'_>, report: &mut Report, listed: bool) {
     let mut claims = case
         .at_most(MOST, "paths", case.facts.files.iter().filter(|claim| (claim.form == Form::Listed) == listed))
+        .filter(|claim| claim.form > Form::Loose || !case.commit.is_merge())
         .peekable();
     if claims.peek().is_none() {
         return;
