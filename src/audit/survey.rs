@@ -89,7 +89,7 @@ impl Survey {
             audit.facts.issues.iter().filter(|issue| named(issue.kind) && issue.action != IssueAction::Mentions)
         {
             let id = file_name(&issue.id);
-            let prefix = id.rsplit_once('-').map_or(id, |(prefix, _)| prefix);
+            let prefix = id.rsplit_once('-').map_or(id, |(prefix, _)| prefix.trim_end_matches('-'));
             self.prefixes.entry(prefix.to_owned()).or_insert((0, id.to_owned())).0 += 1;
         }
         if audit.commit.author.name.ends_with("[bot]") {
@@ -119,7 +119,7 @@ fn pattern_for(subject: &str) -> String {
     format!("^{}$", subject.split(' ').enumerate().map(word).collect::<Vec<_>>().join(" "))
 }
 
-/// Globs for the folders that hold these Terraform files, less modules. None where the root is itself a module.
+/// Globs for the folders that hold these Terraform files, less modules.
 fn stack_globs<'a>(files: impl Iterator<Item = &'a str>) -> BTreeMap<String, usize> {
     let is_root = |path: &&str| {
         !path.split('/').any(|part| part == "modules" || part.starts_with(".terra")) && *path != "terragrunt.hcl"
@@ -127,16 +127,15 @@ fn stack_globs<'a>(files: impl Iterator<Item = &'a str>) -> BTreeMap<String, usi
     let folders: BTreeSet<&str> = files.filter(is_root).map(folder_of).collect();
     let mut by_parent: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
     let outermost = |folder: &&&str| !folder.match_indices('/').any(|(at, _)| folders.contains(&folder[..at]));
-    for folder in folders.iter().filter(|_| !folders.contains("")).filter(outermost) {
+    for folder in folders.iter().filter(|folder| !folder.is_empty()).filter(outermost) {
         by_parent.entry(folder_of(folder)).or_default().push(folder);
     }
     let glob = |(parent, folders): (&str, Vec<&str>)| match folders[..] {
         [only] => (format!("/{}", globset::escape(only)), 1),
         _ => (format!("/{}/*", globset::escape(parent)).replace("//", "/"), folders.len()),
     };
-    by_parent
-        .into_iter()
-        .map(glob)
-        .map(|(glob, count)| (if glob[1..].contains('/') { glob[1..].to_owned() } else { glob }, count))
-        .collect()
+    let root = folders.contains("").then(|| (".".to_owned(), 1));
+    let unanchored =
+        |(glob, count): (String, usize)| (if glob[1..].contains('/') { glob[1..].to_owned() } else { glob }, count);
+    by_parent.into_iter().map(glob).map(unanchored).chain(root).collect()
 }

@@ -100,7 +100,8 @@ pub struct Issues {
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Terraform {
-    /// The folders that are root modules, such as `stacks/*`. By default any folder with Terraform files can be one.
+    /// The folders that are root modules, such as `stacks/*`; `.` is the root of the repository.
+    /// By default any folder with Terraform files can be one.
     pub stacks: Globs,
 }
 

@@ -69,7 +69,7 @@ impl Globs {
 
     /// Whether a pattern matches this very path.
     pub fn names(&self, path: &str) -> bool {
-        self.set.is_match(path)
+        self.set.is_match(path) || path.is_empty() && self.patterns.iter().any(|pattern| pattern == ".")
     }
 
     /// Whether a pattern matches the path or a folder above it.

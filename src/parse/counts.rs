@@ -259,7 +259,18 @@ pub fn parse(message: &Message<'_>) -> Vec<Count> {
         let mut diffstat = false;
         for (at, token) in tokens.iter().enumerate().filter(|(_, token)| token.digit || number(token).is_some()) {
             let form = if diffstat { Form::Listed } else { Form::Loose };
-            if let Some(pair) = token.dotted.then(|| signed_pair(token, form)).flatten() {
+            let alone = || {
+                tokens.len() <= 5
+                    && tokens.iter().all(|other| {
+                        other.is_mark()
+                            || other.start == token.start
+                            || is!(other.word, "diff" | "diffstat" | "total" | "net" | "lines" | "stats")
+                    })
+                    && message.asserts(sentence, at)
+            };
+            if let Some(pair) =
+                token.dotted.then(|| signed_pair(token, if alone() { Form::Listed } else { form })).flatten()
+            {
                 counts.extend(pair);
             } else if let Some(mut count) = count(message, sentence, at) {
                 if diffstat && matches!(count.unit, Unit::Insertions | Unit::Deletions) {

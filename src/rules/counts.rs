@@ -197,7 +197,7 @@ fn check(case: &Case<'_>, report: &mut Report) {
         };
         let near =
             |number: u64| number.abs_diff(count.number) <= if count.form == Form::Loose { slack / 2 } else { slack };
-        let whole = count.form == Form::Listed && diffstats == 1;
+        let whole = count.form == Form::Listed && diffstats <= 1;
         let in_total = (least.saturating_sub(slack)..=most + slack).contains(&count.number);
         let net = of_lines && count.unit == Unit::Deletions && case.words(count.at).starts_with(['-', '−']);
         let noun = match count.unit {

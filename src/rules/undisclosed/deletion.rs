@@ -134,6 +134,23 @@ const UPHEAVAL: &[&str] = &[
     "use",
 ];
 
+/// Things that are removed from within a file.
+const TRIFLES: &[&str] = &[
+    "typo",
+    "variable",
+    "line",
+    "comment",
+    "whitespace",
+    "print",
+    "parameter",
+    "argument",
+    "field",
+    "label",
+    "annotation",
+    "semicolon",
+    "statement",
+];
+
 fn speaks_of_removal(text: &Mentions) -> bool {
     text.any_form(REMOVAL)
         || ["no longer", "in favor", "in favour", "stop tracking"].iter().any(|words| text.spells(words))
@@ -179,11 +196,11 @@ fn check(case: &Case<'_>, report: &mut Report) {
         .iter()
         .any(|count| count.unit == Unit::FilesRemoved && count.number >= lost.len().div_ceil(2) as u64);
     let in_body = speaks_of_removal(case.mentions());
-    if speaks_of_removal(&subject)
-        || subject.any_form(UPHEAVAL) && (lost.len() < 5 * ERROR_FROM || !subject.any_word(&["use", "upgrade"]))
-        || counted_out
-        || case.facts.squash && in_body
-    {
+    let upheaval =
+        subject.any_form(UPHEAVAL) && (lost.len() < 5 * ERROR_FROM || !subject.any_word(&["use", "upgrade"]));
+    // "Remove a debug line" announces no file.
+    let trifle = subject.any_word(TRIFLES) && !subject.any_word(&["file", "folder", "directory", "dir", "all", "and"]);
+    if (speaks_of_removal(&subject) || upheaval) && !trifle || counted_out || case.facts.squash && in_body {
         return;
     }
     let unnamed: Vec<&str> = lost.iter().copied().filter(|path| !case.mentions().accounts_for(path)).collect();

@@ -50,6 +50,7 @@ fn is_prose(line: &str) -> bool {
     let sentence_in_string = line.split('"').skip(1).step_by(2).any(|string| string.matches(' ').count() >= 4);
     longest >= Some(4) && !keyword
         || sentence_in_string
+        || line.matches('`').count() == 1
         || line.contains("://")
         || line.contains(".md")
         || !line.contains(['=', '(', ':', '{', ';', '<']) && !keyword
@@ -183,7 +184,7 @@ fn check(case: &Case<'_>, report: &mut Report) {
                 .any(|word| word.len() > 5 && case.mentions().spells(word))
         });
         if !found.is_empty()
-            && !case.mentions().any_stem(&[
+            && !crate::rules::mentions::Mentions::new(case.commit.subject()).any_stem(&[
                 "typo",
                 "spell",
                 "comment",

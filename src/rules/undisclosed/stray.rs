@@ -1,10 +1,10 @@
 //! Files of other work in a commit whose message is about one thing.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::model::wording::counted;
-use crate::model::{Change, ChangeKind, Severity, Side};
-use crate::parse::path::{extension, file_name, folder_of};
+use crate::model::{Change, ChangeKind, FileAction, FileClaim, Form, Severity, Side};
+use crate::parse::path::{extension, file_name, folder_of, is_source_extension};
 use crate::rules::diff::{accounted, gather, is_documentation, is_lock_file, is_test};
 use crate::rules::mentions::Mentions;
 use crate::rules::{Case, Report, Rule};
@@ -20,9 +20,10 @@ Two pieces of work in one work tree end up in one commit.
     billing: raise the memory limit         <- also adds the whole of stacks/search/
 
 The subject must name a folder that the commit touches, among at least three like it: a stack, a package, a service.
-It is a warning when the commit also creates a sibling folder that the message never names, or changes the Terraform
-of five or more unnamed siblings with no word of a sweep. So is a new scratch file, such as `tmp.txt` or `debug.py`
-at the root, that the message does not name.
+It is a warning when the commit also creates a sibling folder that the message never names, declares an unrelated
+resource in one, or changes the Terraform of five or more with no word of a sweep. So is a source file that a
+\"Files changed\" list leaves out, in a folder that the message does not name; and a new scratch file, such as
+`tmp.txt` or `debug.py` at the root.
 
 Remedy: commit the other work on its own.",
     check: Some(check),
@@ -76,7 +77,9 @@ fn in_sibling_folders<'c>(case: &Case<'_>, changes: &'c [Change]) -> BTreeMap<&'
             .any(|word| word.len() > 2 && case.mentions().names(word))
     };
     siblings.retain(|folder, changes| {
-        !spoken_of(folder) && !changes.iter().take(20).any(|change| case.mentions().names_file(&change.path))
+        !spoken_of(folder)
+            && file_name(folder) != "modules"
+            && !changes.iter().take(20).any(|change| case.mentions().accounts_for(&change.path[folder.len()..]))
     });
     let is_collection = matches!(
         file_name(parent),
@@ -102,6 +105,58 @@ fn in_sibling_folders<'c>(case: &Case<'_>, changes: &'c [Change]) -> BTreeMap<&'
         siblings.clear();
     }
     siblings
+}
+
+/// Whether the changes declare a new resource, and their added lines have none of the subject's names.
+fn gains_unrelated_resource(case: &Case<'_>, changes: &[&Change]) -> bool {
+    let added: Option<Vec<_>> = changes.iter().take(20).map(|change| case.evidence.lines(change)).collect();
+    let added: Vec<&String> = added.iter().flatten().flat_map(|lines| &lines.added).collect();
+    let is_unspoken = |line: &&String| {
+        line.strip_prefix("resource ")
+            .and_then(|labels| labels.split('"').nth(3))
+            .is_some_and(|name| !name.split(['_', '-']).any(|word| case.mentions().names(word)))
+    };
+    if added.len() < 20
+        || !added.iter().any(is_unspoken)
+        || changes
+            .iter()
+            .filter_map(|change| case.evidence.lines(change))
+            .any(|lines| lines.removed.iter().any(|line| line.contains("resource ")))
+    {
+        return false;
+    }
+    let text = Mentions::new(&added.iter().map(|line| line.as_str()).collect::<Vec<_>>().join("\n"));
+    let subject = Mentions::new(case.commit.subject());
+    let own = case
+        .own_changes()
+        .iter()
+        .flat_map(|change| change.path.rsplit('/').skip(1))
+        .find(|folder| subject.names(folder));
+    own.is_some_and(|own| !text.names(own))
+}
+
+/// The source files that a list of changed files leaves out, in folders that it does not touch.
+fn beyond_the_list<'c>(case: &Case<'_>, changes: &'c [Change]) -> Vec<&'c str> {
+    let lists = |claim: &FileClaim| claim.form == Form::Listed && claim.action == FileAction::Changed;
+    if !case.facts.files.iter().any(lists) || case.mentions().any_word(&["key", "main", "etc", "more", "other"]) {
+        return Vec::new();
+    }
+    let (named, unnamed): (Vec<&Change>, Vec<&Change>) =
+        changes.iter().partition(|change| case.mentions().names_file(&change.path));
+    let areas: BTreeSet<&str> = named.iter().map(|change| folder_of(&change.path)).collect();
+    let is_work = |path: &str| {
+        is_source_extension(extension(path))
+            && !path.starts_with('.')
+            && path.contains('/')
+            && !is_test(path)
+            && !is_documentation(path)
+            && !is_lock_file(path)
+    };
+    let apart = unnamed
+        .iter()
+        .map(|change| change.path.as_str())
+        .filter(|path| is_work(path) && !areas.contains(folder_of(path)) && !case.mentions().accounts_for(path));
+    apart.filter(|_| !named.is_empty()).collect()
 }
 
 /// Whether a new file has the name that people give to something they mean to throw away.
@@ -147,8 +202,9 @@ fn check(case: &Case<'_>, report: &mut Report) {
         .filter(|change| change.old.is_none() && is_scratch(&change.path) && !case.mentions().names_file(&change.path))
         .map(|change| change.path.as_str())
         .collect();
+    paths.extend(beyond_the_list(case, changes));
     let creates = changes.iter().any(|change| change.old.is_none());
-    if creates || changes.iter().filter(|change| is_configuration(file_name(&change.path))).count() >= 5 {
+    if creates || changes.iter().filter(|change| is_configuration(file_name(&change.path))).count() >= 2 {
         let mut siblings = in_sibling_folders(case, changes);
         if !siblings.is_empty() && case.mentions().any_word(SWEEP) {
             siblings.clear();
@@ -164,10 +220,12 @@ fn check(case: &Case<'_>, report: &mut Report) {
             let moved = |folder: &str| {
                 case.moves().pairs.iter().take(5000).any(|&(_, to)| changes[to].path.starts_with(folder))
             };
-            siblings.retain(|folder, changes| {
+            let is_new = |folder: &str, changes: &[&Change]| {
                 changes.iter().all(|change| change.kind() == ChangeKind::Added)
                     && case.evidence.entry(Side::Before, folder) == Some(None)
-                    && !moved(folder)
+            };
+            siblings.retain(|folder, changes| {
+                (is_new(folder, changes) || gains_unrelated_resource(case, changes)) && !moved(folder)
             });
         }
         paths.extend(siblings.values().flatten().map(|change| change.path.as_str()));
