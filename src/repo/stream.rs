@@ -14,6 +14,19 @@ const BATCH: usize = 64;
 /// Batches under way for each worker, so that one slow commit does not idle the others.
 const AHEAD: usize = 8;
 
+/// The next run of commits. Long messages make it shorter, so that the batches under way stay small.
+fn next_batch(commits: &mut impl Iterator<Item = Commit>) -> Vec<Commit> {
+    let (mut batch, mut bytes) = (Vec::new(), 0);
+    while batch.len() < BATCH
+        && bytes < BATCH << 12
+        && let Some(commit) = commits.next()
+    {
+        bytes += commit.message.len();
+        batch.push(commit);
+    }
+    batch
+}
+
 /// One job for each processor.
 pub fn default_jobs() -> usize {
     std::thread::available_parallelism().map_or(1, usize::from)
@@ -45,7 +58,7 @@ impl Repo {
             let (orders, mut pending, mut workers) = (orders, VecDeque::new(), 0);
             loop {
                 while pending.len() < AHEAD * workers.max(1) {
-                    let batch: Vec<Commit> = commits.take(BATCH).collect();
+                    let batch = next_batch(commits);
                     if batch.is_empty() {
                         break;
                     }

@@ -1,6 +1,6 @@
 //! All that a rule sees of one commit.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
 
 use super::diff::Moves;
@@ -21,6 +21,8 @@ pub struct Case<'a> {
     mentions: OnceCell<Mentions>,
     moves: OnceCell<Moves>,
     pub(super) stacks: OnceCell<Option<Vec<String>>>,
+    /// Bytes of Terraform searched so far.
+    pub(super) searched: Cell<u64>,
 }
 
 /// What the rules have worked out from objects, kept by id for the commits that follow.
@@ -30,11 +32,18 @@ pub struct Memo {
     pub(super) routines: Cache<Id, Option<(u64, Option<Id>)>>,
     /// For a Terraform file: whether Terragrunt signed it.
     pub(super) signed: Cache<Id, bool>,
+    /// The patterns of `.gitignore` and `.gitattributes`, compiled.
+    pub(super) globs: Cache<String, Option<Rc<globset::GlobMatcher>>>,
 }
 
 impl Default for Memo {
     fn default() -> Self {
-        Self { declarations: Cache::new(4000), routines: Cache::new(20_000), signed: Cache::new(20_000) }
+        Self {
+            declarations: Cache::new(4000),
+            routines: Cache::new(20_000),
+            signed: Cache::new(20_000),
+            globs: Cache::new(10_000),
+        }
     }
 }
 
@@ -47,8 +56,8 @@ impl<'a> Case<'a> {
         plan: Option<&'a SavedPlan>,
         memo: &'a Memo,
     ) -> Self {
-        let (mentions, moves, stacks) = Default::default();
-        Self { commit, facts, evidence, config, plan, memo, mentions, moves, stacks }
+        let (mentions, moves, stacks, searched) = Default::default();
+        Self { commit, facts, evidence, config, plan, memo, mentions, moves, stacks, searched }
     }
 
     /// The changes that the message must answer for. A merge brings in the work of others, and

@@ -1,6 +1,8 @@
 //! Whether a message accounts for a path, in whatever words.
 
-use rustc_hash::FxHashSet;
+use std::cell::OnceCell;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::parse::path::file_name;
 
@@ -8,12 +10,22 @@ use crate::parse::path::file_name;
 pub struct Mentions {
     lower: String,
     words: FxHashSet<Box<str>>,
+    /// Where each run of letters and digits stands. Only a long message has this.
+    places: OnceCell<FxHashMap<Box<str>, Vec<usize>>>,
+}
+
+/// The length from which a message is indexed, not searched once for each name.
+const LONG: usize = 16 << 10;
+
+/// The runs of letters and digits, each with its offset.
+fn runs(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let runs = text.split(|c: char| !c.is_alphanumeric()).filter(|run| !run.is_empty());
+    runs.map(move |run| (run.as_ptr().addr() - text.as_ptr().addr(), run))
 }
 
 /// The runs of letters and digits in lower-case text, each without a plural `s`.
 fn parts(text: &str) -> impl Iterator<Item = &str> {
-    let runs = text.split(|c: char| !c.is_alphanumeric()).filter(|run| !run.is_empty());
-    runs.map(|run| run.strip_suffix('s').filter(|stem| stem.len() > 2).unwrap_or(run))
+    runs(text).map(|(_, run)| run.strip_suffix('s').filter(|stem| stem.len() > 2).unwrap_or(run))
 }
 
 /// Names that most repositories give to a folder or file whatever it holds.
@@ -66,7 +78,7 @@ impl Mentions {
                 && !line.contains("Generated with")
         });
         let lower = lines.collect::<Vec<_>>().join("\n").to_lowercase();
-        Self { words: parts(&lower).map(Into::into).collect(), lower }
+        Self { words: parts(&lower).map(Into::into).collect(), lower, places: OnceCell::new() }
     }
 
     /// Whether the message has this word, given in lower case.
@@ -112,12 +124,31 @@ impl Mentions {
     /// Whether the message holds this very text, as a name of its own.
     pub fn spells(&self, name: &str) -> bool {
         let name = name.to_lowercase();
-        let alone = |(at, _): (usize, &str)| {
+        let alone = |at: usize| {
             let (before, after) = (self.lower[..at].chars().next_back(), self.lower[at + name.len()..].chars().next());
             let joins = |neighbour: Option<char>| neighbour.is_some_and(|c| c.is_alphanumeric() || c == '_');
             !joins(after) && (!joins(before) || name.starts_with('.'))
         };
-        self.word(&name) && self.lower.match_indices(&name).take(200).any(alone)
+        self.word(&name)
+            && match self.likely_places(&name) {
+                Some(places) => {
+                    places.filter(|&at| self.lower.get(at..).is_some_and(|rest| rest.starts_with(&name))).any(alone)
+                }
+                None => self.lower.match_indices(&name).map(|(at, _)| at).any(alone),
+            }
+    }
+
+    /// Where a name may begin in a long message, going by the rarest run in it.
+    fn likely_places(&self, name: &str) -> Option<impl Iterator<Item = usize>> {
+        let index = || {
+            let mut places: FxHashMap<Box<str>, Vec<usize>> = FxHashMap::default();
+            runs(&self.lower).for_each(|(at, run)| places.entry(run.into()).or_default().push(at));
+            places
+        };
+        let places = (self.lower.len() >= LONG).then(|| self.places.get_or_init(index))?;
+        let each = runs(name).map(|(offset, run)| (offset, places.get(run).map_or(&[][..], Vec::as_slice)));
+        let (offset, rarest) = each.min_by_key(|(_, places)| places.len())?;
+        Some(rarest.iter().filter_map(move |at| at.checked_sub(offset)))
     }
 
     /// Whether the message has the words of a folder's or file's name, joined in any way: `rate-limit`, `rate limits`, `ratelimit`.
@@ -140,5 +171,23 @@ impl Mentions {
     /// Whether the message names the file or any folder above it.
     pub fn accounts_for(&self, path: &str) -> bool {
         self.names_file(path) || path.rsplit('/').skip(1).any(|folder| self.names(folder))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::{LONG, Mentions};
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(7), ..ProptestConfig::with_cases(300) })]
+
+        #[test]
+        fn a_long_message_spells_what_a_short_one_does(text in "(a|é|[._/ ]){0,30}", name in "\\.?(a|é){1,2}([._/]b?(a|é))?") {
+            let long = Mentions::new(&format!("{} {text}", "z".repeat(LONG)));
+            prop_assert!(long.spells(&name) || !Mentions::new(&text).spells(&name));
+            prop_assert!(!long.spells(&name) || text.contains(&name));
+        }
     }
 }

@@ -11,6 +11,9 @@ use crate::terraform::{Declarations, is_configuration, is_terragrunt_unit};
 /// The most local modules of one stack that are searched for an address.
 const MOST_MODULES: usize = 256;
 
+/// The most bytes of Terraform that are searched for one message, counting a file each time and a little for each folder.
+const MOST_SEARCHED: u64 = 4 << 30;
+
 /// Folders, each with the number of modules that were left of the address there.
 type Asked = Vec<(String, usize)>;
 
@@ -164,9 +167,15 @@ impl Case<'_> {
         folder: &str,
         needle: &str,
     ) -> (Vec<(String, Rc<Declarations>)>, Option<String>) {
+        if self.searched.get() > MOST_SEARCHED {
+            self.evidence.left_unchecked("Terraform addresses: there are too many for so many files".to_owned());
+            return (Vec::new(), Some("the search for addresses reached its limit".to_owned()));
+        }
         let Some(names) = self.evidence.list(side, folder) else {
             return (Vec::new(), Some(format!("{} cannot be read", label(folder))));
         };
+        let spend = |bytes: usize| self.searched.update(|searched| searched + bytes as u64);
+        spend((16 << 10) + 256 * names.len());
         let (mut files, mut unread) = (Vec::new(), None);
         for (name, entry) in names
             .into_iter()
@@ -175,6 +184,7 @@ impl Case<'_> {
             let path = join(folder, &name).unwrap_or(name);
             let entry = self.follow(side, &path, entry);
             let content = entry.and_then(|entry| self.evidence.content(&path, entry));
+            spend(content.as_ref().map_or(0, |content| content.len()));
             if content.as_ref().is_some_and(|content| {
                 // UTF-16 looks binary, and hides the needle.
                 !is_terragrunt_unit(file_name(&path))

@@ -25,23 +25,21 @@ fn last_match(
         let text = crate::model::Commit::decode(&content, None);
         let mut lines =
             text.lines().rev().take(5000).map(str::trim).filter(|line| !line.starts_with('#')).filter_map(&read);
-        lines.find(|(pattern, _)| matches(pattern, &path[start..])).map(|(_, meaning)| meaning)
+        lines.find(|(pattern, _)| matches(case, pattern, &path[start..])).map(|(_, meaning)| meaning)
     });
     verdicts.last()
 }
 
 /// Whether a pattern of `.gitignore` or `.gitattributes` covers a path or a folder above it.
-fn matches(pattern: &str, path: &str) -> bool {
+fn matches(case: &Case<'_>, pattern: &str, path: &str) -> bool {
     let pattern = pattern.trim_end_matches('/');
-    let literal = pattern.split(['*', '?', '[', '/', '\\']).next_back().unwrap_or_default();
-    if pattern.is_empty() || !pattern.contains('[') && !path.contains(literal) {
+    let literal = pattern.split(['*', '?', ']', '}', '/', '\\']).next_back().unwrap_or_default();
+    if pattern.is_empty() || !path.contains(literal) {
         return false;
     }
     let anchored = [if pattern.contains('/') { "" } else { "**/" }, pattern.trim_start_matches('/')].concat();
-    let Ok(glob) = GlobBuilder::new(&anchored).literal_separator(true).build().map(|glob| glob.compile_matcher())
-    else {
-        return false;
-    };
+    let compile = || Some(GlobBuilder::new(&anchored).literal_separator(true).build().ok()?.compile_matcher().into());
+    let Some(glob) = case.memo.globs.get_or(anchored.clone(), compile) else { return false };
     glob.is_match(path) || path.match_indices('/').any(|(at, _)| glob.is_match(&path[..at]))
 }
 

@@ -43,11 +43,9 @@ fn differing(case: &Case<'_>, adds: bool) -> Vec<(String, ImportBlock)> {
         };
         let (these, those) = if adds { (change.new, change.old) } else { (change.old, change.new) };
         let (these, those) = (blocks(these), blocks(those));
+        let those: rustc_hash::FxHashSet<String> = those.into_iter().map(|block| block.to).collect();
         found.extend(
-            these
-                .into_iter()
-                .filter(|block| those.iter().all(|old| old.to != block.to))
-                .map(|block| (change.path.clone(), block)),
+            these.into_iter().filter(|block| !those.contains(&block.to)).map(|block| (change.path.clone(), block)),
         );
     }
     found
@@ -131,7 +129,7 @@ fn adopted(case: &Case<'_>, report: &mut Report, at: At, name: Option<&str>) {
     };
     if let Some((path, _)) = blocks
         .first()
-        .filter(|_| case.at_most(200, "import blocks", blocks.iter()).all(declared) && blocks.len() <= 200)
+        .filter(|_| case.at_most(2000, "import blocks", blocks.iter()).all(declared) && blocks.len() <= 2000)
     {
         let evidence = format!("the diff adds {} with a declared target", counted(blocks.len(), "import block"));
         report.confirm_by(Family::Imports, at, evidence, Some(path.clone()));

@@ -40,8 +40,8 @@ fn check(case: &Case<'_>, report: &mut Report) {
         && (first < listed || !is_partial(case) && listed > 1)
         && case.excuse().is_none();
     let mut accused = false;
+    let blocks = super::blocks::added(case).len() as u64;
     for (total, at, family) in totals {
-        let blocks = super::blocks::added(case).len() as u64;
         if total != listed && plain && !std::mem::replace(&mut accused, true) {
             let message = format!("{} stated, but {listed} listed", counted(total as usize, "import"));
             report

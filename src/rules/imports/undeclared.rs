@@ -102,9 +102,9 @@ impl<'c> Stacks<'c> {
         let named = case.named_stacks();
         let changes = case.evidence.changes().unwrap_or_default();
         let touched = |stack: &str| {
-            changes.iter().any(|change| {
-                change.path.strip_prefix(stack).is_some_and(|rest| rest.starts_with('/') || stack.is_empty())
-            })
+            let folder = if stack.is_empty() { String::new() } else { format!("{stack}/") };
+            let first = changes.get(changes.partition_point(|change| change.path < folder));
+            first.is_some_and(|change| change.path.starts_with(&folder))
         };
         let others =
             case.all_stacks().unwrap_or_default().iter().map(String::as_str).filter(|stack| !named.contains(stack));
@@ -156,15 +156,17 @@ impl<'c> Stacks<'c> {
             [] => format!("no Terraform file in the tree declares {address}"),
             stacks => format!("{address} is not in {}, nor in a local module of it", some_of(stacks, 3)),
         };
-        let others =
-            self.near.iter().chain(&self.rest).filter(|_| !self.named.is_empty() && report.findings.len() < 20);
+        // Hints take a search, and a long list of faults needs no more of them.
+        let hint = report.findings.len() < 20;
+        let others = self.near.iter().chain(&self.rest).filter(|_| !self.named.is_empty() && hint);
         if let Some(Lookup::Declared(path, line)) = others
             .map(|stack| case.look_up(Side::After, stack, address))
             .find(|found| matches!(found, Lookup::Declared(..)))
         {
             evidence += &format!("; another stack has it, in {}", place(&path, line));
         }
-        let home = self.named.iter().chain(&self.near).chain(&self.rest).next().filter(|_| address.modules.is_empty());
+        let home =
+            self.named.iter().chain(&self.near).chain(&self.rest).next().filter(|_| address.modules.is_empty() && hint);
         let declared = home.map(|stack| case.module(Side::After, stack, "resource").0).unwrap_or_default();
         let wanted = address.to_string();
         let nearest = declared

@@ -50,7 +50,9 @@ fn read(case: &Case<'_>) -> Option<([Blocks; 2], Vec<String>)> {
         }
     }
     adopted.extend(case.facts.imports.iter().map(|import| import.address.clone()));
-    Some((sides, adopted))
+    // Each is compared with every block.
+    let within = case.at_most(2000, "imported and moved addresses", adopted.iter()).count() == adopted.len();
+    within.then_some((sides, adopted))
 }
 
 fn check(case: &Case<'_>, report: &mut Report) {

@@ -88,6 +88,16 @@ fn cycles_of_modules_end() {
 }
 
 #[test]
+fn the_search_for_many_addresses_in_much_terraform_is_bounded() {
+    let repo = Repo::new();
+    let message = format!("[shop] Import\n\nImported:\n{}", repeated(2000, |n| format!("- aws_vpc.absent{n}\n")));
+    import(&repo, &commit(AUTHOR, message.as_bytes(), &file("stacks/shop/main.tf", "# remark\n".repeat(400_000))));
+    let record = last(&repo);
+    assert!(record["unchecked"].to_string().contains("too many for so many files"), "{}", record["unchecked"]);
+    assert_eq!((verdicts(&record)[0], verdicts(&record)[1999]), ("contradicted", "unverifiable"));
+}
+
+#[test]
 fn a_tree_that_is_too_deep_is_refused() {
     let repo = Repo::new();
     import(&repo, &commit(AUTHOR, FALSE_LIST.as_bytes(), &file("a/".repeat(limits::TREE_DEPTH + 1) + "b", "")));
