@@ -4,6 +4,7 @@ use std::hash::BuildHasher;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use crate::model::revert::Awaiting;
 use crate::model::{Audit, Change, Finding, Id, IssueAction, Severity};
 
 /// What the later commits of the range did.
@@ -13,6 +14,8 @@ pub(super) struct Links {
     commits: Vec<Id>,
     /// Who reverts a commit.
     reverts: FxHashMap<Id, Id>,
+    /// The reverts that name their commit by its subject alone.
+    awaiting: Awaiting,
     /// The nearest commit that cites a commit, with digests of the paths that it changes.
     citations: FxHashMap<Id, (Id, Vec<u64>)>,
     /// The nearest commit that changes a path, and the digest of what it leaves there.
@@ -39,7 +42,7 @@ impl Links {
         let identity = digest((&commit.author.email, commit.author.time.timestamp(), &commit.message));
         let twin = self.commits[*self.messages.entry(identity).or_insert(number) as usize];
         audit.twin_of = (twin != commit.id).then_some(twin);
-        audit.reverted_by = self.reverts.remove(&commit.id);
+        audit.reverted_by = self.reverts.remove(&commit.id).or(self.awaiting.take(commit.subject()));
         let citation = self.citations.remove(&commit.id);
         for finding in
             audit.findings.iter_mut().filter(|finding| finding.severity > Severity::Note || finding.waived.is_some())
@@ -81,6 +84,11 @@ impl Links {
         let (id, footprint) = (audit.commit.id, &audit.footprint);
         if audit.reverted_by.is_none() {
             self.reverts.extend(footprint.reverts.iter().map(|&reverted| (reverted, id)));
+            let refuted = || audit.findings.iter().any(|finding| finding.rule == "commits/revert");
+            let partial = || audit.commit.message.to_lowercase().contains("partial");
+            if audit.facts.subject.revert && footprint.reverts.is_empty() && !refuted() && !partial() {
+                self.awaiting.add(id, audit.commit.subject());
+            }
         }
         if footprint.cites.len() * footprint.changes.len() < 100_000 {
             for &cited in &footprint.cites {

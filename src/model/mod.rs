@@ -8,6 +8,7 @@ mod evidence;
 mod facts;
 mod id;
 pub mod limits;
+pub(crate) mod revert;
 mod tag;
 mod verdict;
 mod version;

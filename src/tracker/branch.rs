@@ -8,6 +8,7 @@ use anyhow::{Context, Result};
 use rustc_hash::FxHashMap;
 use sha2::{Digest, Sha256};
 
+use crate::model::revert::Awaiting;
 use crate::model::{Commit, CommitRole, Id, IssueAction, IssueRef, Resolved};
 use crate::repo::{Reader, Repo};
 
@@ -110,7 +111,7 @@ impl Entry {
         });
         Self {
             id: commit.id,
-            subject: without_number(commit.subject()).to_owned(),
+            subject: commit.subject().to_owned(),
             fingerprint: (!facts.issues.is_empty()).then(|| Fingerprint::of(commit)),
             reverts: reverts.collect(),
             closes: facts
@@ -140,12 +141,12 @@ impl History {
     fn reverts(&self, repo: &Repo) -> FxHashMap<usize, Id> {
         let mut reverted = FxHashMap::default();
         // Reverts that await an older commit: one with a subject, and any twins of one that is reverted.
-        let mut by_subject: FxHashMap<&str, Id> = FxHashMap::default();
+        let mut by_subject = Awaiting::default();
         let mut by_twin: FxHashMap<Fingerprint, Id> = FxHashMap::default();
         let reader = repo.reader();
         for (place, entry) in self.commits.iter().enumerate() {
             let twin = entry.fingerprint.and_then(|fingerprint| by_twin.get(&fingerprint).copied());
-            if let Some(revert) = by_subject.remove(entry.subject.as_str()).or(twin) {
+            if let Some(revert) = by_subject.take(&entry.subject).or(twin) {
                 reverted.entry(place).or_insert(revert);
             }
             if reverted.contains_key(&place) {
@@ -154,7 +155,7 @@ impl History {
             let mut undone: Vec<Id> = entry.reverts.iter().copied().filter(|id| self.places.contains_key(id)).collect();
             if undone.is_empty() {
                 // A rebase or a squash leaves a revert naming a hash that the branch does not have.
-                by_subject.extend(reverted_subject(&entry.subject).map(|subject| (subject, entry.id)));
+                by_subject.add(entry.id, &entry.subject);
             }
             for merge in
                 undone.clone().into_iter().filter_map(|id| reader.commit(id).ok()).filter(|commit| commit.is_merge())
@@ -168,15 +169,4 @@ impl History {
         }
         reverted
     }
-}
-
-/// A subject less the ` (#12)` that a forge adds when it squashes.
-fn without_number(subject: &str) -> &str {
-    let split = subject.strip_suffix(')').and_then(|rest| rest.rsplit_once(" (#"));
-    split.filter(|(_, number)| number.parse::<u64>().is_ok()).map_or(subject, |(subject, _)| subject)
-}
-
-/// The subject that git quotes in the subject of a revert.
-fn reverted_subject(subject: &str) -> Option<&str> {
-    Some(without_number(subject.strip_prefix("Revert \"")?.strip_suffix('"')?))
 }

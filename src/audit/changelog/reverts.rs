@@ -4,6 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::history::{History, Index};
 use crate::changelog::{Target, Words};
+use crate::model::revert::{reverted_subject, without_number};
 
 pub struct Reverted {
     pub change: Index,
@@ -19,7 +20,9 @@ pub fn reverted(history: &History, range: &[Index]) -> Vec<Reverted> {
         return Vec::new();
     }
     let inside: FxHashSet<Index> = range.iter().copied().collect();
-    let titled: FxHashMap<&str, Index> = range.iter().rev().map(|&at| (&*history.nodes[at].title, at)).collect();
+    let titles = range.iter().rev().map(|&at| (&*history.nodes[at].title, at));
+    let titled: FxHashMap<&str, Index> =
+        titles.clone().map(|(title, at)| (without_number(title), at)).chain(titles).collect();
     let (mut undone, mut found) = (FxHashSet::default(), Vec::new());
     // What the commits so far, which are later ones, say and cite.
     let (mut later, mut cited): (Vec<Words>, FxHashSet<&Target>) = Default::default();
@@ -35,7 +38,7 @@ pub fn reverted(history: &History, range: &[Index]) -> Vec<Reverted> {
         if !node.subject.revert || node.title.to_lowercase().contains("partial") {
             continue;
         }
-        let quoted = || titled.get(node.title.strip_prefix("Revert \"")?.rsplit_once('"')?.0).copied();
+        let quoted = || titled.get(&*reverted_subject(&node.title)?).copied();
         let mut targets: Vec<Index> = node.reverts.iter().filter_map(|hex| history.by_hash(hex)).collect();
         targets.retain(|target| inside.contains(target));
         if targets.is_empty() {

@@ -134,6 +134,7 @@ impl Deref for Record {
 /// Marks the reverts that cancel out, and the commits that go with a reverted merge.
 pub(super) fn cancel_reverts(repo: &Repo, records: &mut [Record]) {
     let here: FxHashSet<Id> = records.iter().map(Record::id).collect();
+    let reverting: FxHashSet<Id> = records.iter().filter_map(|record| record.reverted_by).collect();
     let mut merged: FxHashMap<Id, Id> = FxHashMap::default();
     for record in records {
         let Record { audit, cancels, .. } = record;
@@ -144,6 +145,7 @@ pub(super) fn cancel_reverts(repo: &Repo, records: &mut [Record]) {
         }
         audit.reverted_by = audit.reverted_by.or(merged.remove(&audit.commit.id));
         let reverts = &audit.footprint.reverts;
-        *cancels = !reverts.is_empty() && reverts.iter().all(|id| here.contains(id));
+        *cancels =
+            (!reverts.is_empty() || reverting.contains(&audit.commit.id)) && reverts.iter().all(|id| here.contains(id));
     }
 }

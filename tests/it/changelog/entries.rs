@@ -87,6 +87,16 @@ fn a_change_that_the_release_takes_back() {
 }
 
 #[test]
+fn a_squashed_revert_takes_a_change_back() {
+    let repo = Repo::new();
+    release(&repo, "1.0.0", &["First release"]);
+    work(&repo, "Add a dark mode (#4)");
+    repo.remove("src").commit("Revert \"Add a dark mode\" (#5)\n\nReverts acme/shop#4");
+    release(&repo, "1.1.0", &["Add a dark mode (#4)"]);
+    assert_eq!(findings(&repo, &[]), ["warning reverted-entry 1.1.0"]);
+}
+
+#[test]
 fn a_missing_entry_needs_a_habit() {
     let audit = |listed: usize| {
         let repo = Repo::new();

@@ -106,6 +106,19 @@ fn a_revert_is_known_through_a_merge_and_after_a_rebase() {
 }
 
 #[test]
+fn a_quoted_subject_reverts_only_the_commit_that_has_it() {
+    let messages = [
+        "feat: sorting\n\nCloses #1",
+        "Mend the cart (#40)\n\nCloses #2",
+        "Mend the cart (#41)\n\nCloses #3",
+        "revert: feat: sorting",
+        "Revert \"Mend the cart (#40)\" (#42)",
+    ];
+    let actions = actions(&Mock::new(Api::Github, 3).apply(&history(messages)));
+    assert_eq!(actions, ["#1 skipped reverted", "#2 skipped reverted", "#3 done comment close"]);
+}
+
+#[test]
 fn a_commit_waits_for_the_closing_branch() {
     let (mock, repo) = (Mock::new(Api::Github, 1), history([""; 0]));
     repo.git(&["clone", "--bare", ".", "../origin"]);
