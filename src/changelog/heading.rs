@@ -45,6 +45,25 @@ fn is_day(word: &str) -> bool {
     matches!(word.as_bytes(), [b'1' | b'2', _, _, _, b'-' | b'/', ..]) && date::find(word).is_some()
 }
 
+/// `2026.03.04` or `04.03.2026`, which also spell versions.
+fn is_dotted_day(word: &str) -> bool {
+    matches!(word.split('.').map(str::len).collect::<Vec<_>>()[..], [4, 2, 2] | [2, 2, 4])
+        && word.starts_with(|c: char| c.is_ascii_digit())
+        && date::find(word).is_some()
+}
+
+/// Whether the words begin with such a day, and go on to the version that it dates.
+fn dates_a_version(words: &[&str]) -> bool {
+    let [day, rest @ ..] = words else { return false };
+    let next = rest.iter().find(|word| !among(LEAD, word));
+    is_dotted_day(day)
+        && next.is_some_and(|word| {
+            !is_day(word)
+                && !is_dotted_day(word)
+                && Version::parse(word).is_some_and(|version| version.numbers.len() > 1)
+        })
+}
+
 impl Heading {
     /// Reads the heading of a release. `inside` the section of another, only an unmistakable one counts.
     pub fn parse(text: &str, inside: bool) -> Option<Self> {
@@ -55,7 +74,9 @@ impl Heading {
         let words = plain.split(|c: char| c.is_whitespace() || "()[]{},:|–—".contains(c));
         let words = words.map(|word| word.trim_matches(|c: char| !c.is_alphanumeric() && c != '@'));
         let words: Vec<&str> = words.filter(|word| !word.is_empty()).collect();
-        let versioned = |(at, word): (usize, &&str)| Some((at, Version::parse(word).filter(|_| !is_day(word))?));
+        let versioned = |(at, word): (usize, &&str)| {
+            Some((at, Version::parse(word).filter(|_| !is_day(word) && !dates_a_version(&words[at..]))?))
+        };
         let Some((at, version)) = words.iter().enumerate().find_map(versioned) else {
             return Self::without_version(&words).filter(|_| !inside);
         };

@@ -23,6 +23,7 @@ fn reads_the_usual_headings() {
         "### Version 1.2.0 — 4 Mar 2026",
         "## 🚀 Release v1.2.0 / 2026/03/04",
         "## 2026-03-04, Version 1.2.0 (Current)",
+        "## 2026.03.04 - v1.2.0",
         "## <small>1.2.0 (2026-03-04)</small>",
         "## <a name=\"1.2.0\"></a> **1.2.0** _(2026-03-04)_",
         "<h2>1.2.0 - 2026.03.04</h2>",
@@ -42,6 +43,7 @@ fn reads_the_usual_headings() {
     assert_eq!(outline("# 1.1.0\n### Features\n- a\n### 1.0.1\n### Bug Fixes\n- b\n## 1.0.0"), "1.1.0 1.0.1 1.0.0");
     assert_eq!(outline("## 2.1\n### 2.1.1\n- a\n### 2.1.0\n- b\n## 1.x\n### 1.0.0"), "2.1.1 2.1.0 1.0.0");
     assert_eq!(outline("## 1.0.0 (03/04/2026)\n## 2026-01-05\n"), "1.0.0 2026-01-05");
+    assert_eq!(outline("## 04.03.2026, Version 1.1.0\n## 2026.01.05\n"), "1.1.0 2026.01.05");
 }
 
 #[test]

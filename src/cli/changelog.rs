@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 
 use super::check::FailOn;
 use super::context::read;
-use super::output::Output;
+use super::output::{Output, format_of};
 use super::{Context, Status, tell};
 use crate::audit::Auditor;
 use crate::audit::changelog::{Source, locate};
@@ -25,9 +25,9 @@ pub struct Args {
     /// Audit only the release with this tag
     #[arg(long, value_name = "TAG")]
     release: Option<String>,
-    /// The output format
-    #[arg(long, default_value = "text", ignore_case = true)]
-    format: Kind,
+    /// The output format [default: by the ending of -o, else text]
+    #[arg(long, ignore_case = true)]
+    format: Option<Kind>,
     /// The least severity that makes the exit status 1
     #[arg(long, value_name = "SEVERITY", default_value = "error", ignore_case = true)]
     fail_on: FailOn,
@@ -39,6 +39,7 @@ pub struct Args {
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Kind {
     Text,
+    #[value(alias = "md")]
     Markdown,
     Json,
 }
@@ -65,8 +66,14 @@ pub fn run(args: Args, context: &Context) -> Result<Status> {
         }
     }
     let file = args.output.as_deref();
-    let mut out = if matches!(args.format, Kind::Text) { Output::styled(file)? } else { Output::plain(file)? };
-    match args.format {
+    if let Some(output) = file.and_then(|file| file.canonicalize().ok()) {
+        let tracked = audit.files.iter().filter_map(|log| Some(repo.work_tree()?.join(&log.path)));
+        let is_log = tracked.chain(args.file).any(|log| log.canonicalize().is_ok_and(|log| log == output));
+        ensure!(!is_log, "-o names the change log itself, which the report on it would replace; name another file");
+    }
+    let format = args.format.or_else(|| format_of(file?)).unwrap_or(Kind::Text);
+    let mut out = if matches!(format, Kind::Text) { Output::styled(file)? } else { Output::plain(file)? };
+    match format {
         Kind::Text => render::text(&mut out, &audit)?,
         Kind::Markdown => render::markdown(&mut out, &audit)?,
         Kind::Json => render::json(&mut out, &audit)?,
@@ -77,6 +84,9 @@ pub fn run(args: Args, context: &Context) -> Result<Status> {
 
 /// The file on disk, or else the one with that path at HEAD, as in a bare repository.
 fn named(repo: &Repo, reader: &Reader<'_>, tree: Id, file: &Path) -> Result<Source> {
+    if file.is_dir() {
+        return Err(locate::not_found(reader, tree, Some(&file.to_string_lossy())));
+    }
     let root = repo.work_tree().and_then(|root| root.canonicalize().ok());
     let whole = file.canonicalize().or_else(|_| Path::new(".").canonicalize().map(|here| here.join(file)))?;
     let inside = root.and_then(|root| whole.strip_prefix(root).ok().map(slashed));

@@ -66,6 +66,11 @@ impl Output {
     }
 }
 
+/// The format that the ending of a file's name stands for.
+pub fn format_of<F: clap::ValueEnum>(file: &Path) -> Option<F> {
+    F::from_str(file.extension()?.to_str()?, true).ok()
+}
+
 fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }

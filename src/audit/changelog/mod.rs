@@ -9,7 +9,7 @@ mod reverts;
 mod scope;
 mod sections;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use serde::Serialize;
 
 use super::Auditor;
@@ -99,6 +99,12 @@ impl Auditor<'_> {
         only: Option<&Tag>,
         jobs: usize,
     ) -> Result<LogAudit> {
+        if let (Some(only), [first, rest @ ..]) = (only, sources) {
+            let series = sources.iter().flat_map(|it| Series::of(&it.log, &it.path, tags.releases()));
+            let logs = if rest.is_empty() { &first.path } else { "any change log" };
+            let is_own = series.flat_map(|series| series.tags).any(|(tag, _)| tag.name == only.name);
+            ensure!(is_own, "{} is not among the releases of {logs}", only.name);
+        }
         self.audit_logs(sources, commit, tags, (only, only), jobs)
     }
 

@@ -1,6 +1,6 @@
 //! Which file the command reads, how it ends, and what it prints.
 
-use super::{NONE, edit, findings, release, work};
+use super::{NONE, edit, findings, log, release, work};
 use crate::support::Repo;
 
 /// A repository whose 1.1.0 has no section.
@@ -41,10 +41,35 @@ fn what_is_not_there_ends_with_the_nearest() {
     repo.audit(&["changelog", "CHANGELOG.txt"]).expect(2, "the nearest at HEAD: CHANGELOG.md");
     repo.audit(&["changelog", "--release", "1.1.0"]).expect(2, "v1.1.0");
     repo.audit(&["changelog", "src/Paging"]).expect(2, "no heading with a version");
+    repo.audit(&["changelog", "src"]).expect(2, "the nearest at HEAD: CHANGELOG.md");
     repo.git(&["mv", "CHANGELOG.md", "CHANGLOG.md"]);
     repo.commit("Slip");
     repo.audit(&["changelog", "-o", "report.txt"]).expect(2, "CHANGLOG.md");
     assert!(!repo.path.join("report.txt").exists());
+}
+
+#[test]
+fn the_report_takes_the_format_of_its_file_and_never_replaces_the_log() {
+    let repo = faulty();
+    repo.audit(&["changelog", "-o", "report.json"]).expect(0, "");
+    assert_eq!(repo.shell("cat report.json").json()["findings"][0]["version"], "1.1.0");
+    let before = log(&repo);
+    repo.audit(&["changelog", "-o", "CHANGELOG.md"]).expect(2, "the change log itself");
+    repo.write("../copy.md", &before).audit(&["changelog", "../copy.md", "-o", "../copy.md"]).expect(2, "itself");
+    assert_eq!(log(&repo), before);
+}
+
+#[test]
+fn a_release_of_another_package_is_refused() {
+    let repo = Repo::new();
+    repo.write("api/CHANGELOG.md", "## 1.0.0\n- Paging\n")
+        .write("web/CHANGELOG.md", "## 1.0.0\n- Sorting\n")
+        .commit("Begin");
+    repo.git(&["tag", "api-v1.0.0"]);
+    repo.git(&["tag", "web-v1.0.0"]);
+    assert_eq!(findings(&repo, &["api/CHANGELOG.md", "--release", "api-v1.0.0"]), NONE);
+    repo.audit(&["changelog", "web/CHANGELOG.md", "--release", "api-v1.0.0"])
+        .expect(2, "not among the releases of web/");
 }
 
 #[test]
