@@ -24,10 +24,11 @@ impl Tags {
         Ok(Self { all })
     }
 
-    /// The tag with exactly this name, with or without `refs/tags/`.
+    /// The tag with this name, also as git spells it: after `refs/tags/` or `tags/`, or before `^{}`.
     pub fn named(&self, name: &str) -> Option<&Tag> {
-        let name = name.strip_prefix("refs/tags/").unwrap_or(name);
-        self.all.iter().find(|tag| tag.name == name)
+        let name = ["^{}", "^{commit}", "^0"].iter().find_map(|peel| name.strip_suffix(peel)).unwrap_or(name);
+        let find = |folder: &&str| self.all.iter().find(|tag| Some(&*tag.name) == name.strip_prefix(folder));
+        ["refs/tags/", "", "tags/"].iter().find_map(find)
     }
 
     /// The tags that spell a version, oldest version first, less floating ones such as `v1` beside `v1.4.2`.

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Context as _, Result};
 
 use super::check::FailOn;
-use super::output::Output;
+use super::output::{Output, format_of};
 use super::range::Progress;
 use super::{Context, Status, tell};
 use crate::audit::Auditor;
@@ -80,11 +80,12 @@ pub fn run(args: Args, context: &Context) -> Result<Status> {
     let scope = Scope::find(&repo, &tags, args.request()?)?;
     let (file, format) = (args.output.as_deref(), args.format());
     let mut out = if format == Format::Text { Output::styled(file) } else { Output::plain(file) }?;
-    let links = if format == Format::Json { Links::default() } else { args.links(&repo)? };
+    let links = args.links(&repo)?;
     args.trackers.inform(&mut auditor, &repo, || repo.walk(&scope.revs), Some(scope.tip), context)?;
 
     let mut progress = Progress::new();
-    let mut release = Release::audit(&auditor, scope, args.group_by, context.jobs(), |c| progress.advance(c))?;
+    let mut release =
+        Release::audit(&auditor, scope, links.remote.as_ref(), args.group_by, context.jobs(), |c| progress.advance(c))?;
     drop(progress);
     if !args.no_changelog {
         release.add_changelog(&auditor, &tags, context.jobs())?;
@@ -137,8 +138,7 @@ impl Args {
     }
 
     fn format(&self) -> Format {
-        let by_ending = || clap::ValueEnum::from_str(self.output.as_ref()?.extension()?.to_str()?, true).ok();
-        self.format.or_else(by_ending).unwrap_or(Format::Text)
+        self.format.or_else(|| format_of(self.output.as_deref()?)).unwrap_or(Format::Text)
     }
 
     /// The options, other than those of the scope, that the report must name to be made again.

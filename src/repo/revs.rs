@@ -26,9 +26,13 @@ pub struct Revs {
     pub paths: Vec<String>,
 }
 
-/// Reads a date as git does. A bare day means its first second in UTC, or its last for `end_of_day`.
+/// Reads a date as git does. A bare day or month means its first second in UTC, or its last for `end_of_day`.
 pub fn parse_date(text: &str, end_of_day: bool) -> Result<i64> {
-    if let Ok(day) = text.parse::<NaiveDate>() {
+    let month = || {
+        let first = format!("{text}-01").parse::<NaiveDate>().ok().filter(|_| text.len() == "2026-04".len())?;
+        if end_of_day { first.checked_add_months(chrono::Months::new(1))?.pred_opt() } else { Some(first) }
+    };
+    if let Some(day) = text.parse::<NaiveDate>().ok().or_else(month) {
         return Ok(day.and_time(NaiveTime::MIN).and_utc().timestamp() + if end_of_day { 86_399 } else { 0 });
     }
     let time = gix::date::parse(text, Some(gix::date::ZonedDateTime::now()));

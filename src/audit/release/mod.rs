@@ -30,6 +30,7 @@ use super::Auditor;
 use super::changelog::LogFinding;
 use crate::config::Config;
 use crate::model::{Commit, Finding, Summary};
+use crate::repo::Remote;
 use crate::rules;
 
 /// The families whose findings lead their severity: what a message hides matters more than what it gets wrong.
@@ -72,10 +73,11 @@ pub struct Provenance {
 }
 
 impl Release {
-    /// Audits the commits of `scope`, and tells `progress` of each.
+    /// Audits the commits of `scope`, and tells `progress` of each. `home` is where the repository is published.
     pub fn audit(
         auditor: &Auditor<'_>,
         scope: Scope,
+        home: Option<&Remote>,
         grouping: Option<Grouping>,
         jobs: usize,
         mut progress: impl FnMut(&Commit),
@@ -105,7 +107,7 @@ impl Release {
             changelog: None,
             has_stacks: areas.are_stacks(),
             ledger: Ledger::of(&commits, areas.are_stacks()),
-            issues: Issues::of(&commits),
+            issues: Issues::of(&commits, home),
             leftovers: Leftovers { generated_added, ..leftovers },
             notes: Notes::of(&commits, grouping),
             authors: Authors::of(&commits),

@@ -90,6 +90,38 @@ fn a_revert_takes_back_a_closed_issue_and_its_note() {
 }
 
 #[test]
+fn a_revert_with_no_hash_is_known_by_the_subject_that_it_quotes() {
+    let repo = Repo::new();
+    repo.write("a", "1").commit("feat: paging (#20)\n\nCloses #1");
+    repo.write("b", "1").commit("feat: sorting\n\nCloses #2");
+    repo.write("c", "1").commit("feat: search (#21)\n\nCloses #3");
+    repo.write("d", "1").commit("feat: export\n\nCloses #4");
+    repo.remove("a").commit("Revert \"feat: paging\" (#22)\n\nReverts acme/shop#20");
+    repo.remove("b").commit("revert: feat: sorting");
+    repo.remove("c").commit("Revert \"feat: search\" (#23)");
+    repo.write("c", "1").commit("Reapply \"feat: search\" (#24)");
+    assert_eq!(report(&repo, &[])["closed"], json!(["#3", "#4"]));
+    assert_eq!(notes(&repo, &[]), ["Features: export, search (#21)"]);
+    repo.write("d", "2").commit("Revert \"feat: export\"\n\nA partial revert: only the default goes back.");
+    assert_eq!(report(&repo, &[])["closed"], json!(["#3", "#4"]));
+}
+
+#[test]
+fn an_issue_counts_once_however_it_is_written() {
+    let repo = Repo::new();
+    let others = ["other/shop#7", "https://example.org/acme/shop/issues/7"];
+    for id in ["#7", "https://example.com/acme/shop/issues/7", "Acme/Shop#7", "GH-7"].iter().chain(&others) {
+        repo.commit(format!("Mend the cart\n\nCloses {id}"));
+    }
+    let expected = json!(["#7", others[0], others[1]]);
+    assert_eq!(report(&repo, &["--repo-url", "https://example.com/acme/shop"])["closed"], expected);
+    repo.git(&["remote", "add", "origin", "git@example.com:acme/shop.git"]);
+    let report = report(&repo, &[]);
+    assert_eq!(report["closed"], expected);
+    assert_eq!(report["issues"]["closed"][0]["commits"].as_array().unwrap().len(), 4);
+}
+
+#[test]
 fn reverting_a_merge_takes_back_all_that_it_brought() {
     let repo = Repo::new();
     repo.write("base", "1").commit("feat: base");

@@ -198,3 +198,23 @@ fn a_commit_made_with_no_clock_does_not_stretch_the_report() {
     }
     repo.audit(&["release", "--format=html"]).expect(0, "1 April to 9 April 2026").expect(0, "commits per day");
 }
+
+#[test]
+fn a_tag_is_a_release_however_git_spells_it() {
+    let repo = Repo::new();
+    line(&repo, &["a v1.0.0", "b v1.1.0"]);
+    for name in ["refs/tags/v1.1.0", "tags/v1.1.0", "v1.1.0^{}", "v1.1.0^{commit}", "v1.1.0^0"] {
+        assert_eq!(covered(&repo, &[name]), (json!("v1.0.0"), "b".into()), "{name}");
+    }
+}
+
+#[test]
+fn a_bare_month_is_the_whole_month() {
+    let repo = Repo::new();
+    for (time, subject) in
+        [("03-31 23:59:59", "a"), ("04-01 00:00:00", "b"), ("04-30 23:59:59", "c"), ("05-01 00:00:00", "d")]
+    {
+        commit_on(&repo, &format!("2026-{time}"), subject);
+    }
+    assert_eq!(covered(&repo, &["--since", "2026-04", "--until", "2026-04"]).1, "c b");
+}
