@@ -64,7 +64,8 @@ impl Auditor<'_> {
             Some(("baseline", baseline?.reason.0.as_str()))
         };
         let trailers = audit.facts.trailers.iter().filter(|trailer| trailer.key.eq_ignore_ascii_case(TRAILER));
-        let reason = trailers.filter_map(|trailer| reason_for(&trailer.value, rule)).max_by_key(|reason| reason.len());
+        let reason =
+            trailers.clone().filter_map(|trailer| reason_for(&trailer.value, rule)).max_by_key(|reason| reason.len());
         let by_trailer = reason.filter(|reason| !reason.is_empty() && !self.config.forbid_waiver_trailers);
         if let Some((by, reason)) = by_hash().or(by_trailer.map(|reason| ("trailer", reason))).or_else(by_baseline) {
             finding.waived = Some(Waiver { by, reason: reason.to_owned(), severity: finding.severity });
@@ -73,6 +74,11 @@ impl Auditor<'_> {
             finding.evidence(format!("the configuration forbids {TRAILER} trailers"));
         } else if reason.is_some() {
             finding.evidence(format!("the {TRAILER} trailer gives no reason, so it does not count"));
+        } else if let Some(trailer) = trailers.clone().next() {
+            let name = trailer.value.split([' ', ',', ':']).next().unwrap_or_default();
+            finding
+                .evidence
+                .extend(rules::lookup(name).err().map(|problem| format!("the {TRAILER} trailer names an {problem}")));
         }
     }
 }

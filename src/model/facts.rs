@@ -313,6 +313,8 @@ pub enum PromiseKind {
     DocsOnly,
     CommentsOnly,
     TestsOnly,
+    /// "No code changes", which allows changes to settings.
+    NoCode,
 }
 
 /// A statement that the commit changes one kind of thing and nothing else.

@@ -194,6 +194,10 @@ fn is_foreign(sentence: &Sentence, tokens: &[Token<'_>], at: usize, hex: &str, v
             | "@"
             | "deploy"
             | "build"
+            | "did"
+            | "does"
+            | "ported"
+            | "borrowed"
     );
     let name = |(place, token): (usize, &Token<'_>)| {
         let proper = place > 0 && token.is_capitalised() && token.word.len() > 1 && !tokens[place - 1].is_mark();

@@ -156,7 +156,9 @@ fn count(message: &Message<'_>, sentence: &Sentence, at: usize) -> Option<Count>
         && message.asserts(sentence, at)
         && !tokens[at].code;
     let form = if firm { Form::Sentence } else { Form::Loose };
-    let diffstat = unit_of == Unit::Files && adjectives.is_empty() && done.is_some_and(|done| done.word == "changed");
+    let signed = rest.0.get(1).is_some_and(|next| rest.next_word() == "," && signed_pair(next, form).is_some());
+    let diffstat =
+        unit_of == Unit::Files && adjectives.is_empty() && (signed || done.is_some_and(|done| done.word == "changed"));
     let form = if diffstat && is_own_diffstat(message, sentence, at, rest) { Form::Listed } else { form };
     let suffix = adjectives
         .last()
@@ -255,6 +257,14 @@ pub fn parse(message: &Message<'_>) -> Vec<Count> {
         return counts;
     }
     for (sentence, tokens) in message.all() {
+        // "Files changed: 2".
+        if let [files, changed, colon, amount, rest @ ..] = tokens
+            && matches!((files.word, changed.word, colon.word), ("files", "changed" | "modified", ":"))
+            && let Some(number) = digits(amount.word).filter(|_| rest.iter().all(Token::is_mark))
+        {
+            let form = if message.asserts(sentence, 0) { Form::Sentence } else { Form::Loose };
+            counts.push(Count { unit: Unit::Files, number, about: false, suffix: None, form, at: amount.at() });
+        }
         // The numbers after "N files changed," belong to the same diffstat.
         let mut diffstat = false;
         for (at, token) in tokens.iter().enumerate().filter(|(_, token)| token.digit || number(token).is_some()) {

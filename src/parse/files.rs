@@ -42,6 +42,16 @@ fn named<'a>(message: &Message<'a>, input: Words<'a>) -> Parsed<'a, Named<'a>> {
     let open = first.text.contains('{') && !first.text.contains('}');
     let last =
         input.0.iter().take(40).position(|token| !open || token.text.contains('}')).ok_or(nom::Err::Error(()))?;
+    // So may a path in backticks or quotation marks: `docs/user guide.md`.
+    let joins = |pair: &[Token<'_>]| {
+        (pair[1].code || pair[1].quoted)
+            && &message.text[pair[0].end() as usize..pair[1].start as usize] == " "
+            && !pair[1].word.starts_with('-')
+    };
+    let spaced = ((first.code || first.quoted) && first.text.contains('/') && !path::names_a_file(first.text))
+        .then(|| input.0.windows(2).take(4).take_while(|pair| joins(pair)).count());
+    let last =
+        spaced.filter(|&end| path::names_a_file(input.0[end].text) && !first.text.ends_with('/')).unwrap_or(last);
     let at = first.to(&input.0[last]);
     let is_path =
         |path: &&str| path.contains('/') || path::names_a_file(path) || path.ends_with('}') && path.contains('.');

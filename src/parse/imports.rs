@@ -156,7 +156,7 @@ fn id<'a>(input: Words<'a>) -> Parsed<'a, Option<&'a str>> {
         _ => None,
     });
     alt((
-        preceded((word!("→" | "←"), opt(word!("id")), opt(word!(":" | "="))), value()).map(Some),
+        preceded((word!("→" | "←" | "|"), opt(word!("id")), opt(word!(":" | "="))), value()).map(Some),
         named().map(Some),
         remark,
     ))
@@ -166,7 +166,23 @@ fn id<'a>(input: Words<'a>) -> Parsed<'a, Option<&'a str>> {
 /// Whether the verb at `at` says that something was imported: not "could not import", "after import" or "drop the import".
 fn is_statement(tokens: &[Token<'_>], at: usize) -> bool {
     let clause = clause_before(tokens, at);
-    !negates(clause)
+    let put_off = !tokens[at].word.ends_with("ed")
+        && has!(
+            tokens[at..tokens.len().min(at + 12)],
+            "later"
+                | "follow-up"
+                | "followup"
+                | "once"
+                | "deferred"
+                | "pending"
+                | "postponed"
+                | "skipped"
+                | "future"
+                | "tomorrow"
+                | "blocked"
+        );
+    !put_off
+        && !negates(clause)
         && !supposes(&tokens[..at])
         && !has!(
             before(clause, clause.len(), 3),
@@ -250,7 +266,10 @@ pub fn parse<'a>(message: &'a Message<'a>, subject: &Subject) -> (Vec<Import>, V
             let program = word_before(tokens, at, 1).rsplit('/').next().unwrap_or_default();
             let command = tokens[at].word == "import"
                 && is!(program, "terraform" | "tofu" | "terragrunt" | "tg" | "tf")
-                && (tokens[at].code || sentence.kind == Kind::Code);
+                && (tokens[at].code
+                    || sentence.kind == Kind::Code
+                    || at == 1
+                    || tokens.get(at + 1).is_some_and(|flag| flag.word.starts_with('-')));
             let found = reader
                 .after_verb(Words(&tokens[at + 1..]), command)
                 .ok()

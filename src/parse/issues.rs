@@ -197,7 +197,12 @@ impl Scanner<'_> {
             }
             Shape::Qualified => true,
             Shape::Word => known && weight == Some(Weight::Label),
-            Shape::Placeholder => weight == Some(Weight::Label),
+            Shape::Placeholder => {
+                weight == Some(Weight::Label)
+                    || keyword.is_some_and(|keyword| keyword.action == IssueAction::Closes)
+                        && at == 1
+                        && tokens.len() <= 3
+            }
             Shape::Key => known || weight.is_some() || enclosed || leads_subject,
             Shape::Mixed => {
                 known
@@ -262,7 +267,11 @@ impl Scanner<'_> {
                 .or_else(|| keyword(&tokens[..at]))
                 .or_else(listed)
                 .or_else(trailer);
-            if self.accepts(&id, governing, sentence, at, rest) {
+            // In `[#7](https://…/7)` the address repeats the id.
+            let repeats = id.kind == IssueKind::Url
+                && word_before(tokens, at, 2) == "]"
+                && found.last().is_some_and(|last| last.number == id.number);
+            if !repeats && self.accepts(&id, governing, sentence, at, rest) {
                 let Keyword { action, negated, partial, .. } = governing.unwrap_or(Keyword {
                     action: IssueAction::Mentions,
                     negated: false,

@@ -195,6 +195,21 @@ impl<'a> Builder<'a> {
         }
         let introduced = self.previous.trim_end_matches('*').ends_with(':')
             || self.sentences.last().is_some_and(|last| last.kind == Kind::Heading);
+        // A table is a list whose header row, if nothing above introduces it, does.
+        let row = body.strip_prefix('|').filter(|_| {
+            body.ends_with('|') && open.is_none_or(|(kind, ..)| kind != Kind::Code) && !self.sentences.is_empty()
+        });
+        let in_table = self.previous.trim_start().starts_with('|');
+        match row {
+            Some(cells) if !cells.contains(char::is_alphanumeric) => return (None, body),
+            Some(cells) if in_table || !introduced || cells.contains("mport") => {
+                let kind = if in_table { Kind::Item } else { Kind::Paragraph };
+                self.begin(kind, indent);
+                return (Some(kind), cells);
+            }
+            Some(_) => return (None, body),
+            None => {}
+        }
         let in_list = self.lists.last().map(|list| list.0);
         let (kind, content) =
             match (open, bullet(body, introduced || open.is_none() || self.previous.trim_start().starts_with("+ "))) {
@@ -204,6 +219,7 @@ impl<'a> Builder<'a> {
                 }
                 (Some((Kind::Code, depth, _)), _) if indent >= depth => (Kind::Code, body),
                 (_, Some(content)) => (Kind::Item, content),
+                (Some(_), _) if self.previous.contains(" | ") && is_diffstat_total(body) => (Kind::Paragraph, body),
                 _ if heading(body).is_some() && indent < 4 => (Kind::Heading, heading(body).unwrap_or(body)),
                 _ if self.is_bare_item(indent, body, introduced, open) => (Kind::Item, body),
                 (None, _) if indent >= in_list.map_or(4, |depth| depth + 6) => (Kind::Code, body),
@@ -284,9 +300,7 @@ impl<'a> Builder<'a> {
             "closes" | "fixes" | "resolves" | "refs" | "modified" | "deleted" | "renamed"
         );
         let capital = body.starts_with(|c: char| c.is_ascii_uppercase());
-        let diffstat = first.starts_with(|c: char| c.is_ascii_digit())
-            && body.contains(" changed")
-            && self.previous.ends_with(|c: char| c.is_ascii_alphanumeric());
+        let diffstat = is_diffstat_total(body) && self.previous.ends_with(|c: char| c.is_ascii_alphanumeric());
         !unfinished && if cut_short { capital || keyword || label || diffstat } else { label && (capital || keyword) }
     }
 
@@ -365,6 +379,12 @@ impl<'a> Builder<'a> {
         self.open = None;
         self.section = self.section.filter(|&at| at < self.sentences.len());
     }
+}
+
+/// `3 files changed, …`
+fn is_diffstat_total(line: &str) -> bool {
+    let rest = line.trim_start_matches(|c: char| c.is_ascii_digit());
+    rest.len() < line.len() && (rest.starts_with(" file changed") || rest.starts_with(" files changed"))
 }
 
 /// What follows a bullet, number or letter. A plus sign is a bullet only where a list is likely, since prose wraps before one too.

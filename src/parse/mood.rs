@@ -119,10 +119,24 @@ impl Message<'_> {
         sentence.unticked || self.labels(sentence).any(digresses)
     }
 
+    /// Whether it does that, or stands under a label of steps to try, where "edit a.yaml" is no account of the diff.
+    pub fn is_not_of_the_diff(&self, sentence: &Sentence) -> bool {
+        let instructs = |label: &[Token<'_>]| {
+            label.len() <= 6
+                && (has!(label[..1], "how" | "to")
+                    || has!(label, "testing" | "tested" | "verification" | "verify" | "validation")
+                    || has!(label, "test") && has!(label, "plan"))
+        };
+        self.is_digression(sentence) || self.labels(sentence).any(instructs)
+    }
+
     /// Whether the words at `at` in a sentence are the author's own statement about this commit.
     pub fn asserts(&self, sentence: &Sentence, at: usize) -> bool {
         let tokens = self.words(sentence);
-        sentence.kind != Kind::Code && !tokens[at].quoted && !supposes(&tokens[..at]) && !self.is_digression(sentence)
+        sentence.kind != Kind::Code
+            && !tokens[at].quoted
+            && !supposes(&tokens[..at])
+            && !self.is_not_of_the_diff(sentence)
     }
 
     /// Where a sentence's statement begins, past a subject's tag and type, a label, and "This commit also".

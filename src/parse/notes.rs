@@ -22,18 +22,29 @@ fn promise_kind(word: &str) -> Option<PromiseKind> {
 /// `promise = kind, ( " " | "-" ), "only", [ "change" | "commit" … ]`
 pub fn promises(message: &Message<'_>) -> Vec<Promise> {
     let mut promises = Vec::new();
-    if !message.mentions(&["only"]) {
+    if !message.mentions(&["only", "no code change"]) {
         return promises;
     }
     for (sentence, tokens) in message.prose() {
-        for at in (0..tokens.len()).filter(|&at| tokens[at].word.starts_with(['d', 'c', 't'])) {
+        for at in (0..tokens.len()).filter(|&at| tokens[at].word.starts_with(['d', 'c', 't', 'n'])) {
             let joined = token(|token| promise_kind(token.word.strip_suffix("-only")?));
             let spaced = (token(|token| promise_kind(token.word)), opt(word!("change" | "changes")), word!("only"))
                 .map(|(kind, ..)| kind);
             let noun =
                 opt(word!("change" | "changes" | "commit" | "update" | "touch" | "edit" | "pr" | "patch" | "fix"));
             let input = Words(&tokens[at..]);
-            let Ok((rest, (kind, noun))) = (alt((joined, spaced)), noun).parse(input) else { continue };
+            let Ok((rest, (kind, noun))) = (
+                alt((
+                    joined,
+                    spaced,
+                    (word!("no"), word!("code"), word!("change" | "changes")).map(|_| PromiseKind::NoCode),
+                )),
+                noun,
+            )
+                .parse(input)
+            else {
+                continue;
+            };
             let clause = clause_before(tokens, at);
             let opens = clause.iter().all(|token| {
                 is!(token.word, "this" | "is" | "a" | "it's" | "it" | "commit" | "change" | "pure" | "purely")

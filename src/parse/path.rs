@@ -191,7 +191,9 @@ pub fn in_repository(word: &str) -> Option<&str> {
         .filter(|(_, place)| place.trim_start_matches('L').starts_with(|c: char| c.is_ascii_digit()))
         .map_or(word, |(path, _)| path);
     let path = path.strip_prefix("./").unwrap_or(path);
-    let foreign = path.contains([':', '=', '$', '<', '>', '#', '(', ')', '"', '\\', '|', '%', '\''])
+    let foreign = path.contains('(') && !path.contains("/(")
+        || path.contains(')') && !path.contains(")/")
+        || path.contains([':', '=', '$', '<', '>', '#', '"', '\\', '|', '%', '\''])
         || path.starts_with(['/', '~', '-', '+'])
         || path.starts_with("..");
     (!foreign && path.len() < 1024 && path.contains(char::is_alphabetic)).then_some(path)

@@ -200,6 +200,14 @@ pub fn parse(message: &Message<'_>) -> Vec<Plan> {
                         | "post-apply"
                         | "every"
                         | "reports"
+                        | "after"
+                        | "second"
+                        | "re-ran"
+                        | "rerun"
+                        | "re-run"
+                        | "again"
+                        | "clean"
+                        | "converged"
                 ) || message.is_digression(sentence);
                 let stage = stage(&parts, context);
                 plans.push(Plan {

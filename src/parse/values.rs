@@ -29,7 +29,9 @@ fn claim(message: &Message<'_>, sentence: &Sentence, at: usize) -> Option<Value>
     let tokens = message.words(sentence);
     let to = value(&tokens[at])?;
     let link = at.checked_sub(1 + usize::from(is!(word_before(tokens, at, 1), "version" | "v")))?;
-    if !is!(tokens[link].word, "to" | "→") {
+    if !is!(tokens[link].word, "to" | "→")
+        && !(tokens[link].word == "at" && has!(tokens[..link], "pin" | "pins" | "pinned"))
+    {
         return None;
     }
     let from = link.checked_sub(1).and_then(|at| value(&tokens[at]));
@@ -67,7 +69,9 @@ fn claim(message: &Message<'_>, sentence: &Sentence, at: usize) -> Option<Value>
         )
         || has!(tokens[start..end], "that" | "when" | "so" | "for" | "and" | "," | "(")
         || rest.first().is_some_and(|next| next.word == "→" || next.word == "?");
-    let firm = leads && !hedged && message.asserts(sentence, at) && (in_subject || from.is_some());
+    // "- serde: 1.0.1 → 1.0.2" and nothing else.
+    let entry = sentence.kind == Kind::Item && verb.is_none() && end <= 2 && dotted && at + 1 == tokens.len();
+    let firm = (leads || entry) && !hedged && message.asserts(sentence, at) && (in_subject || from.is_some());
     let first = &tokens[verb.unwrap_or(start).min(link)];
     Some(Value {
         name: words.join(" "),
@@ -78,9 +82,32 @@ fn claim(message: &Message<'_>, sentence: &Sentence, at: usize) -> Option<Value>
     })
 }
 
+/// `( "change" | "set" | "switch" ), name, "from", word, "to", word`, as a whole statement.
+fn worded(message: &Message<'_>, sentence: &Sentence) -> Option<Value> {
+    let opening = message.opening(sentence);
+    let [verb, name, link, from, arrow, to, rest @ ..] = message.words(sentence).get(opening..)? else { return None };
+    let is_word = |token: &Token<'_>| token.word.bytes().all(|b| b.is_ascii_alphabetic());
+    let fits = link.word == "from"
+        && arrow.word == "to"
+        && is_verb(verb.word)
+        && is_word(from)
+        && is_word(to)
+        && rest.first().is_none_or(Token::is_mark);
+    (fits && message.asserts(sentence, opening)).then(|| Value {
+        name: name.text.to_owned(),
+        from: Some(from.text.to_owned()),
+        to: to.text.to_owned(),
+        form: Form::Sentence,
+        at: verb.to(to),
+    })
+}
+
 pub fn parse(message: &Message<'_>) -> Vec<Value> {
     let claims = message.prose().flat_map(|(sentence, tokens)| {
-        (1..tokens.len()).filter(|&at| tokens[at].digit).filter_map(|at| claim(message, sentence, at))
+        (1..tokens.len())
+            .filter(|&at| tokens[at].digit)
+            .filter_map(|at| claim(message, sentence, at))
+            .chain(worded(message, sentence))
     });
     claims.collect()
 }

@@ -123,11 +123,37 @@ impl Mentions {
 
     /// Whether the message holds this very text, as a name of its own.
     pub fn spells(&self, name: &str) -> bool {
+        self.spells_where(name, |_, _| true)
+    }
+
+    /// Whether it does so in a sentence that neither negates, ignores nor removes.
+    pub fn affirms(&self, name: &str) -> bool {
+        self.spells_where(name, |before, after| {
+            let (before, after) = (
+                &before[before.ceil_char_boundary(before.len().saturating_sub(80))..],
+                &after[..after.floor_char_boundary(60)],
+            );
+            let ends = [". ", ".\n", "\n\n", "\n-", "\n*", "; "];
+            let before = ends.iter().fold(before, |rest, end| rest.rsplit(end).next().unwrap_or(rest));
+            let after = ends
+                .iter()
+                .chain(&[", ", " so ", " because "])
+                .fold(after, |rest, end| rest.split(end).next().unwrap_or(rest));
+            let around = Self::new(&[before, after].join(" "));
+            !around.any_form(&["ignor", "gitignor", "remov", "delet", "untrack", "exclud", "stop", "drop"])
+                && !around.any_word(&["not", "never", "without", "no", "t"])
+        })
+    }
+
+    /// Whether the message holds the name at a place where the text before and after it passes the test.
+    fn spells_where(&self, name: &str, test: impl Fn(&str, &str) -> bool) -> bool {
         let name = name.to_lowercase();
         let alone = |at: usize| {
             let (before, after) = (self.lower[..at].chars().next_back(), self.lower[at + name.len()..].chars().next());
             let joins = |neighbour: Option<char>| neighbour.is_some_and(|c| c.is_alphanumeric() || c == '_');
-            !joins(after) && (!joins(before) || name.starts_with('.'))
+            !joins(after)
+                && (!joins(before) || name.starts_with('.'))
+                && test(&self.lower[..at], &self.lower[at + name.len()..])
         };
         self.word(&name)
             && match self.likely_places(&name) {

@@ -10,7 +10,7 @@ use crate::parse::layout::{Kind, Message, Sentence};
 use crate::parse::mood::{excludes, negates, supposes};
 use crate::parse::path;
 use crate::parse::token::Token;
-use crate::parse::words::{Words, aside, has, is, number, separator, token, word};
+use crate::parse::words::{Words, aside, has, is, number, separator, token, word, word_before};
 
 /// What the words above a list say about its entries.
 #[derive(Clone, Copy)]
@@ -32,7 +32,8 @@ fn heading(tokens: &[Token<'_>]) -> Option<Heading> {
         match token.word {
             "file" | "files" | "file(s)" | "paths" | "filelist" => of_files = true,
             "not" | "alone" => negated = true,
-            "affected" => actions.push(FileAction::Changed),
+            // An affected file need not have changed.
+            "affected" => {}
             "the" | "following" | "these" | "this" | "in" | "commit" | "pr" | "patch" | "were" | "are" | "been"
             | "have" | "and" | "or" | "&" | "/" | "," | ":" | "key" | "main" | "what" | "summary" | "of" | "list"
             | "made" | "left" | "also" | "across" | "source" | "test" | "total" | "obsolete" | "unused" | "stale"
@@ -197,11 +198,16 @@ pub fn parse<'a>(message: &'a Message<'a>, sentence: &Sentence, claims: &mut Vec
         || has!(
             description,
             "gitignored" | "ignored" | "untracked" | "already" | "separate" | "repo" | "reverted" | "unaffected"
-        );
+        )
+        || tokens.iter().take(12).enumerate().any(|(at, token)| {
+            is!(token.word, "read-only" | "as-is" | "reference" | "context" | "reviewed" | "inspected")
+                && (at + 1 == tokens.len() || tokens[at + 1].is_mark() || tokens[at + 1].word == "only")
+                || matches!((word_before(tokens, at, 1), token.word), ("read", "only") | ("as", "is"))
+        });
     let unsure = tokens[0].quoted
         || !separated
         || hedged
-        || !untouched && message.is_digression(sentence)
+        || !untouched && message.is_not_of_the_diff(sentence)
         || supposes(&tokens[..start]);
     let form = match heading {
         _ if unsure => Form::Loose,

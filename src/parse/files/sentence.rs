@@ -152,12 +152,18 @@ fn active<'a>(
     let tokens = message.words(sentence);
     let verb = &tokens[at];
     let leaves = is!(verb.word, "leave" | "leaves" | "left" | "keep" | "keeps" | "kept");
+    if is!(verb.word, "fix" | "fixes" | "fixed") {
+        return fixed_in(message, sentence, at, claims);
+    }
     let mut action = if leaves { FileAction::Untouched } else { action(verb.word)? };
     let clause = clause_before(tokens, at);
     let negated = negates(before(clause, clause.len(), 3));
     let mut input = Words(&tokens[at + 1..]);
     let mut direct = true;
-    if negated && action == FileAction::Changed {
+    // "No functional changes to a.rs" does change it.
+    let qualified = verb.word.starts_with("change") && !negates(before(clause, clause.len(), 1))
+        || has!(before(clause, clause.len(), 3), "no") && word_before(tokens, at, 1) != "no";
+    if negated && action == FileAction::Changed && !qualified {
         action = FileAction::Untouched;
         input = (opt(word!("made" | "needed")), opt(word!("to" | "in" | "under"))).parse(input).ok()?.0;
     } else if negated {
@@ -198,6 +204,30 @@ fn active<'a>(
     for (named, to) in paths {
         let complete = action != FileAction::Renamed || to.is_some();
         push(claims, named, action, to, if firm && complete { Form::Sentence } else { Form::Loose }, None);
+    }
+    Some(rest)
+}
+
+/// `"fix", { word }, "in", objects`. A typo is mended where it stands; a crash in one file may be mended in another.
+fn fixed_in<'a>(
+    message: &'a Message<'a>,
+    sentence: &Sentence,
+    at: usize,
+    claims: &mut Vec<FileClaim>,
+) -> Option<Words<'a>> {
+    let after = Words(&message.words(sentence)[at + 1..]);
+    let (input, _) =
+        (skip(3, token_if(|token| token.is_plain() && token.word != "in")), word!("in")).parse(after).ok()?;
+    let (rest, Objects { paths, direct }) = objects(message, input, false).ok()?;
+    let textual =
+        has!(after.0[..after.0.len() - input.0.len()], "typo" | "typos" | "spelling" | "whitespace" | "indentation");
+    let firm = textual
+        && direct
+        && at == message.opening(sentence)
+        && ends_object(rest.0.first())
+        && message.asserts(sentence, at);
+    for (named, _) in paths {
+        push(claims, named, FileAction::Changed, None, if firm { Form::Sentence } else { Form::Loose }, None);
     }
     Some(rest)
 }
@@ -255,10 +285,12 @@ fn passive<'a>(
     let opens = tokens[message.opening(sentence).min(at)..at].iter().all(is_determiner);
     let firm = direct
         && opens
-        && !has!(links, "was" | "were" | "has" | "have" | ")")
+        && !has!(links, "was" | "were" | ")")
         && after.0.first().is_none_or(Token::is_mark)
         && message.asserts(sentence, at)
-        && (action == FileAction::Untouched || links.is_empty());
+        && (action == FileAction::Untouched
+            || links.is_empty()
+            || action == FileAction::Removed && has!(links, "been"));
     for (named, _) in paths {
         push(
             claims,

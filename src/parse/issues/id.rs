@@ -359,7 +359,7 @@ pub fn parse<'a>(input: Words<'a>) -> Option<(Words<'a>, Candidate<'a>)> {
             }
             _ => return None,
         }
-    } else if ["#<", "-<", "-[", "#[", "#{", "-{"].iter().any(|hole| text.contains(hole))
+    } else if ["#<", "-<", "-[", "#[", "#{", "-{"].iter().any(|hole| text.contains(hole)) && !text.contains(['/', '.'])
         || is!(last.word, "#n" | "#xxx" | "#nnn" | "#id")
     {
         (id.shape, id.kind) = (Shape::Placeholder, IssueKind::Placeholder);

@@ -55,23 +55,20 @@ fn found(case: &Case<'_>, report: &mut Report, cited: &CommitRef, commit: &Commi
     if cited.role != CommitRole::Reverts {
         report.footprint.cites.push(commit.id);
     }
-    let shared = cited.subject.as_deref().map(|quoted| {
-        let real = Mentions::new(&commit.message);
-        let words: Vec<String> =
-            quoted.split(|c: char| !c.is_alphanumeric()).filter(|word| word.len() > 3).map(str::to_lowercase).collect();
-        (words.iter().filter(|word| real.any_stem(&[word.get(..4).unwrap_or(word)])).count(), words.len())
-    });
-    let Some((shared, words)) = shared.filter(|&(shared, words)| {
-        2 * shared < words + usize::from(words > 0) && case.excuse().is_none_or(|_| cited.role == CommitRole::Reverts)
-    }) else {
-        if cited.role != CommitRole::Reverts {
-            report.confirm(Family::Commits, cited.at, title(commit));
-        }
-        return;
-    };
-    let owner = owner(case, cited).filter(|owner| owner.subject() != commit.subject());
-    if owner.is_none() && !(cited.verbatim && shared == 0 && words >= 2 && cited.role != CommitRole::Reverts) {
-        if cited.role != CommitRole::Reverts {
+    let real = cited.subject.as_ref().map(|_| Mentions::new(&commit.message));
+    let quoted = cited.subject.iter().flat_map(|quoted| quoted.split(|c: char| !c.is_alphanumeric()));
+    let words: Vec<String> = quoted.filter(|word| word.len() > 3).map(str::to_lowercase).collect();
+    let shared = words
+        .iter()
+        .filter(|word| real.as_ref().is_some_and(|real| real.any_stem(&[word.get(..4).unwrap_or(word)])))
+        .count();
+    let reverts = cited.role == CommitRole::Reverts;
+    let doubtful = !words.is_empty() && 2 * shared <= words.len() && (reverts || case.excuse().is_none());
+    let owner = doubtful.then(|| owner(case, cited)).flatten().filter(|owner| owner.subject() != commit.subject());
+    let unrelated = doubtful && cited.verbatim && shared == 0 && words.len() >= 2 && !reverts;
+    if owner.is_none() && !unrelated {
+        // `commits/revert` judges a revert by its diff.
+        if !reverts {
             report.confirm(Family::Commits, cited.at, title(commit));
         }
         return;

@@ -221,7 +221,9 @@ impl<'a> Judge<'a> {
 
     /// The diff has nothing by this name.
     fn absent(&self, claim: &FileClaim, matcher: &Matcher) -> Ruling {
-        let may_be_text = claim.form < Form::Listed && (names_a_file(&claim.path) || claim.beside.is_none());
+        let ignores_only = self.changes.len() <= 3 && self.changes.iter().all(|change| change.path.ends_with("ignore"));
+        let may_be_text =
+            (claim.form < Form::Listed || ignores_only) && (names_a_file(&claim.path) || claim.beside.is_none());
         match self.against_tree(claim, matcher) {
             Ruling::False { .. } if may_be_text && self.is_in_text(&claim.path) => {
                 Ruling::Unknown("the file is not in the diff, but the changed lines mention it".to_owned())

@@ -92,7 +92,8 @@ fn check(case: &Case<'_>, report: &mut Report, listed: bool) {
         };
         let help = match first.action {
             FileAction::Untouched => "take the change out of the commit, or correct the message",
-            _ => "stage what is missing, or correct the message",
+            FileAction::Removed => "stage the deletion with `git rm`, or take it out of the message",
+            _ => "stage it with `git add`, or take it out of the message",
         };
         let message = format!("{} {is} said to be {said}, but the commit {truth} {it}", some_of(&written, 3));
         // This reads the whole diff, and a reader needs it only so often.

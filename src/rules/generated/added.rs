@@ -24,7 +24,8 @@ pub static RULE: Rule = Rule {
 | error | Terragrunt-generated files (by their signature), Terraform state and saved plans, caches, `node_modules`, virtual environments, bytecode, and paths in `generated.patterns` |
 | warning | build output, compiled programs, SQLite databases, logs, pid, socket and lock files of running programs, and editor, merge and backup leftovers |
 
-A message owns up by naming the file or its folder, or by saying that it commits generated files. Also left alone:
+A message owns up by naming the file or its folder, other than to ignore or remove it, or by saying that it commits
+generated files. Also left alone:
 moves and restores; encrypted state; dependency lock files; generated source code; test fixtures; paths that
 `.gitattributes` marks as generated, vendored or filtered, that `.gitignore` excepts, or that `generated.allow` lists;
 and files that the repository plainly keeps, such as a name that most sibling folders have.
@@ -36,9 +37,9 @@ Remedy: `git restore --staged` the files and ignore them, or say in the message 
 /// Whether the message tells a reader that this file is in the commit.
 pub(super) fn owns_up(case: &Case<'_>, path: &str, kind: Kind) -> bool {
     let mentions = case.mentions();
-    let by_folder = Kind::folder(path).is_some_and(|(folder, _)| mentions.spells(file_name(folder)));
+    let by_folder = Kind::folder(path).is_some_and(|(folder, _)| mentions.affirms(file_name(folder)));
     let by_extension =
-        kind != Kind::Terragrunt && !extension(path).is_empty() && mentions.spells(&format!("*.{}", extension(path)));
+        kind != Kind::Terragrunt && !extension(path).is_empty() && mentions.affirms(&format!("*.{}", extension(path)));
     let subject = || crate::rules::mentions::Mentions::new(case.commit.subject());
     let by_kind = match kind {
         Kind::State => {
@@ -55,11 +56,12 @@ pub(super) fn owns_up(case: &Case<'_>, path: &str, kind: Kind) -> bool {
             subject().any_word(&["database", "db", "sqlite"])
                 && subject().any_word(&["commit", "add", "include", "update"])
         }
+        Kind::Terragrunt => subject().affirms("terragrunt output") || subject().affirms("terragrunt-generated"),
         Kind::Log => subject().spells("logs") || subject().word("log file"),
         _ => false,
     };
     // A program is often called after its project, which the message names anyway.
-    let by_name = mentions.spells(file_name(path))
+    let by_name = mentions.affirms(file_name(path))
         && (kind != Kind::Binary
             || file_name(path).contains(['.', '_'])
             || subject().spells(file_name(path)) && subject().word("add"));
@@ -67,7 +69,7 @@ pub(super) fn owns_up(case: &Case<'_>, path: &str, kind: Kind) -> bool {
         || by_folder
         || by_extension
         || by_kind
-        || mentions.any_word(kind.words())
+        || kind.words().iter().any(|word| mentions.word(word) && (kind > Kind::Configured || mentions.affirms(word)))
         || case.facts.generated.iter().any(|note| !note.removed)
 }
 

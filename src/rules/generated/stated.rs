@@ -72,7 +72,15 @@ fn check(case: &Case<'_>, report: &mut Report) {
             .map(|(path, _)| path.as_str())
             .collect();
         if left.is_empty() {
-            report.doubt(Family::Generated, note.at, "the diff has no file that is recognisably generated");
+            report.doubt(
+                Family::Generated,
+                note.at,
+                if note.removed {
+                    "the diff deletes no file that is recognisably generated"
+                } else {
+                    "the diff writes no file that is recognisably generated"
+                },
+            );
         } else {
             report
                 .contradict(

@@ -107,7 +107,12 @@ fn is_example(case: &Case<'_>, path: &str, text: &[u8], start: usize) -> bool {
         || quoted
         || fixture
         || in_fixtures
-        || (prose || is_test(path)) && case.mentions().any_word(&["conflict", "marker"]) && !case.commit.is_merge()
+        || (prose || is_test(path))
+            && case.mentions().any_word(&["conflict", "marker"])
+            && !case.commit.is_merge()
+            && !["resolv", "merg", "fix", "rebas"]
+                .iter()
+                .any(|verb| case.facts.subject.description.to_lowercase().starts_with(verb) && prose)
 }
 
 /// The line of the first conflict that the change brings.

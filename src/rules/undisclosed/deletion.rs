@@ -2,6 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::announcement::Announcement;
 use crate::model::wording::counted;
 use crate::model::{Change, ChangeKind, FileAction, Severity, Unit};
 use crate::parse::path::folder_of;
@@ -19,10 +20,12 @@ A commit from a stale or sparse work tree deletes whatever that tree lacks, unde
 
     Add a nightly sync job          <- also deletes 1,166 files
 
-A deletion is announced when the subject speaks of removing, replacing, moving or reorganising, or when the body does
-and also names the file or a folder above it. Moves, generated files, change-log fragments and folders whose files are replaced by new ones
-do not count. From 20 files that the message does not name at all it is an error; from 4, or where the message names
-their folder but no removal, it is a warning.
+Deletions are announced by a subject that is about a removal or about an upheaval (a refactor, a migration, a revert), or
+by any word of removal that the diff ties to them: the message names the file or a folder above it, the deleted files
+hold the subject's words, or the other changes drop references to them. Moves, generated files, change-log fragments
+and files that new ones in their folder replace do not count. From 20 files that the message does not name it is an
+error. It is a warning from 4, or where the message names their folder but no removal, or where the subject replaces or
+moves something.
 
 Remedy: restore the files, or say what is removed and why.",
     check: Some(check),
@@ -30,131 +33,6 @@ Remedy: restore the files, or say what is removed and why.",
 
 const ERROR_FROM: usize = 20;
 const WARNING_FROM: usize = 4;
-
-/// Words that say that something goes, each without its final `e`.
-const REMOVAL: &[&str] = &[
-    "remov",
-    "delet",
-    "drop",
-    "purg",
-    "prun",
-    "retir",
-    "untrack",
-    "decommission",
-    "deprecat",
-    "obsolet",
-    "replac",
-    "migrat",
-    "rewrit",
-    "rewrote",
-    "consolidat",
-    "mov",
-    "relocat",
-    "revert",
-    "nuk",
-    "rid",
-    "teardown",
-    "sunset",
-    "archiv",
-    "eliminat",
-    "supersed",
-    "unvendor",
-    "excis",
-    "wipe",
-    "wiped",
-    "uninstall",
-    "scrap",
-    "ditch",
-    "cull",
-    "clean",
-    "rm",
-    "cruft",
-];
-
-/// Words that, in a subject, let a reader expect that files go.
-const UPHEAVAL: &[&str] = &[
-    "refactor",
-    "reorganis",
-    "reorganiz",
-    "reorg",
-    "restructur",
-    "renam",
-    "merg",
-    "split",
-    "extract",
-    "flatten",
-    "inlin",
-    "unif",
-    "undo",
-    "rollback",
-    "kill",
-    "strip",
-    "tear",
-    "simplif",
-    "dedup",
-    "dedupe",
-    "deduplicat",
-    "convert",
-    "switch",
-    "tidy",
-    "trim",
-    "slim",
-    "discard",
-    "abandon",
-    "destroy",
-    "overhaul",
-    "revamp",
-    "rework",
-    "redesign",
-    "rebrand",
-    "gitignor",
-    "ignor",
-    "combin",
-    "fold",
-    "collaps",
-    "dead",
-    "unused",
-    "goodbye",
-    "bye",
-    "reset",
-    "regenerat",
-    "vendor",
-    "squash",
-    "streamlin",
-    "organis",
-    "organiz",
-    "gone",
-    "del",
-    "port",
-    "cut",
-    "instead",
-    "upgrad",
-    "reduc",
-    "disabl",
-    "use",
-];
-
-/// Things that are removed from within a file.
-const TRIFLES: &[&str] = &[
-    "typo",
-    "variable",
-    "line",
-    "comment",
-    "whitespace",
-    "print",
-    "parameter",
-    "argument",
-    "field",
-    "label",
-    "annotation",
-    "semicolon",
-    "statement",
-];
-
-fn speaks_of_removal(text: &Mentions) -> bool {
-    text.any_form(REMOVAL)
-        || ["no longer", "in favor", "in favour", "stop tracking"].iter().any(|words| text.spells(words))
-}
 
 /// A fragment of the change log, which a release consumes.
 fn is_fragment(path: &str) -> bool {
@@ -184,51 +62,97 @@ fn losses<'c>(case: &Case<'_>, changes: &'c [Change]) -> Vec<&'c str> {
     deleted.filter(|path| !is_replaced(path) && !is_disposable(path) && !is_fragment(path) && !listed(path)).collect()
 }
 
+/// Whether the diff ties the deletions to what the message removes: the files hold a word of the subject, or the
+/// other changes drop references to them. True if that cannot be read.
+fn are_tied(case: &Case<'_>, changes: &[Change], paths: &[&str]) -> bool {
+    let sample: Vec<&Change> = changes
+        .iter()
+        .filter(|change| paths.binary_search(&change.path.as_str()).is_ok())
+        .step_by(paths.len().div_ceil(12).max(1))
+        .collect();
+    let words = case.facts.subject.description.split(|c: char| !c.is_alphanumeric()).skip(1);
+    let words: Vec<String> = words
+        .filter(|word| word.len() > 3 && !is_common(&word.to_lowercase()))
+        .take(8)
+        .map(str::to_lowercase)
+        .collect();
+    let holds_word = |change: &&&Change| {
+        let text = change.old.and_then(|entry| case.evidence.content(&change.path, entry));
+        text.is_none_or(|text| {
+            Some(String::from_utf8_lossy(&text[..text.len().min(1 << 16)]).to_lowercase())
+                .is_some_and(|text| words.iter().any(|word| text.contains(word)))
+        })
+    };
+    let edits = changes.iter().filter(|change| change.kind() == ChangeKind::Modified).take(50);
+    let dropped =
+        || edits.map(|change| Some(case.evidence.lines(change)?.removed.join("\n"))).collect::<Option<Vec<_>>>();
+    2 * sample.iter().filter(holds_word).count() > sample.len()
+        || dropped().map(|lines| Mentions::new(&lines.join("\n"))).is_none_or(|dropped| {
+            2 * sample.iter().filter(|change| dropped.accounts_for(&change.path)).count() > sample.len()
+        })
+}
+
+/// Words of a subject that any file may hold.
+fn is_common(word: &str) -> bool {
+    matches!(
+        word,
+        "with"
+            | "from"
+            | "that"
+            | "this"
+            | "import"
+            | "const"
+            | "constant"
+            | "function"
+            | "return"
+            | "print"
+            | "unused"
+            | "instead"
+            | "into"
+    )
+}
+
 fn check(case: &Case<'_>, report: &mut Report) {
     let changes = case.own_changes();
     if changes.iter().filter(|change| change.new.is_none()).count() < WARNING_FROM - 1 {
         return;
     }
-    let (subject, lost) = (Mentions::new(case.commit.subject()), losses(case, changes));
+    let (said, lost) = (Announcement::of(case.commit, &case.facts.subject.description), losses(case, changes));
     let counted_out = case
         .facts
         .counts
         .iter()
         .any(|count| count.unit == Unit::FilesRemoved && count.number >= lost.len().div_ceil(2) as u64);
-    let in_body = speaks_of_removal(case.mentions());
-    let upheaval =
-        subject.any_form(UPHEAVAL) && (lost.len() < 5 * ERROR_FROM || !subject.any_word(&["use", "upgrade"]));
-    // "Remove a debug line" announces no file.
-    let trifle = subject.any_word(TRIFLES) && !subject.any_word(&["file", "folder", "directory", "dir", "all", "and"]);
-    if (speaks_of_removal(&subject) || upheaval) && !trifle || counted_out || case.facts.squash && in_body {
+    let only_deletes = changes.iter().all(|change| change.new.is_none());
+    if said == Announcement::Sweeping
+        || said == Announcement::InSubject && only_deletes
+        || counted_out
+        || case.facts.squash && said > Announcement::None
+    {
         return;
     }
     let unnamed: Vec<&str> = lost.iter().copied().filter(|path| !case.mentions().accounts_for(path)).collect();
-    let outweigh = |paths: &[&str], times: usize| {
-        paths.len() > times * changes.iter().filter(|change| change.old.is_none()).count()
-    };
-    // A word of removal somewhere in the body may be about anything, so it takes more to doubt it.
-    let unexplained = !in_body
-        || 2 * unnamed.len() > lost.len() && unnamed.len() >= 5 * ERROR_FROM
-        || unnamed.len() == lost.len() && unnamed.len() >= 2 * ERROR_FROM;
+    let outweigh = |paths: &[&str]| paths.len() > 2 * changes.iter().filter(|change| change.old.is_none()).count();
+    let massive = unnamed.len() >= ERROR_FROM && outweigh(&unnamed) && 2 * unnamed.len() > lost.len();
     let worked_in: FxHashSet<&str> = changes
         .iter()
         .filter(|change| change.new.is_some())
         .flat_map(|change| [folder_of(&change.path), folder_of(folder_of(&change.path))])
         .collect();
     let apart = unnamed.iter().filter(|path| !worked_in.contains(folder_of(path))).count();
-    let promises_work = subject.any_word(&["fix", "add", "feat", "implement"]);
+    let promises_work = Mentions::new(case.commit.subject()).any_word(&["fix", "add", "feat", "implement"]);
+    let deleted = || case.moves().besides(changes, ChangeKind::Deleted).map(|change| change.path.as_str()).collect();
     let (severity, paths) = match () {
-        () if !unexplained => return,
-        () if unnamed.len() >= ERROR_FROM && outweigh(&unnamed, 2) && 2 * unnamed.len() > lost.len() => (
-            Severity::Error,
-            case.moves().besides(changes, ChangeKind::Deleted).map(|change| change.path.as_str()).collect(),
-        ),
-        () if lost.len() >= ERROR_FROM && outweigh(&lost, 2) => (Severity::Warning, lost),
+        () if said > Announcement::None && (!massive || are_tied(case, changes, &unnamed)) => return,
+        () if massive => (if said == Announcement::InSubject { Severity::Warning } else { Severity::Error }, deleted()),
+        () if lost.len() >= ERROR_FROM && outweigh(&lost) => (Severity::Warning, lost),
         () if unnamed.len() == changes.len() && (promises_work || unnamed.len() >= ERROR_FROM / 2) => {
             (Severity::Warning, unnamed)
         }
-        () if apart >= WARNING_FROM && outweigh(&unnamed, 1) && unnamed.len() < changes.len() => {
+        () if apart >= WARNING_FROM
+            && unnamed.len() > changes.iter().filter(|change| change.old.is_none()).count()
+            && !only_deletes =>
+        {
             (Severity::Warning, unnamed)
         }
         () => return,

@@ -1,5 +1,6 @@
 //! The `undisclosed` family: what the diff does that the message never says.
 
+mod announcement;
 pub mod conflicts;
 pub mod deletion;
 pub mod promise;

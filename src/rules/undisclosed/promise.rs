@@ -4,6 +4,7 @@ use crate::model::wording::{counted, one_line};
 use crate::model::{Change, Family, Form, PromiseKind, Severity};
 use crate::parse::path::{extension, is_source_extension};
 use crate::rules::diff::{accounted, is_documentation, is_lock_file, is_test};
+use crate::rules::mentions::Mentions;
 use crate::rules::{Case, Report, Rule};
 
 pub static RULE: Rule = Rule {
@@ -16,13 +17,33 @@ Reviewers and release tools skip a commit that calls itself documentation.
     docs: describe the mail setup           <- also changes the image tag in main.tf
     Comment-only change.                    <- one line of code changes too
 
-\"Docs only\", \"comments only\" and \"tests only\" are claims, confirmed or contradicted by the diff. Under a `docs:`
+\"Docs only\", \"comments only\", \"tests only\" and \"no code changes\" are claims that the diff settles. Under a `docs:`
 type, code that the message names is accounted for, and so are comments, descriptions and other prose in code, tests,
 and the settings of documentation tools.
 
 Remedy: commit the code on its own, or change the type.",
     check: Some(check),
 };
+
+fn is_settings(path: &str) -> bool {
+    matches!(
+        extension(path),
+        "tf" | "tofu"
+            | "hcl"
+            | "tfvars"
+            | "yaml"
+            | "yml"
+            | "toml"
+            | "json"
+            | "jsonl"
+            | "ini"
+            | "cfg"
+            | "nix"
+            | "sql"
+            | "xml"
+            | "tpl"
+    )
+}
 
 /// A line without its comment; empty if it is all comment.
 fn code_of(line: &str) -> &str {
@@ -68,10 +89,7 @@ fn changed_code(case: &Case<'_>, change: &Change) -> Result<Option<String>, ()> 
     };
     let (added, removed) = (code(&lines.added), code(&lines.removed));
     // In a program a string is mostly help or a message; in configuration it is the setting itself.
-    let settings = matches!(
-        extension(&change.path),
-        "tf" | "tofu" | "hcl" | "tfvars" | "yaml" | "yml" | "toml" | "json" | "ini" | "cfg" | "nix" | "sql"
-    );
+    let settings = is_settings(&change.path);
     let gist = |line: &str| -> String {
         let outside = line.split('"').step_by(if settings { 1 } else { 2 });
         outside.flat_map(str::split_whitespace).collect()
@@ -113,6 +131,7 @@ fn breaches<'c>(
             || !is_source_extension(extension(path))
             || is_lock_file(path)
             || kind == PromiseKind::TestsOnly && is_test(path)
+            || kind == PromiseKind::NoCode && (is_test(path) || is_settings(path) || path.ends_with(".sh"))
     };
     let mut found = Vec::new();
     for (count, change) in changes.filter(|change| !allowed(&change.path)).enumerate() {
@@ -170,7 +189,9 @@ fn check(case: &Case<'_>, report: &mut Report) {
         let silent = case.own_changes().iter().filter(|change| {
             let tooling = change.path.starts_with('.')
                 || ["scripts/", "playground/", "template", "demo"].iter().any(|folder| change.path.contains(folder))
-                || !change.path.contains('/') && !matches!(extension(&change.path), "tf" | "py" | "go" | "rs");
+                || !change.path.contains('/')
+                    && !matches!(extension(&change.path), "tf" | "py" | "go" | "rs")
+                    && !["config.", "settings.", "values."].iter().any(|name| change.path.starts_with(name));
             change.new.is_some()
                 && !tooling
                 && !change.path.ends_with(".json")
@@ -183,8 +204,11 @@ fn check(case: &Case<'_>, report: &mut Report) {
                 .split(|c: char| !c.is_alphanumeric() && c != '_')
                 .any(|word| word.len() > 5 && case.mentions().spells(word))
         });
+        // A body can explain an edit to a program; it takes the subject to explain a changed setting.
+        let settings = found.iter().any(|(path, _)| is_settings(path));
+        let said = Mentions::new(if settings { case.commit.subject() } else { &case.commit.message });
         if !found.is_empty()
-            && !crate::rules::mentions::Mentions::new(case.commit.subject()).any_stem(&[
+            && !said.any_stem(&[
                 "typo",
                 "spell",
                 "comment",
