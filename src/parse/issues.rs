@@ -111,7 +111,8 @@ fn keyword(tokens: &[Token<'_>]) -> Option<Keyword> {
                 || last.word.ends_with("ed")
         });
     let negated = negates(near) && !has!(near, "only" | "just") || has!(near, "fails" | "failed") && has!(near, "to");
-    let hearsay = verb.code
+    let hearsay = has!(tokens[..at.min(2)], "todo" | "fixme" | "next" | "later")
+        || verb.code
         || verb.quoted
         || as_noun
         || has!(

@@ -100,7 +100,9 @@ pub fn other_value<'a>(
     };
     // "to 40 minutes" may be 2400 in the file.
     let after = case.commit.message[value.at.range().end..].trim_start_matches(' ');
-    let has_unit_word = to.bytes().all(|b| b.is_ascii_digit()) && after.starts_with(char::is_alphabetic);
+    let has_unit_word = to.bytes().all(|b| b.is_ascii_digit())
+        && after.starts_with(char::is_alphabetic)
+        && value.from.as_ref().is_none_or(|from| from.ends_with(char::is_alphabetic));
     let tests: [&dyn Fn(&Swap<'_>) -> bool; 3] = [
         &|swap| on_line(swap) && (from_matches(swap) || one_change),
         &|swap| from_matches(swap) && (is_named(swap) || one_change),
