@@ -49,7 +49,7 @@ impl Node {
         if facts.subject.revert || commit.message.contains("BREAKING") {
             facts = parse(&commit.message);
         }
-        let reverts = facts.commits.into_iter().filter(|cited| cited.role == CommitRole::Reverts);
+        let reverts = facts.commits.iter().filter(|cited| cited.role == CommitRole::Reverts);
         let merged = commit.subject().starts_with("Merge pull request #");
         let title = commit.message.lines().skip(1).find(|line| merged && !line.trim().is_empty());
         Self {
@@ -62,7 +62,8 @@ impl Node {
             mainline: false,
             title: title.unwrap_or(commit.subject()).to_owned(),
             landed: landed(commit),
-            cited: cites(&commit.message).into_iter().map(|cite| cite.target).collect(),
+            // Collecting in place would keep the far larger buffer of the citations, for every commit.
+            cited: cites(&commit.message).iter().map(|cite| cite.target.clone()).collect(),
             reverts: reverts.filter(|_| facts.subject.revert).map(|cited| cited.hex.to_ascii_lowercase()).collect(),
             subject: facts.subject,
         }
@@ -91,7 +92,7 @@ impl History {
     pub fn read(repo: &Repo, tips: &[Id], hidden: &[Id], jobs: usize) -> Result<Self> {
         let (mut nodes, mut parents) = (Vec::new(), Vec::new());
         let mut walk = repo.walk_between(tips, hidden);
-        let work = |_: &Reader<'_>, (): &(), commit: Commit| (Node::read(&commit), commit.parents);
+        let work = |_: &Reader<'_>, (): &(), commit: Commit| (Node::read(&commit), commit.parents[..].to_vec());
         repo.map_commits(&mut walk, jobs, work, |(node, ids)| {
             nodes.push(node);
             parents.push(ids);
@@ -102,9 +103,11 @@ impl History {
         let incomplete = walk.incomplete().map(str::to_owned);
         let mut history = Self { nodes, incomplete, ids, citing: FxHashMap::default() };
         for (at, ids) in parents.into_iter().enumerate() {
-            history.nodes[at].parents = ids.into_iter().filter_map(|id| history.index(id)).collect();
+            let mut parents = Vec::with_capacity(ids.len());
+            parents.extend(ids.into_iter().filter_map(|id| history.index(id)));
+            history.nodes[at].parents = parents;
             for target in &history.nodes[at].cited {
-                let citing = history.citing.entry(target.clone()).or_default();
+                let citing = history.citing.entry(target.clone()).or_insert_with(|| Vec::with_capacity(1));
                 citing.extend((citing.last() != Some(&at)).then_some(at));
             }
         }

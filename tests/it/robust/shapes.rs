@@ -97,7 +97,8 @@ fn the_output_is_the_same_for_any_number_of_jobs() {
             2 => format!("Bump the limit from 1.{}.0 to 1.{n}.0", n - 7 % n),
             _ => "sync: save".to_owned(),
         };
-        let path = if n % 5 > 2 && n % 43 != 0 { "state/x.json".to_owned() } else { format!("src/{}.py", n % 7) };
+        let path =
+            if n % 5 > 2 && !n.is_multiple_of(43) { "state/x.json".to_owned() } else { format!("src/{}.py", n % 7) };
         let broken =
             if n == 0 { file("stacks/shop/main.tf", "resource \"aws_s3_bucket\" \"logs\" {") } else { Vec::new() };
         commit(AUTHOR, message.as_bytes(), &[file(path, format!("LIMIT = 1.{n}.0\n")), broken].concat())
