@@ -4,6 +4,7 @@ mod judge;
 mod matcher;
 
 use self::judge::{Judge, Ruling};
+use super::diff::is_documentation;
 use super::{Case, Report, Rule};
 use crate::model::wording::some_of;
 use crate::model::{Family, FileAction, FileClaim, Form, Severity};
@@ -19,7 +20,7 @@ pub static LISTED: Rule = Rule {
 The list needs a heading that says it describes the commit: \"Files changed\", \"New files\", \"## Deleted\",
 \"Files not touched\". An entry may be a full path, a bare name, a folder, a glob or `a/{b,c}.rs`. An entry whose
 file is touched, though not as the heading says, or that is not in the repository at all, can be a warning instead.
-Merges, reverts and squash bodies are never contradicted.
+Merges, reverts and squash bodies are never contradicted, nor is what a release commit says of code.
 
 Remedy: stage the file, or correct the list.",
     check: Some(|case, report| check(case, report, true)),
@@ -67,6 +68,13 @@ fn check(case: &Case<'_>, report: &mut Report, listed: bool) {
             Ruling::False { evidence, .. } if case.excuse().is_some() => {
                 report.doubt(Family::Files, claim.at, format!("{evidence}, but {}", case.excuse().unwrap_or_default()));
             }
+            Ruling::False { path, evidence, .. } if is_release(case) && !is_documentation(&path) => {
+                report.doubt(
+                    Family::Files,
+                    claim.at,
+                    format!("{evidence}, but a release may describe the commits before it"),
+                );
+            }
             Ruling::False { path, evidence, plain } => {
                 report.claim(Family::Files, crate::model::Verdict::Contradicted, claim.at, &evidence);
                 false_claims.push((
@@ -105,4 +113,14 @@ fn check(case: &Case<'_>, report: &mut Report, listed: bool) {
         finding.evidence.extend(run.iter().take(4).map(|(.., evidence)| evidence.clone()));
         finding.evidence.extend(instead);
     }
+}
+
+/// Whether the subject marks a release: `chore(release): …`, `Release 1.2.0`, `v1.2.0`.
+fn is_release(case: &Case<'_>) -> bool {
+    let subject = &case.facts.subject;
+    let words: Vec<String> = subject.description.split(' ').take(3).map(str::to_lowercase).collect();
+    let is_version =
+        |word: &String| word.contains('.') && word.trim_start_matches('v').starts_with(|c: char| c.is_ascii_digit());
+    [&subject.kind, &subject.scope].iter().any(|part| part.as_deref() == Some("release"))
+        || words.iter().any(is_version) && (words[0] == "release" || words.len() == 1)
 }

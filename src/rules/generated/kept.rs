@@ -117,11 +117,13 @@ pub fn is_kept(case: &Case<'_>, path: &str, kind: Kind) -> bool {
     };
     // A JavaScript action runs from its committed bundle.
     let action = || {
-        Kind::folder(path).is_some_and(|(folder, _)| {
-            ["action.yml", "action.yaml"].iter().any(|name| {
-                case.evidence.entry(Side::After, &format!("{}/{name}", folder_of(folder))).flatten().is_some()
-            })
-        })
+        path.rfind("dist/").map(|at| &path[..at + 4]).or(Kind::folder(path).map(|(folder, _)| folder)).is_some_and(
+            |folder| {
+                ["action.yml", "action.yaml"].iter().any(|name| {
+                    case.evidence.entry(Side::After, &format!("{}/{name}", folder_of(folder))).flatten().is_some()
+                })
+            },
+        )
     };
     // Marking a path as generated, as not generated, as vendored, or for LFS or encryption is a decision to keep it.
     has_attribute(case, path, &["linguist-generated", "linguist-vendored", "gitlab-generated", "filter="])

@@ -78,7 +78,7 @@ fn in_sibling_folders<'c>(case: &Case<'_>, changes: &'c [Change]) -> BTreeMap<&'
     };
     siblings.retain(|folder, changes| {
         !spoken_of(folder)
-            && file_name(folder) != "modules"
+            && !matches!(file_name(folder), "modules" | "shared" | "common" | "global" | "base" | "core")
             && !changes.iter().take(20).any(|change| case.mentions().accounts_for(&change.path[folder.len()..]))
     });
     let is_collection = matches!(
@@ -156,7 +156,14 @@ fn beyond_the_list<'c>(case: &Case<'_>, changes: &'c [Change]) -> Vec<&'c str> {
         .iter()
         .map(|change| change.path.as_str())
         .filter(|path| is_work(path) && !areas.contains(folder_of(path)) && !case.mentions().accounts_for(path));
-    apart.filter(|_| !named.is_empty()).collect()
+    // One line, such as a version or an export, follows the listed work.
+    let is_slight = |path: &str| {
+        let change = changes.binary_search_by(|change| change.path.as_str().cmp(path)).ok().map(|at| &changes[at]);
+        change.filter(|change| change.old.is_some()).is_some_and(|change| {
+            case.evidence.lines(change).is_none_or(|lines| lines.added.len().max(lines.removed.len()) <= 2)
+        })
+    };
+    apart.filter(|path| !named.is_empty() && !is_slight(path)).collect()
 }
 
 /// Whether a new file has the name that people give to something they mean to throw away.
