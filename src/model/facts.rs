@@ -225,6 +225,9 @@ pub struct FileClaim {
     /// The new path of a rename.
     pub to: Option<String>,
     pub form: Form,
+    /// Whether its heading speaks of files, as "Files removed" does and "Removed" does not.
+    #[serde(skip)]
+    pub among_files: bool,
     /// The folder of an earlier path in the same enumeration, which this one may share.
     #[serde(skip)]
     pub beside: Option<String>,

@@ -55,7 +55,10 @@ fn named<'a>(message: &Message<'a>, input: Words<'a>) -> Parsed<'a, Named<'a>> {
     let at = first.to(&input.0[last]);
     let is_path =
         |path: &&str| path.contains('/') || path::names_a_file(path) || path.ends_with('}') && path.contains('.');
-    let path = path::in_repository(&message.text[at.range()]).filter(is_path).ok_or(nom::Err::Error(()))?;
+    // `{name}` is a placeholder, and `{a,b}` a choice.
+    let is_whole = |path: &&str| !path.contains('{') || path.contains([',', '>']);
+    let path =
+        path::in_repository(&message.text[at.range()]).filter(is_path).filter(is_whole).ok_or(nom::Err::Error(()))?;
     Ok((Words(&input.0[last + 1..]), Named { path, at }))
 }
 
@@ -97,6 +100,7 @@ fn push(
             action: FileAction::Renamed,
             to: Some(join(new)),
             form,
+            among_files: false,
             beside: None,
             at,
         });
@@ -107,6 +111,7 @@ fn push(
             action,
             to: to.map(|to| to.path.to_owned()),
             form,
+            among_files: false,
             beside: beside.map(str::to_owned),
             at,
         });

@@ -134,6 +134,7 @@ impl Message<'_> {
     pub fn asserts(&self, sentence: &Sentence, at: usize) -> bool {
         let tokens = self.words(sentence);
         sentence.kind != Kind::Code
+            && tokens[tokens.len() - 1].word != "?"
             && !tokens[at].quoted
             && !supposes(&tokens[..at])
             && !self.is_not_of_the_diff(sentence)

@@ -52,7 +52,9 @@ pub fn promises(message: &Message<'_>) -> Vec<Promise> {
             let ends = rest.0.first().is_none_or(Token::is_mark);
             if opens && (ends || noun.is_some()) && !tokens[at].quoted {
                 // In a list or after a label, it may speak of one file.
-                let whole = !has!(tokens[..at], "(" | ":" | "—")
+                // Deep in a long message, it may speak of one part.
+                let whole = (sentence.opens || message.sentences.len() < 12)
+                    && !has!(tokens[..at], "(" | ":" | "—")
                     && (sentence.opens || sentence.lead.is_none())
                     && !tokens[..at].iter().any(|token| token.dotted);
                 let alone = ends

@@ -63,6 +63,7 @@ pub fn parse(message: &Message<'_>, trailers: &[Trailer]) -> Subject {
 pub fn is_squash(message: &Message<'_>) -> bool {
     if message.mentions(&[
         "squashed commit of the following",
+        "git-subtree-dir:",
         "this is a combination of",
         "this is the 1st commit message",
     ]) {

@@ -47,6 +47,14 @@ fn heading(tokens: &[Token<'_>]) -> Option<Heading> {
     if actions.len() > 1 && tokens.windows(2).any(|pair| pair[0].word == "this" && pair[1].word == "change") {
         actions.pop();
     }
+    // "New:" answers to "Old:", and "Removes:" tells what a program does.
+    if !of_files
+        && tokens
+            .iter()
+            .any(|token| is!(token.word, "new" | "adds" | "creates" | "removes" | "deletes" | "updates" | "modifies"))
+    {
+        return None;
+    }
     actions.dedup();
     let action = match actions[..] {
         [] | [FileAction::Changed | FileAction::Untouched] if negated => Some(FileAction::Untouched),
@@ -229,8 +237,11 @@ pub fn parse<'a>(message: &'a Message<'a>, sentence: &Sentence, claims: &mut Vec
         .filter(|heading| heading.of_files || bare || description[0].word != ":")
         .and_then(|heading| heading.action);
     let stated = printed.map(|(_, action)| action).or(marker(description)).or(stated);
-    let mut beside = None;
+    let (mut beside, first) = (None, claims.len());
     for Member { named, to, marked, plain } in members {
+        // `a.rs:10-20 (deleted)` speaks of those lines.
+        let lines = message.text[named.at.range()].contains(':');
+        let marked = marked.filter(|_| !lines);
         let default = if excluded { FileAction::Untouched } else { FileAction::Changed };
         let action = if to.is_some() { FileAction::Renamed } else { marked.or(stated).unwrap_or(default) };
         let form = if plain
@@ -243,5 +254,6 @@ pub fn parse<'a>(message: &'a Message<'a>, sentence: &Sentence, claims: &mut Vec
         push(claims, named, action, to, form, beside);
         beside = beside.or(Some(path::folder_of(named.path)).filter(|folder| !folder.is_empty()));
     }
+    claims[first..].iter_mut().for_each(|claim| claim.among_files = heading.is_some_and(|heading| heading.of_files));
     true
 }

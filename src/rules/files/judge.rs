@@ -276,7 +276,7 @@ impl<'a> Judge<'a> {
                     plain: true,
                 }
             }
-            None if !(is_file || listed && claim.path.ends_with('/')) => {
+            None if !(is_file || listed && claim.among_files && claim.path.ends_with('/')) => {
                 Ruling::Unknown("the repository has no such path".to_owned())
             }
             None => {
@@ -284,13 +284,13 @@ impl<'a> Judge<'a> {
                 let at_home = !folder.is_empty() && self.case.evidence.entry(Side::After, folder).flatten().is_some();
                 let evidence = format!("the commit has no {}, before or after", claim.path);
                 match same_name() {
-                    Some(change) if listed => Ruling::False {
+                    Some(change) if listed && claim.among_files => Ruling::False {
                         path: claim.path.clone(),
                         evidence: format!("{evidence}; {}", did(change)),
                         plain: false,
                     },
                     Some(change) => Ruling::Unknown(did(change)),
-                    None if listed => Ruling::False {
+                    None if listed && claim.among_files => Ruling::False {
                         path: claim.path.clone(),
                         plain: !self.is_in_text(&claim.path) && !self.is_ignored(&claim.path),
                         evidence,

@@ -75,7 +75,18 @@ impl Announcement {
             () if !trifle
                 && (leads
                     || has_form(&subject, UPHEAVAL)
-                    || subject.spells("clean up")
+                    || [
+                        "clean up",
+                        "no more",
+                        "start over",
+                        "starting over",
+                        "start again",
+                        "starting again",
+                        "from scratch",
+                        "fresh start",
+                    ]
+                    .iter()
+                    .any(|words| subject.spells(words))
                     || in_subject && has_word(&subject, BULK)) =>
             {
                 Self::Sweeping

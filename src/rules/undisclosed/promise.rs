@@ -188,7 +188,9 @@ fn check(case: &Case<'_>, report: &mut Report) {
         // Documentation of code, and its tooling, lives in code; what hides under `docs:` is settings and logic that go unnamed.
         let silent = case.own_changes().iter().filter(|change| {
             let tooling = change.path.starts_with('.')
-                || ["scripts/", "playground/", "template", "demo"].iter().any(|folder| change.path.contains(folder))
+                || ["scripts/", "tools/", "playground/", "template", "demo"]
+                    .iter()
+                    .any(|folder| change.path.contains(folder))
                 || !change.path.contains('/')
                     && !matches!(extension(&change.path), "tf" | "py" | "go" | "rs")
                     && !["config.", "settings.", "values."].iter().any(|name| change.path.starts_with(name));

@@ -75,6 +75,17 @@ pub fn other_value<'a>(
         return None;
     }
     all.retain(|swap| alike(to, swap.new) && !explained(swap));
+    // A module or chart has its own version beside that of the program in it.
+    let wraps = |swap: &Swap<'_>| {
+        swap.line.contains("ref=") || swap.path.ends_with(".tf") && swap.line.trim_start().starts_with("version")
+    };
+    all.retain(|swap| {
+        !wraps(swap)
+            || value.from.as_deref().map(bare) == Some(swap.old)
+            || value.name.contains("module")
+            || value.name.contains("provider")
+            || value.name.contains("chart")
+    });
     let name = Mentions::new(&value.name);
     let on_line = |swap: &Swap<'_>| {
         !value.name.is_empty()
@@ -92,7 +103,7 @@ pub fn other_value<'a>(
         value.from.as_ref().is_some_and(|from| bare(from).trim_end_matches('s') == swap.old.trim_end_matches('s'))
     };
     let one_change = all.iter().all(|swap| swap.new == all[0].new) && value.at.line == case.facts.subject.at.line;
-    // A chart or package has its own version beside that of the program in it, so the two must look related.
+    // Without the old value to go by, the two must look like one version and a slip of it.
     let slip = |swap: &Swap<'_>| {
         let (said, real) = (to.split_once('.').unwrap_or_default(), swap.new.split_once('.').unwrap_or_default());
         to.contains('.')
