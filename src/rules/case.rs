@@ -100,6 +100,18 @@ impl<'a> Case<'a> {
         count < most
     }
 
+    /// Whether the subject marks a release, whose message may describe the commits before it.
+    pub(super) fn is_release(&self) -> bool {
+        let subject = &self.facts.subject;
+        let words: Vec<String> = subject.description.split(' ').take(4).map(str::to_lowercase).collect();
+        let is_version = |word: &String| {
+            word.contains('.') && word.trim_start_matches('v').starts_with(|c: char| c.is_ascii_digit())
+        };
+        let versions = words.iter().take(2).any(|word| word == "release" || word == "version") || words.len() == 1;
+        [&subject.kind, &subject.scope].iter().any(|part| part.as_deref() == Some("release"))
+            || versions && words.iter().any(is_version)
+    }
+
     /// The words of the message.
     pub(super) fn mentions(&self) -> &Mentions {
         self.mentions.get_or_init(|| Mentions::new(&self.commit.message))

@@ -222,6 +222,11 @@ fn check(case: &Case<'_>, report: &mut Report) {
             None if case.excuse().is_some() => {
                 report.doubt(Family::Counts, count.at, format!("{has}, but {}", case.excuse().unwrap_or_default()))
             }
+            None if !whole && case.is_release() => report.doubt(
+                Family::Counts,
+                count.at,
+                format!("{has}, but a release may describe the commits before it"),
+            ),
             None if !whole
                 && (count.number <= most + slack || diffstats > 1 || is_loose_talk(case, count, most, changes)) =>
             {

@@ -48,7 +48,7 @@ impl Matcher {
         self.names(path) || path.match_indices('/').any(|(at, _)| self.names(&path[..at]))
     }
 
-    /// Whether the written path may be shorthand for this one: it leaves out folders in between, or the start of the name.
+    /// Whether the written path may be shorthand for this one: it leaves out folders or the start of the name, or respells the extension.
     pub fn abbreviates(&self, path: &str) -> bool {
         let (written, path) = (self.written.to_ascii_lowercase(), path.to_ascii_lowercase());
         let (short, name) = (file_name(&written), file_name(&path));
@@ -57,7 +57,10 @@ impl Matcher {
                 || start.ends_with(['-', '.'])
                 || start.ends_with('_') && start.starts_with(|c: char| c.is_ascii_digit())
         });
-        let suffixed = name.strip_prefix(short).is_some_and(|end| end.starts_with('.'));
+        let suffixed = name.strip_prefix(short).is_some_and(|end| end.starts_with('.'))
+            || [(".md", ".markdown"), (".yml", ".yaml"), (".yaml", ".yml")]
+                .iter()
+                .any(|(said, real)| short.strip_suffix(said).is_some_and(|stem| name.strip_suffix(real) == Some(stem)));
         let mut folders = path.split('/');
         (clipped || suffixed)
             && written

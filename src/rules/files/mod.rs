@@ -68,7 +68,7 @@ fn check(case: &Case<'_>, report: &mut Report, listed: bool) {
             Ruling::False { evidence, .. } if case.excuse().is_some() => {
                 report.doubt(Family::Files, claim.at, format!("{evidence}, but {}", case.excuse().unwrap_or_default()));
             }
-            Ruling::False { path, evidence, .. } if is_release(case) && !is_documentation(&path) => {
+            Ruling::False { path, evidence, .. } if case.is_release() && !is_documentation(&path) => {
                 report.doubt(
                     Family::Files,
                     claim.at,
@@ -113,14 +113,4 @@ fn check(case: &Case<'_>, report: &mut Report, listed: bool) {
         finding.evidence.extend(run.iter().take(4).map(|(.., evidence)| evidence.clone()));
         finding.evidence.extend(instead);
     }
-}
-
-/// Whether the subject marks a release: `chore(release): …`, `Release 1.2.0`, `v1.2.0`.
-fn is_release(case: &Case<'_>) -> bool {
-    let subject = &case.facts.subject;
-    let words: Vec<String> = subject.description.split(' ').take(3).map(str::to_lowercase).collect();
-    let is_version =
-        |word: &String| word.contains('.') && word.trim_start_matches('v').starts_with(|c: char| c.is_ascii_digit());
-    [&subject.kind, &subject.scope].iter().any(|part| part.as_deref() == Some("release"))
-        || words.iter().any(is_version) && (words[0] == "release" || words.len() == 1)
 }

@@ -86,7 +86,18 @@ fn siblings_have(case: &Case<'_>, path: &str) -> bool {
 pub fn is_kept(case: &Case<'_>, path: &str, kind: Kind) -> bool {
     let is_sample = is_test(folder_of(path))
         || path.split('/').rev().skip(1).any(|folder| {
-            matches!(folder, "vendor" | "third_party" | "third-party" | "samples" | "playground" | "benchsuite")
+            matches!(
+                folder,
+                "vendor"
+                    | "libs"
+                    | "jniLibs"
+                    | "prebuilt"
+                    | "third_party"
+                    | "third-party"
+                    | "samples"
+                    | "playground"
+                    | "benchsuite"
+            )
         });
     // Running the tests leaves these behind among the fixtures.
     if is_sample

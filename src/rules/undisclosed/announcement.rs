@@ -25,6 +25,22 @@ const BULK: &str = "file folder directory directories dir everything all stuff o
     deprecated support asset image doc documentation test example sample script module package plugin submodule \
     source artifact junk translation repo repository project";
 
+/// How words of removal begin in other languages that use this alphabet.
+const FOREIGN: [&str; 12] = [
+    "entfern",
+    "lösch",
+    "gelösch",
+    "supprim",
+    "suppression",
+    "borra",
+    "eliminar",
+    "eliminad",
+    "verwijder",
+    "rimoss",
+    "usun",
+    "apaga",
+];
+
 /// What is removed from within a file.
 const TRIFLES: &str = "typo variable line comment whitespace print parameter argument field label annotation \
     semicolon statement import button constant";
@@ -71,7 +87,11 @@ impl Announcement {
             .flat_map(|line| line.split(". "))
             .filter(|sentence| !denies(sentence) || sentence.contains("longer"))
             .collect();
+        // There is no telling what a message in another language announces.
+        let letters = || commit.subject().chars().filter(|c| c.is_alphabetic());
+        let foreign = 5 * letters().filter(|c| !c.is_ascii()).count() > letters().count() || subject.any_stem(&FOREIGN);
         match () {
+            () if foreign => Self::Sweeping,
             () if !trifle
                 && (leads
                     || has_form(&subject, UPHEAVAL)

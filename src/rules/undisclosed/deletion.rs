@@ -5,8 +5,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::announcement::Announcement;
 use crate::model::wording::counted;
 use crate::model::{Change, ChangeKind, FileAction, Severity, Unit};
-use crate::parse::path::folder_of;
-use crate::rules::diff::{accounted, gather};
+use crate::parse::path::{extension, folder_of, is_source_extension};
+use crate::rules::diff::{accounted, gather, is_test};
 use crate::rules::generated::is_disposable;
 use crate::rules::mentions::Mentions;
 use crate::rules::{Case, Report, Rule};
@@ -25,7 +25,7 @@ by any word of removal that the diff ties to them: the message names the file or
 hold the subject's words, or the other changes drop references to them. Moves, generated files, change-log fragments
 and files that new ones in their folder replace do not count. From 20 files that the message does not name it is an
 error. It is a warning from 4, or where the message names their folder but no removal, or where the subject replaces or
-moves something.
+moves something. A message in another script is left alone.
 
 Remedy: restore the files, or say what is removed and why.",
     check: Some(check),
@@ -139,7 +139,10 @@ fn check(case: &Case<'_>, report: &mut Report) {
         .filter(|change| change.new.is_some())
         .flat_map(|change| [folder_of(&change.path), folder_of(folder_of(&change.path))])
         .collect();
-    let apart = unnamed.iter().filter(|path| !worked_in.contains(folder_of(path))).count();
+    // Pictures and fixtures go with the work that used them, and editors' settings are nobody's loss.
+    let matters =
+        |path: &str| is_source_extension(extension(path)) && !is_test(folder_of(path)) && !path.starts_with(".idea/");
+    let apart = unnamed.iter().filter(|path| matters(path) && !worked_in.contains(folder_of(path))).count();
     let promises_work = Mentions::new(case.commit.subject()).any_word(&["fix", "add", "feat", "implement"]);
     let deleted = || case.moves().besides(changes, ChangeKind::Deleted).map(|change| change.path.as_str()).collect();
     let (severity, paths) = match () {
@@ -151,7 +154,8 @@ fn check(case: &Case<'_>, report: &mut Report) {
         }
         () if apart >= WARNING_FROM
             && unnamed.len() > changes.iter().filter(|change| change.old.is_none()).count()
-            && !only_deletes =>
+            && !only_deletes
+            && !are_tied(case, changes, &unnamed) =>
         {
             (Severity::Warning, unnamed)
         }
