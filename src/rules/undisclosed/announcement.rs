@@ -18,7 +18,8 @@ const CHANGE: &str = "renam merg split extract flatten inlin unif kill strip tea
 
 /// Words that, in a subject, let any file go.
 const UPHEAVAL: &str = "refactor reorganis reorganiz reorg restructur undo rollback revert overhaul revamp rework \
-    redesign rebrand regenerat vendor unvendor squash streamlin organis organiz rewrit rewrote migrat cleanup cruft";
+    redesign rebrand regenerat vendor unvendor squash streamlin organis organiz rewrit rewrote migrat cleanup cruft \
+    initial";
 
 /// What a removal is said of when it takes files.
 const BULK: &str = "file folder directory directories dir everything all stuff old legacy obsolete outdated stale \

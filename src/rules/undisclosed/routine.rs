@@ -53,7 +53,7 @@ pub fn routine_of(commit: &Commit) -> Option<String> {
                 && !word.contains(':')
         })
     };
-    if subject.split(' ').any(is_version) || subject.contains("deps") {
+    if subject.split(' ').any(is_version) || subject.contains("deps") || !subject.contains(' ') {
         return None;
     }
     let unscoped = subject

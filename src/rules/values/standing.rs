@@ -49,8 +49,11 @@ pub fn old_value(case: &Case<'_>, value: &Value, files: &[&Change], arrives: boo
                 .map(|line| (path.to_owned(), line.to_owned())),
         );
     }
+    let is_number = |line: &str| {
+        setting(line, name).is_some_and(|set| set.trim_start_matches('v').starts_with(|c: char| c.is_ascii_digit()))
+    };
     if named.iter().any(|(_, line)| has(line, &value.to)) {
         return None;
     }
-    named.into_iter().find(|(_, line)| value.from.as_ref().map_or(arrives, |from| has(line, from)))
+    named.into_iter().find(|(_, line)| value.from.as_ref().map_or(arrives && is_number(line), |from| has(line, from)))
 }
