@@ -59,7 +59,7 @@ pub fn parse(message: &Message<'_>, trailers: &[Trailer]) -> Subject {
     subject
 }
 
-/// Whether git or a forge strung the body together from the messages of several commits.
+/// Whether git, a forge or a pasted log strung the body together from the messages of several commits.
 pub fn is_squash(message: &Message<'_>) -> bool {
     if message.mentions(&[
         "squashed commit of the following",
@@ -67,6 +67,9 @@ pub fn is_squash(message: &Message<'_>) -> bool {
         "this is a combination of",
         "this is the 1st commit message",
     ]) {
+        return true;
+    }
+    if message.mentions(&["\nauthor: "]) && message.mentions(&["\ncommit "]) && message.mentions(&["\ndate: "]) {
         return true;
     }
     // A forge writes each commit's subject as a paragraph that begins with a star.

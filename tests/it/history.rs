@@ -20,6 +20,16 @@ fn a_routine_is_learnt_from_the_ancestors() {
 }
 
 #[test]
+fn a_routine_ends_with_its_folder() {
+    let repo = Repo::new();
+    (1..8)
+        .for_each(|number| _ = repo.write(".state/db.json", number.to_string()).commit(format!("sync: run {number}")));
+    repo.git(&["mv", ".state", "state"]);
+    repo.commit("Show the state folder");
+    assert!(raised(&repo.check(&repo.write("state/db.json", "8").commit("sync: run 8"))).is_empty());
+}
+
+#[test]
 fn a_finding_is_linked_to_its_mend_and_its_twin() {
     let repo = Repo::new();
     repo.commit("Begin");

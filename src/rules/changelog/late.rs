@@ -3,6 +3,8 @@
 use std::cell::LazyCell;
 use std::collections::BTreeMap;
 
+use rustc_hash::FxHashSet;
+
 use super::added::{Gain, MOST_ADDED, additions};
 use super::origin::{Origin, Surroundings, is_about_log, is_behind};
 use crate::changelog::{Changelog, Series, Words, file};
@@ -24,7 +26,8 @@ rebased after that heading became a version: git sees no conflict. The merge get
 
 It leaves alone an entry that is reworded, split, restored or moved from another release, a section that is written
 as a whole after its tag, a log that is generated anew, and lists of contributors and known issues. A backfill is
-only a note: the entry cites or repeats a commit of the release, or a commit of documents alone adds it on purpose.
+only a note: the entry names the version, cites or repeats a commit of the release, or a commit of documents alone
+adds it on purpose.
 Its message then names the version or calls the entry missing; in a large release, it is enough that it speaks of
 the change log or that a newer release is out.
 
@@ -115,6 +118,20 @@ pub fn late_entries(evidence: &dyn Evidence, commit: &Commit, path: &str, conten
                 !known.iter().any(|other| other.is_same(&words))
             });
         }
+        // What the other side of a merge had under another release is moved, not added.
+        for log in commit
+            .parents
+            .iter()
+            .filter(|_| commit.is_merge() && !entries.is_empty())
+            .filter_map(|&id| read(id))
+            .collect::<Vec<_>>()
+        {
+            let log = Changelog::parse(&log);
+            let others = log.sections.iter().filter(|it| it.heading.version.as_ref().is_some_and(|it| it != version));
+            let moved: FxHashSet<&str> =
+                others.flat_map(|it| &it.entries).map(|entry| log.words_at(entry.at)).collect();
+            entries.retain(|entry| !moved.contains(entry.as_str()));
+        }
         if entries.is_empty() {
             continue;
         }
@@ -168,6 +185,7 @@ impl Addition<'_> {
             let (backfill, origin) = match around.origin(&text) {
                 Origin::Later { id, cited: true } => (false, id),
                 _ if self.regenerated => continue,
+                _ if text.contains(&version.bare) => (true, None),
                 Origin::Later { id: Some(id), .. } => (false, Some(id)),
                 _ if self.first => continue,
                 Origin::Later { .. } => (announced, None),

@@ -398,6 +398,8 @@ impl<'a> Judge<'a> {
                 if touched.is_empty()
                     && names_a_file(&claim.path)
                     && !self.is_in_text(&claim.path)
+                    // The footer of a commit converted from Mercurial calls a copy a rename.
+                    && !self.case.commit.message.contains("\n--HG--")
                     && self
                         .tracked(&claim.path, matcher)
                         .is_some_and(|paths| paths.len() == 1 && paths[0] != new.path) =>

@@ -44,7 +44,10 @@ fn is_built_program(evidence: &dyn Evidence, path: &str, entry: Entry) -> bool {
 /// Whether a path's name alone shows that nobody will miss the file.
 pub(super) fn is_disposable(path: &str) -> bool {
     Kind::by_name(path).is_some()
-        || path.rsplit('/').skip(1).any(|folder| matches!(folder, "dist" | "tmp" | "_tmp" | "temp"))
+        || path
+            .rsplit('/')
+            .skip(1)
+            .any(|folder| matches!(folder.rsplit(['-', '_', '.']).next(), Some("dist" | "tmp" | "temp")))
 }
 
 impl Case<'_> {

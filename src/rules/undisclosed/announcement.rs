@@ -6,10 +6,10 @@ use crate::rules::mentions::Mentions;
 /// Words that say that something goes, each without its final `e`.
 const REMOVAL: &str = "remov delet drop purg prun retir untrack decommission deprecat obsolet replac migrat rewrit \
     rewrote consolidat mov relocat revert nuk rid teardown sunset archiv eliminat supersed unvendor excis wipe wiped \
-    uninstall scrap ditch cull clean rm cruft";
+    uninstall scrap ditch cull clean rm cruft rip";
 
 /// Words that, at the start of a subject, say that the commit is about putting an end to something.
-const ENDING: &str = "remov delet drop purg prun retir untrack decommission nuk sunset archiv scrap ditch kill";
+const ENDING: &str = "remov delet drop purg prun retir untrack decommission nuk sunset archiv scrap ditch kill rip";
 
 /// Words that, in a subject, may come with deletions.
 const CHANGE: &str = "renam merg split extract flatten inlin unif kill strip tear simplif dedup dedupe deduplicat \

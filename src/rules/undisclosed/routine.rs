@@ -139,7 +139,9 @@ fn check(case: &Case<'_>, report: &mut Report) {
             .filter_map(|&id| case.evidence.changes_of(&*case.evidence.commit(id)?))
             .filter(|diff| !diff.is_empty())
             .collect();
-        let Some((usual, keeping)) = habit(&diffs) else { return };
+        let is_there =
+            |folder: &str| case.evidence.entry_in(case.commit.id, folder.trim_end_matches('/')) != Some(None);
+        let Some((usual, keeping)) = habit(&diffs).filter(|(usual, _)| is_there(usual)) else { return };
         let named = |path: &str| case.mentions().spells(file_name(path));
         let outside = paths.filter(|path| !path.starts_with(usual) && !is_lock_file(path) && !named(path));
         (

@@ -112,6 +112,27 @@ fn a_backfill_is_a_note() {
 }
 
 #[test]
+fn an_entry_that_names_its_version_is_a_backfill() {
+    let repo = released();
+    edit(&repo, OLD, &format!("{OLD}- Bundle engine 1.1.0\n"));
+    assert_eq!(raised(&repo.check(&work(&repo, "Bundle engine 1.2.0"))), NONE);
+    assert_eq!(findings(&repo, &[]), ["note late-entry 1.1.0"]);
+}
+
+#[test]
+fn a_merge_may_move_an_entry_between_releases() {
+    let repo = released();
+    repo.git(&["checkout", "-qb", "topic"]);
+    edit(&repo, "## [Unreleased]\n", "## [1.2.0]\n\n- Retry failed uploads\n");
+    work(&repo, "Retry failed uploads");
+    repo.git(&["checkout", "-q", "main"]);
+    repo.git(&["merge", "-q", "--no-ff", "--no-commit", "topic"]);
+    edit(&repo, "- Retry failed uploads\n", "");
+    edit(&repo, OLD, &format!("{OLD}- Retry failed uploads\n")).commit("Merge branch 'topic'");
+    assert_eq!(raised(&repo.check("HEAD")), NONE);
+}
+
+#[test]
 fn the_tag_of_another_package_releases_nothing() {
     let repo = Repo::new();
     repo.write("api/CHANGELOG.md", "## 1.0.0\n- Paging\n")
