@@ -62,10 +62,12 @@ impl Links {
     /// The commit that undoes most of a finding's unwanted paths, or that cites it and changes one of its paths.
     fn mend(&self, finding: &Finding, changes: &[Change], citation: Option<&(Id, Vec<u64>)>) -> Option<Id> {
         let undoer = |path: &String| {
-            let change = &changes[changes.binary_search_by(|change| change.path.cmp(path)).ok()?];
             let next = self.paths.get(&digest(path));
+            if finding.rule == "undisclosed/conflict-markers" {
+                return next.map(|next| next.0);
+            }
+            let change = &changes[changes.binary_search_by(|change| change.path.cmp(path)).ok()?];
             match (change.old, change.new) {
-                _ if finding.rule == "undisclosed/conflict-markers" => next.map(|next| next.0),
                 _ if !finding.unstage => None,
                 (None, _) => self.deletions.get(&digest(path)).copied(),
                 (old, Some(_)) => next.filter(|next| next.1 == digest(old.map(|entry| entry.id))).map(|next| next.0),

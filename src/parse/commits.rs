@@ -181,6 +181,7 @@ fn is_foreign(sentence: &Sentence, tokens: &[Token<'_>], at: usize, hex: &str, v
             | "rebase"
             | "rebased"
             | "picked"
+            | "cherry-pick"
             | "cherry-picked"
             | "backport"
             | "backported"

@@ -72,6 +72,8 @@ fn a_merge_answers_only_for_the_conflicts_that_it_makes() {
     assert_eq!(raised(&loose), ["error undisclosed/conflict-markers"]);
     repo.git(&["gc", "-q", "--aggressive"]);
     assert_eq!(repo.check("HEAD"), loose);
+    let mend = repo.write("a.rs", "both\n").commit("Resolve the conflict");
+    assert_eq!(repo.audit(&["--format", "json"]).json()["commits"][1]["findings"][0]["mended_by"], mend);
 }
 
 #[test]

@@ -5,9 +5,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::announcement::Announcement;
 use crate::model::wording::counted;
 use crate::model::{Change, ChangeKind, FileAction, Severity, Unit};
-use crate::parse::path::{extension, folder_of, is_source_extension};
+use crate::parse::path::{extension, file_name, folder_of, is_source_extension};
 use crate::rules::diff::{accounted, gather, is_test};
-use crate::rules::generated::is_disposable;
+use crate::rules::generated::{ignores, is_disposable};
 use crate::rules::mentions::Mentions;
 use crate::rules::{Case, Report, Rule};
 
@@ -22,10 +22,10 @@ A commit from a stale or sparse work tree deletes whatever that tree lacks, unde
 
 Deletions are announced by a subject that is about a removal or about an upheaval (a refactor, a migration, a revert), or
 by any word of removal that the diff ties to them: the message names the file or a folder above it, the deleted files
-hold the subject's words, or the other changes drop references to them. Moves, generated files, change-log fragments
-and files that new ones in their folder replace do not count. From 20 files that the message does not name it is an
-error. It is a warning from 4, or where the message names their folder but no removal, or where the subject replaces or
-moves something. A message in another script is left alone.
+hold the subject's words, or the other changes drop references to them. Moves, generated files, change-log fragments,
+files that new ones in their folder replace, and ignored files in a commit that edits `.gitignore` do not count.
+From 20 files that the message does not name it is an error. It is a warning from 4, or where the message names their
+folder but no removal, or where the subject replaces or moves something. A message in another script is left alone.
 
 Remedy: restore the files, or say what is removed and why.",
     check: Some(check),
@@ -44,7 +44,8 @@ fn is_fragment(path: &str) -> bool {
     })
 }
 
-/// The deletions that a reader would miss: no moves, no generated files, and none that new files in their folder replace.
+/// The deletions that a reader would miss: no moves, no generated or newly ignored files, and none that new files in
+/// their folder replace.
 fn losses<'c>(case: &Case<'_>, changes: &'c [Change]) -> Vec<&'c str> {
     let mut replaced: FxHashMap<&str, usize> = FxHashMap::default();
     case.moves()
@@ -59,7 +60,15 @@ fn losses<'c>(case: &Case<'_>, changes: &'c [Change]) -> Vec<&'c str> {
     let mut is_replaced =
         |path| replaced.get_mut(folder_of(path)).filter(|room| **room > 0).map(|room| *room -= 1).is_some();
     let deleted = case.moves().besides(changes, ChangeKind::Deleted).map(|change| change.path.as_str());
-    deleted.filter(|path| !is_replaced(path) && !is_disposable(path) && !is_fragment(path) && !listed(path)).collect()
+    let mut lost: Vec<&str> = deleted
+        .filter(|path| !is_replaced(path) && !is_disposable(path) && !is_fragment(path) && !listed(path))
+        .collect();
+    if changes.iter().any(|change| change.new.is_some() && file_name(&change.path) == ".gitignore") {
+        // The first file of its type in a folder answers for the rest, which keeps a large deletion quick.
+        let mut ignored: FxHashMap<(&str, &str), bool> = FxHashMap::default();
+        lost.retain(|path| !*ignored.entry((folder_of(path), extension(path))).or_insert_with(|| ignores(case, path)));
+    }
+    lost
 }
 
 /// Whether the diff ties the deletions to what the message removes: the files hold a word of the subject, or the

@@ -1,6 +1,6 @@
 //! A routine subject on a commit that does more than the routine.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::hash::BuildHasher;
 
 use crate::model::wording::counted;
@@ -82,13 +82,8 @@ pub fn habit<D: AsRef<[Change]>>(diffs: &[D]) -> Option<(&str, usize)> {
     }
     let (folder, kept) = keeping.into_iter().max_by_key(|(_, kept)| kept.len())?;
     let files = || kept.iter().flat_map(|diff| diff.iter().take(100));
-    // People who reuse a subject, such as "fix warning", edit different source files each time.
-    let by_hand = files()
-        .filter(|change| is_program_text(&change.path))
-        .map(|change| file_name(&change.path))
-        .collect::<BTreeSet<_>>()
-        .len()
-        > 2;
+    // People reuse a subject, such as "fix warning", for edits of source code.
+    let by_hand = files().any(|change| is_program_text(&change.path));
     (folder.ends_with('/') && kept.len() >= LEAST && 4 * kept.len() >= 3 * diffs.len() && !by_hand)
         .then_some((folder, kept.len()))
 }
