@@ -136,7 +136,8 @@ class Bench:
             errors.seek(0)
             complaint = errors.read().decode(errors="replace").strip()
         crashed = "Traceback (most recent call last)" in complaint
-        if entry.timed_out or (child.returncode in FINDINGS.get(Path(entry.command[0]).name, [0]) and not crashed):
+        program = "git-audit" if entry.command[0] == self.binary else Path(entry.command[0]).name
+        if entry.timed_out or (child.returncode in FINDINGS.get(program, [0]) and not crashed):
             entry.seconds.append(seconds)
             entry.processor.append(usage.ru_utime + usage.ru_stime)
         else:
