@@ -29,7 +29,7 @@ impl Commit {
     pub fn decode(raw: &[u8], encoding: Option<&[u8]>) -> String {
         let encoding = encoding.and_then(encoding_rs::Encoding::for_label_no_replacement);
         let (text, _, _) = encoding.unwrap_or(encoding_rs::UTF_8).decode(raw);
-        match text.contains('\r') {
+        match memchr::memchr(b'\r', text.as_bytes()).is_some() {
             false => text.into_owned(),
             true if text.contains('\n') => text.replace("\r\n", "\n"),
             true => text.replace('\r', "\n"),

@@ -5,6 +5,8 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use memchr::{memchr, memchr_iter, memmem};
+
 use super::token::{Lexer, Token};
 use super::words::is;
 use crate::model::At;
@@ -62,9 +64,9 @@ impl<'a> Message<'a> {
             previous: "",
         };
         let mut start = 0;
-        for (number, line) in (1..).zip(text.split('\n')) {
-            builder.line(number, start, line.trim_end());
-            start += line.len() + 1;
+        for (number, end) in (1..).zip(memchr_iter(b'\n', text.as_bytes()).chain([text.len()])) {
+            builder.line(number, start, text[start..end].trim_end());
+            start = end + 1;
         }
         builder.close();
         Self { text, lower, tokens: builder.lexer.tokens, sentences: builder.sentences }
@@ -109,7 +111,7 @@ impl<'a> Message<'a> {
 
 /// Blanks the colour codes of pasted output, leaving every other byte where it is.
 pub fn without_colours(text: &str) -> Cow<'_, str> {
-    if !text.contains('\x1b') {
+    if memchr(0x1b, text.as_bytes()).is_none() {
         return text.into();
     }
     let mut pieces = text.split("\x1b[");
@@ -149,13 +151,14 @@ impl<'a> Builder<'a> {
     fn line(&mut self, number: u32, start: usize, line: &'a str) {
         let body = line.trim_start();
         let margin = &line[..line.len() - body.len()];
-        let indent = margin.len() + 3 * margin.matches('\t').count();
+        let indent = margin.len() + 3 * margin.bytes().filter(|&b| b == b'\t').count();
         let (kind, content) = self.classify(indent, body);
         self.previous = line;
         let Some(kind) = kind else { return };
         let (mut from, end) = (start + line.len() - content.len(), start + line.len());
         // A flattened list: "Files: - one - two".
-        let flat = (kind != Kind::Code && content.len() > 100).then(|| content.find(": - ")).flatten();
+        let flat =
+            (kind != Kind::Code && content.len() > 100).then(|| memmem::find(content.as_bytes(), b": - ")).flatten();
         if let Some(first) = flat.map(|at| from + at) {
             for (at, _) in self.text[first..end].match_indices(" - ") {
                 self.add(number, from, (first + at).max(from));
@@ -219,7 +222,7 @@ impl<'a> Builder<'a> {
                 }
                 (Some((Kind::Code, depth, _)), _) if indent >= depth => (Kind::Code, body),
                 (_, Some(content)) => (Kind::Item, content),
-                (Some(_), _) if self.previous.contains(" | ") && is_diffstat_total(body) => (Kind::Paragraph, body),
+                (Some(_), _) if is_diffstat_total(body) && self.previous.contains(" | ") => (Kind::Paragraph, body),
                 _ if heading(body).is_some() && indent < 4 => (Kind::Heading, heading(body).unwrap_or(body)),
                 _ if self.is_bare_item(indent, body, introduced, open) => (Kind::Item, body),
                 (None, _) if indent >= in_list.map_or(4, |depth| depth + 6) => (Kind::Code, body),
@@ -265,13 +268,14 @@ impl<'a> Builder<'a> {
     /// Whether a line begins a new statement although no blank line parts it from the last.
     fn starts_afresh(&self, body: &str) -> bool {
         let body = body.trim_start_matches('*');
-        let label = body.split_once(':').is_some_and(|(label, rest)| {
-            label.len() < 40
-                && label.split(' ').count() <= 4
-                && !label.contains(['.', ',', '`'])
-                && (rest.is_empty() || rest.starts_with([' ', '*']))
-        });
-        let first = body.split(' ').next().unwrap_or_default();
+        let label =
+            memchr(b':', body.as_bytes()).map(|at| (&body[..at], &body[at + 1..])).is_some_and(|(label, rest)| {
+                label.len() < 40
+                    && label.split(' ').count() <= 4
+                    && !label.contains(['.', ',', '`'])
+                    && (rest.is_empty() || rest.starts_with([' ', '*']))
+            });
+        let first = &body[..body.bytes().position(|b| b == b' ').unwrap_or(body.len())];
         let last = self.lexer.tokens.last().map_or("", |token| token.word);
         let unfinished = is!(
             last,
@@ -295,10 +299,9 @@ impl<'a> Builder<'a> {
                 | "from"
         );
         let cut_short = self.previous.len() + first.len() < 56;
-        let keyword = is!(
-            first.trim_end_matches(':').to_ascii_lowercase().as_str(),
-            "closes" | "fixes" | "resolves" | "refs" | "modified" | "deleted" | "renamed"
-        );
+        let keyword = ["closes", "fixes", "resolves", "refs", "modified", "deleted", "renamed"]
+            .iter()
+            .any(|keyword| first.trim_end_matches(':').eq_ignore_ascii_case(keyword));
         let capital = body.starts_with(|c: char| c.is_ascii_uppercase());
         let diffstat = is_diffstat_total(body) && self.previous.ends_with(|c: char| c.is_ascii_alphanumeric());
         !unfinished && if cut_short { capital || keyword || label || diffstat } else { label && (capital || keyword) }

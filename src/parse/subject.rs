@@ -73,7 +73,7 @@ pub fn is_squash(message: &Message<'_>) -> bool {
         return true;
     }
     // A forge writes each commit's subject as a paragraph that begins with a star.
-    let steps = message.text.matches("\n\n* ").count();
+    let twice = |mark: &str| memchr::memmem::find_iter(message.text.as_bytes(), mark).nth(1).is_some();
     let numbered = message.text.lines().next().is_some_and(|subject| subject.contains("(#") || subject.contains("(!"));
-    steps >= 2 || numbered && message.text.matches("\n* ").count() >= 2
+    twice(if numbered { "\n* " } else { "\n\n* " })
 }

@@ -29,9 +29,8 @@ fn claim(message: &Message<'_>, sentence: &Sentence, at: usize) -> Option<Value>
     let tokens = message.words(sentence);
     let to = value(&tokens[at])?;
     let link = at.checked_sub(1 + usize::from(is!(word_before(tokens, at, 1), "version" | "v")))?;
-    if !is!(tokens[link].word, "to" | "→")
-        && !(tokens[link].word == "at" && has!(tokens[..link], "pin" | "pins" | "pinned"))
-    {
+    let pinned = tokens[link].word == "at" && has!(tokens[..link], "pin" | "pins" | "pinned");
+    if !pinned && !is!(tokens[link].word, "to" | "→") {
         return None;
     }
     let from = link.checked_sub(1).and_then(|at| value(&tokens[at]));

@@ -123,7 +123,14 @@ impl<'r> Reader<'r> {
         Ok(commit)
     }
 
-    pub(super) fn remember(&self, commit: Rc<Commit>) {
+    /// Keeps commits that are at hand, if this reader has been asked for any before.
+    pub(super) fn offer(&self, commits: &[Commit]) {
+        if !self.commits.is_empty() {
+            commits.iter().for_each(|commit| self.remember(commit.clone().into()));
+        }
+    }
+
+    fn remember(&self, commit: Rc<Commit>) {
         let weight = commit.message.len() + 400;
         self.commits.put(commit.id, commit, weight);
     }

@@ -48,7 +48,7 @@ impl Repo {
             let (reader, state) = (self.reader(), State::default());
             let next = || inbox.lock().ok()?.recv().ok();
             while let Some((batch, results)) = next() {
-                batch.iter().for_each(|commit| reader.remember(commit.clone().into()));
+                reader.offer(&batch);
                 if results.send(batch.into_iter().map(|commit| work(&reader, &state, commit)).collect()).is_err() {
                     break;
                 }

@@ -359,7 +359,8 @@ pub fn parse<'a>(input: Words<'a>) -> Option<(Words<'a>, Candidate<'a>)> {
             }
             _ => return None,
         }
-    } else if ["#<", "-<", "-[", "#[", "#{", "-{"].iter().any(|hole| text.contains(hole)) && !text.contains(['/', '.'])
+    } else if text.as_bytes().windows(2).any(|pair| matches!(pair, [b'#' | b'-', b'<' | b'[' | b'{']))
+        && !text.contains(['/', '.'])
         || is!(last.word, "#n" | "#xxx" | "#nnn" | "#id")
     {
         (id.shape, id.kind) = (Shape::Placeholder, IssueKind::Placeholder);

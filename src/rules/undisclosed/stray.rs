@@ -195,7 +195,8 @@ fn is_scratch(path: &str) -> bool {
             | "nul"
     ) || stem == "test" && matches!(extension(&name), "txt" | "json" | "out")
         || ["tmp_", "temp_", "debug_", "debug-", "scratch_"].iter().any(|start| stem.starts_with(start));
-    anywhere && !is_test(folder_of(path)) && !path.contains("src/") && !(stem == "scratch" && path.contains('/'))
+    let belongs = || is_test(folder_of(path)) || path.contains("src/") || stem == "scratch" && path.contains('/');
+    anywhere && !belongs()
         || at_root && !path.contains('/') && !matches!(extension(&name), "c" | "h" | "go" | "rs" | "cc" | "cpp" | "tf")
 }
 
