@@ -241,7 +241,7 @@ impl Scanner<'_> {
         let mut list: Option<(Keyword, usize)> = None;
         let mut at = 0;
         while at < tokens.len() {
-            let candidate = tokens[at].joined || tokens[at].digit || tokens[at].word.len() == 2;
+            let candidate = tokens[at].joined || tokens[at].digit || is!(tokens[at].word, "gh");
             let Some((rest, id)) = candidate.then(|| id::parse(Words(&tokens[at..]))).flatten() else {
                 at += 1;
                 continue;

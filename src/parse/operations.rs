@@ -169,10 +169,12 @@ pub fn parse(message: &Message<'_>) -> Vec<Operation> {
             .lead
             .or(sentence.section.filter(|_| sentence.kind == Kind::Paragraph))
             .map(|lead| &message.sentences[lead]);
-        let under = lead
-            .is_some_and(|lead| lead.kind != Kind::Subject && lead.tokens.len() <= 12 && excludes(message.words(lead)));
+        let under = sentence.opens
+            && lead.is_some_and(|lead| {
+                lead.kind != Kind::Subject && lead.tokens.len() <= 12 && excludes(message.words(lead))
+            });
         if sentence.kind != Kind::Code
-            && (sentence.opens && under && !tokens[0].word.ends_with("-by") && tokens[0].word != "closes"
+            && (under && !tokens[0].word.ends_with("-by") && tokens[0].word != "closes"
                 || label.is_some_and(|colon| excludes(&tokens[..colon])))
         {
             add(OperationKind::Exclusion, at);

@@ -67,9 +67,21 @@ impl Offset for Words<'_> {
     }
 }
 
-/// Whether a word is one of these.
+/// One of 128 bits, chosen by a word's length and its ends.
+pub const fn bit(word: &str) -> u128 {
+    match word.as_bytes() {
+        [first, .., last] | [first @ last] => 1 << ((word.len() * 11 + *first as usize * 5 + *last as usize) % 128),
+        [] => 1,
+    }
+}
+
+/// Whether a word is one of these. Nearly all are not, and [`bit`] shows that with one branch that is easy to predict.
 macro_rules! is {
-    ($word:expr, $($choice:literal)|+) => { matches!($word, $($choice)|+) };
+    ($word:expr, $($choice:literal)|+) => {{
+        use $crate::parse::words::bit;
+        let word: &str = $word;
+        bit(word) & const { $(bit($choice))|+ } != 0 && matches!(word, $($choice)|+)
+    }};
 }
 /// A parser for one of these words.
 macro_rules! word {
@@ -77,7 +89,7 @@ macro_rules! word {
 }
 /// Whether any of these tokens is one of these words.
 macro_rules! has {
-    ($tokens:expr, $($choice:literal)|+) => { $tokens.iter().any(|token| matches!(token.word, $($choice)|+)) };
+    ($tokens:expr, $($choice:literal)|+) => { $tokens.iter().any(|token| $crate::parse::words::is!(token.word, $($choice)|+)) };
 }
 pub(super) use {has, is, word};
 
