@@ -9,6 +9,7 @@ mod help;
 mod history;
 mod hooks;
 mod library;
+mod manual;
 mod ranges;
 mod release;
 mod robust;

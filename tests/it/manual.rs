@@ -1,0 +1,131 @@
+//! The README and `docs/`: their commands run, their output is real, and their generated pages are current.
+
+use std::path::{Path, PathBuf};
+
+use crate::support::{Repo, Run, example};
+
+const ROOT: &str = env!("CARGO_MANIFEST_DIR");
+
+fn read(path: impl AsRef<Path>) -> String {
+    std::fs::read_to_string(Path::new(ROOT).join(path)).unwrap()
+}
+
+fn files_under(folder: &Path) -> Vec<PathBuf> {
+    let entries = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    entries.flat_map(|path| if path.is_dir() { files_under(&path) } else { vec![path] }).collect()
+}
+
+fn pages() -> impl Iterator<Item = PathBuf> {
+    let docs = files_under(&Path::new(ROOT).join("docs"))
+        .into_iter()
+        .filter(|path| path.extension().is_some_and(|e| e == "md"));
+    docs.chain([Path::new(ROOT).join("README.md")])
+}
+
+/// The history that `samples/replay.sh` builds.
+fn sample() -> Repo {
+    let mut repo = Repo::new();
+    Run::of(repo.command("bash").arg(format!("{ROOT}/samples/replay.sh")).arg("../sample"), b"").expect(0, "");
+    repo.path.set_file_name("sample");
+    repo
+}
+
+fn shell(repo: &Repo, line: &str) -> Run {
+    Run::of(
+        repo.command("bash")
+            .args(["-c", line])
+            .env("HOME", repo.scratch.path())
+            .env("GITHUB_STEP_SUMMARY", "../summary"),
+        b"",
+    )
+}
+
+#[test]
+fn commands_run() {
+    let mut count = 0;
+    for page in pages() {
+        let text = read(&page);
+        let lines = text.split("```sh\n").skip(1).flat_map(|block| block.split("```").next().unwrap().lines());
+        // `man --install` and the completions write outside the repository; the tests of the command line cover them.
+        let lines: Vec<&str> = lines
+            .filter(|line| {
+                line.starts_with("git")
+                    && line.contains("audit ")
+                    && !line.contains("man ")
+                    && !line.contains("completions")
+            })
+            .collect();
+        let Some(repo) = (!lines.is_empty()).then(sample) else { continue };
+        ["v1.2.0", "v2.4.0"].iter().for_each(|tag| _ = repo.git(&["tag", tag]));
+        for line in lines {
+            let run = shell(&repo, line);
+            // The sample has no tracker, so these get as far as saying so.
+            let offline = (line.contains(" sync") || line.contains("tracker")) && !run.stderr.contains("Usage:");
+            assert!(run.code < 2 || offline, "{}: {line}\n{}", page.display(), run.stderr);
+            count += 1;
+        }
+    }
+    assert!(count > 20);
+}
+
+#[test]
+fn output_is_real() {
+    let repo = sample();
+    for page in ["README.md", "docs/getting-started.md"] {
+        let text = read(page);
+        let (command, shown) =
+            text.split_once("```console\n$ ").unwrap().1.split("```").next().unwrap().split_once('\n').unwrap();
+        assert_eq!(shell(&repo, command).stdout, shown, "{page}");
+    }
+}
+
+#[test]
+fn the_example_configuration_works() {
+    let repo = sample();
+    repo.write(".git-audit.toml", example(&read("docs/configuration.md"), "# Configuration"));
+    repo.audit(&[]).expect(1, "waived[files/stated]").expect(1, "error[counts/mismatch]").expect(1, "2 waived");
+}
+
+#[test]
+fn generated_pages_are_current() {
+    let repo = Repo::new();
+    for (page, args) in [("docs/rules.md", ["explain", "--markdown"]), ("docs/schema.json", ["init", "--schema"])] {
+        assert!(repo.audit(&args).stdout == read(page), "run: git-audit {} >{page}", args.join(" "));
+    }
+}
+
+#[test]
+fn links_lead_somewhere() {
+    for page in pages() {
+        let text = read(&page);
+        let prose: String = text.split('`').step_by(2).collect();
+        for target in prose
+            .split("](")
+            .skip(1)
+            .map(|rest| rest.split([')', '#']).next().unwrap())
+            .filter(|target| !target.contains("://"))
+        {
+            assert!(
+                page.with_file_name(if target.is_empty() { "." } else { target }).exists(),
+                "{}: {target}",
+                page.display()
+            );
+        }
+    }
+}
+
+#[test]
+fn no_layer_imports_against_the_flow() {
+    let layers = ["model", "parse terraform changelog config repo", "rules", "audit", "render tracker hook", "cli"];
+    let depth = |module: &str| layers.iter().position(|layer| layer.split(' ').any(|name| name == module));
+    let source = Path::new(ROOT).join("src");
+    for file in files_under(&source).iter().filter(|file| file.extension().is_some_and(|e| e == "rs")) {
+        let module = file.strip_prefix(&source).unwrap().iter().next().unwrap().to_str().unwrap();
+        let (Some(own), text) = (depth(module), read(file)) else { continue };
+        let used =
+            text.split("crate::").skip(1).filter_map(|rest| depth(rest.split(|c: char| !c.is_alphabetic()).next()?));
+        assert!(used.max() <= Some(own), "{} imports from a lower layer", file.display());
+        assert!(module == "repo" || !text.contains("gix::"), "{} knows gix", file.display());
+        assert!(text.starts_with("//!"), "{} does not say what it is for", file.display());
+    }
+}
