@@ -7,6 +7,8 @@ mod digest;
 mod evidence;
 mod facts;
 mod id;
+#[doc(hidden)]
+pub mod inert;
 pub mod limits;
 pub(crate) mod revert;
 mod tag;

@@ -3,10 +3,10 @@
 use std::io::{self, Write};
 
 use super::json;
-use super::markdown::{code_span, without_mentions};
 use super::terminal::{BOLD, DIM, GOOD, paint, plain, severity_style};
 use crate::audit::changelog::{LogAudit, LogFinding};
 use crate::model::Severity;
+use crate::model::inert::{code_span, without_mentions};
 use crate::model::wording::{counted, grouped, some_of};
 use crate::rules::changelog::{MISSING_SECTION, UNTAGGED_SECTION, WRONG_DATE};
 

@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::ser::Formatter;
 
 use super::Format;
-use super::terminal::is_control;
+use crate::model::inert::is_control;
 use crate::model::{Audit, Facts, Id, Summary};
 
 /// The version of the JSON contract.

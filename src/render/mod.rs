@@ -7,7 +7,6 @@ pub mod github;
 pub mod json;
 pub mod junit;
 pub mod man;
-pub mod markdown;
 pub mod proposal;
 pub mod rejection;
 pub mod release;

@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use super::terminal::{BOLD, is_control, paint, plain};
+use super::terminal::{BOLD, paint, plain};
 use super::text;
 use crate::audit::WAIVER_TRAILER;
+use crate::model::inert::is_control;
 use crate::model::wording::{counted, grouped};
 use crate::model::{Audit, Id, Severity};
 

@@ -6,17 +6,13 @@ use std::fmt::Display;
 use anstyle::{AnsiColor, Style};
 use comfy_table::{CellAlignment, ContentArrangement, Table, presets};
 
+use crate::model::inert::is_control;
 use crate::model::{Severity, Verdict};
 
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
 pub const HASH: Style = AnsiColor::Yellow.on_default();
 pub const GOOD: Style = AnsiColor::Green.on_default().bold();
-
-/// Whether a character can move the cursor, break the line or reorder the text around it.
-pub fn is_control(c: char) -> bool {
-    c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{2028}' | '\u{2029}')
-}
 
 /// The text on one line, with each control character spelled out.
 pub fn plain(text: &str) -> Cow<'_, str> {

@@ -2,9 +2,8 @@
 
 use serde_json::{Value, json};
 
+use crate::model::inert::{code_span, destination, is_control, without_mentions};
 use crate::model::wording::one_line;
-use crate::render::markdown::{code_span, destination, without_mentions};
-use crate::render::terminal::is_control;
 
 /// The characters of one quotation, past which it is cut.
 const QUOTE_LIMIT: usize = 300;

@@ -8,8 +8,8 @@ use regex::Regex;
 use super::Outline;
 use super::outline::{Body, Item, Part, Section, Span, spelled};
 use crate::audit::release::Standing;
+use crate::model::inert::{code_span, destination, escaped, without_mentions};
 use crate::model::wording::{counted, grouped};
-use crate::render::markdown::{code_span, destination, escaped, without_mentions};
 
 /// Bytes in a short report. GitHub takes 65,536 characters in a comment, and whoever posts it may add some.
 const BUDGET: usize = 60_000;

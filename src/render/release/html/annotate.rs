@@ -5,8 +5,9 @@ use std::ops::Range;
 use serde::Serialize;
 
 use crate::audit::release::Standing;
+use crate::model::inert::is_control;
 use crate::model::{Audit, OperationKind};
-use crate::render::terminal::{is_control, plain};
+use crate::render::terminal::plain;
 
 /// Whole lines of a message.
 #[derive(Serialize)]

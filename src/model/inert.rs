@@ -1,4 +1,9 @@
-//! Keeps a repository's text from being read as Markdown. Each function takes one line.
+//! Keeps a repository's text from acting in a terminal or in Markdown. Each function takes one line at most.
+
+/// Whether a character can move the cursor, break the line or reorder the text around it.
+pub fn is_control(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{2028}' | '\u{2029}')
+}
 
 /// The text with all that could be markup, or become a link by itself, behind a backslash.
 /// A table cell must have its bars escaped too.
