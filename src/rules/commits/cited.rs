@@ -97,42 +97,25 @@ fn missing(case: &Case<'_>, report: &mut Report, cited: &CommitRef) {
     let owner = if excused || cited.foreign && !cited.verbatim { None } else { owner(case, cited) };
     // A full citation whose subject is unknown here too is of another project.
     let elsewhere = cited.foreign || cited.verbatim && cited.role != CommitRole::Reverts;
-    let message = format!("commit {} is not in this repository", one_line(&cited.hex, 12).trim_end_matches('…'));
-    match owner {
-        Some(owner) => {
-            if cited.role == CommitRole::Reverts {
-                report.footprint.reverts.push(owner.id);
-            }
-            report
-                .contradict(
-                    Family::Commits,
-                    cited.at,
-                    Severity::Warning,
-                    message,
-                    format!("the quoted subject belongs to {}", owner.id.short()),
-                )
-                .correction(digits_like(cited, &owner))
-                .help("cite the hash that the commit has on this branch; a rebase changes it");
-        }
-        None if cited.role == CommitRole::Bare => {}
-        None if excused => report.doubt(
-            Family::Commits,
-            cited.at,
-            "it is not here, but may be a commit of the merged or squashed branch",
+    let (evidence, help) = match &owner {
+        Some(owner) => (
+            format!("the quoted subject belongs to {}", owner.id.short()),
+            "cite the hash that the commit has on this branch; a rebase changes it",
         ),
-        None if elsewhere => {
-            report.doubt(Family::Commits, cited.at, "it is not here, but may be a commit of another project")
+        None if cited.role == CommitRole::Bare => return,
+        None if excused || elsewhere => {
+            let whose = if excused { "the merged or squashed branch" } else { "another project" };
+            return report.doubt(Family::Commits, cited.at, format!("it is not here, but may be a commit of {whose}"));
         }
-        None => {
-            report
-                .contradict(
-                    Family::Commits,
-                    cited.at,
-                    Severity::Warning,
-                    message,
-                    format!("no object begins with {}", cited.hex),
-                )
-                .help("cite the hash that the commit has on this branch, or name the repository that holds it");
-        }
+        None => (
+            format!("no object begins with {}", cited.hex),
+            "cite the hash that the commit has on this branch, or name the repository that holds it",
+        ),
+    };
+    let message = format!("commit {} is not in this repository", one_line(&cited.hex, 12).trim_end_matches('…'));
+    let finding = report.contradict(Family::Commits, cited.at, Severity::Warning, message, evidence).help(help);
+    if let Some(owner) = owner {
+        finding.correction(digits_like(cited, &owner));
+        report.footprint.reverts.extend((cited.role == CommitRole::Reverts).then_some(owner.id));
     }
 }
