@@ -118,19 +118,10 @@ pub fn late_entries(evidence: &dyn Evidence, commit: &Commit, path: &str, conten
                 !known.iter().any(|other| other.is_same(&words))
             });
         }
-        // What the other side of a merge had under another release is moved, not added.
-        for log in commit
-            .parents
-            .iter()
-            .filter(|_| commit.is_merge() && !entries.is_empty())
-            .filter_map(|&id| read(id))
-            .collect::<Vec<_>>()
-        {
-            let log = Changelog::parse(&log);
-            let others = log.sections.iter().filter(|it| it.heading.version.as_ref().is_some_and(|it| it != version));
-            let moved: FxHashSet<&str> =
-                others.flat_map(|it| &it.entries).map(|entry| log.words_at(entry.at)).collect();
-            entries.retain(|entry| !moved.contains(entry.as_str()));
+        if commit.is_merge() && !entries.is_empty() {
+            for log in commit.parents.iter().filter_map(|&parent| read(parent)) {
+                drop_moved(&mut entries, &Changelog::parse(&log), version);
+            }
         }
         if entries.is_empty() {
             continue;
@@ -145,6 +136,13 @@ pub fn late_entries(evidence: &dyn Evidence, commit: &Commit, path: &str, conten
         );
     }
     found
+}
+
+/// What one side of a merge had under another release is moved, not added.
+fn drop_moved(entries: &mut Vec<String>, side: &Changelog, version: &Version) {
+    let others = side.sections.iter().filter(|it| it.heading.version.as_ref().is_some_and(|it| it != version));
+    let moved: FxHashSet<&str> = others.flat_map(|it| &it.entries).map(|entry| side.words_at(entry.at)).collect();
+    entries.retain(|entry| !moved.contains(entry.as_str()));
 }
 
 /// The entries that a tag's own log has for its release, or had not yet given to any.
