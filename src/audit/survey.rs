@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Result;
 
 use super::Auditor;
+use crate::model::path::{file_name, folder_of};
 use crate::model::{Audit, Change, Id, IssueAction, IssueKind, Summary};
-use crate::parse::path::{file_name, folder_of};
 use crate::repo::Revs;
 use crate::rules::undisclosed::routine::{habit, routine_of};
 use crate::terraform::{is_configuration, is_terragrunt_unit};

@@ -1,6 +1,7 @@
 //! Which files are change logs.
 
 use super::among;
+use crate::model::path::{file_name, folder_of, folders};
 
 const STEMS: [&str; 10] = [
     "changelog",
@@ -28,19 +29,12 @@ pub fn is_changelog(path: &str) -> bool {
     const FOREIGN: &str = "test tests testdata test-data fixture fixtures __fixtures__ __tests__ spec example examples \
         sample samples template templates vendor vendored third_party third-party external deps node_modules \
         .terraform .terragrunt-cache";
-    let (folder, name) = split(path);
-
-    rank(name).is_some() && !folder.split('/').any(|part| among(FOREIGN, part))
+    rank(file_name(path)).is_some() && !folders(path).any(|part| among(FOREIGN, part))
 }
 
 /// The folder of the package that a change log is about; empty for the whole project.
 pub fn package(path: &str) -> &str {
-    let (folder, _) = split(path);
+    let folder = folder_of(path);
     let top = folder.split('/').next().unwrap_or_default();
     if among("doc docs documentation .github", top) { "" } else { folder }
-}
-
-/// The folder and the name.
-pub fn split(path: &str) -> (&str, &str) {
-    path.rsplit_once('/').unwrap_or(("", path))
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{Changelog, Date, Section, file};
+use crate::model::path::file_name;
 use crate::model::{Tag, Version};
 
 /// A tag with the version that it spells.
@@ -65,7 +66,7 @@ impl<'a> Series<'a> {
         prefixed.into_iter().for_each(|tag| families.entry(&tag.1.prefix).or_default().push(tag));
         families.values_mut().for_each(|family| family.sort_by(|a, b| a.1.cmp(b.1)));
         let by_name: BTreeMap<String, &str> =
-            families.keys().map(|&prefix| (squeezed(file::split(prefix).1), prefix)).collect();
+            families.keys().map(|&prefix| (squeezed(file_name(prefix)), prefix)).collect();
         let mut groups: BTreeMap<Option<&str>, Vec<Release<'_>>> = BTreeMap::new();
         for section in &log.sections {
             let Some(version) = &section.heading.version else { continue };
@@ -108,7 +109,7 @@ fn own_prefix<'a>(
         find(family, release.version).filter(|_| tag.cmp_bare(release.version).is_eq()).map(|_| prefix)
     });
     let title = squeezed(log.text.lines().next().unwrap_or_default());
-    let (whole, folder) = (squeezed(package), squeezed(file::split(package).1));
+    let (whole, folder) = (squeezed(package), squeezed(file_name(package)));
     let fit = |(&prefix, family): (&&'a str, &Vec<Versioned<'a>>)| {
         let paired = releases.iter().map(|release| release.with(family)).filter(|release| release.tag.is_some());
         let (matched, belied) = paired.fold((0, 0), |(matched, belied), release| {
@@ -117,7 +118,7 @@ fn own_prefix<'a>(
         let name = squeezed(prefix);
         let standing = match (package.is_empty(), prefix.is_empty()) {
             (false, false) if name == whole || name == title => 4,
-            (false, false) if squeezed(file::split(prefix).1) == folder => 3,
+            (false, false) if squeezed(file_name(prefix)) == folder => 3,
             (false, false) if matched > 0 && prefix.rsplit(['-', '_']).next() == Some(&folder) => 2,
             (true, true) if 2 * matched >= releases.len() => 2,
             (true, true) if matched > 0 || releases.len() < 3 => 1,

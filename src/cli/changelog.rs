@@ -11,6 +11,7 @@ use super::{Context, Status, tell};
 use crate::audit::Auditor;
 use crate::audit::changelog::{Source, locate};
 use crate::audit::tags::Tags;
+use crate::model::path::file_name;
 use crate::model::{Id, Severity, limits};
 use crate::render::changelog as render;
 use crate::repo::{Reader, Repo};
@@ -108,7 +109,7 @@ fn counterpart(reader: &Reader<'_>, tree: Id, file: &Path) -> String {
     let path = slashed(file);
     let mut endings = path.match_indices('/').map(|(at, _)| &path[at + 1..]);
     let known = endings.find(|ending| reader.entry(tree, ending).is_ok_and(|entry| entry.is_some()));
-    known.unwrap_or(crate::changelog::file::split(&path).1).to_owned()
+    known.unwrap_or(file_name(&path)).to_owned()
 }
 
 fn slashed(path: &Path) -> String {

@@ -10,6 +10,8 @@ mod id;
 #[doc(hidden)]
 pub mod inert;
 pub mod limits;
+#[doc(hidden)]
+pub mod path;
 pub(crate) mod revert;
 mod tag;
 mod verdict;

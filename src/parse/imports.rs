@@ -12,6 +12,7 @@ use super::token::Token;
 use super::words::{
     Parsed, Words, aside, before, clause_before, has, is, number, separator, skip, token, token_if, word, word_before,
 };
+use crate::model::path::file_name;
 use crate::model::{Address, At, Import, ImportNote, ImportNoteKind, Subject};
 
 fn is_verb(word: &str) -> bool {
@@ -263,7 +264,7 @@ pub fn parse<'a>(message: &'a Message<'a>, subject: &Subject) -> (Vec<Import>, V
         for at in
             (0..tokens.len()).filter(|&at| is_verb(tokens[at].word) && !tokens[at].quoted && is_statement(tokens, at))
         {
-            let program = word_before(tokens, at, 1).rsplit('/').next().unwrap_or_default();
+            let program = file_name(word_before(tokens, at, 1));
             let command = tokens[at].word == "import"
                 && is!(program, "terraform" | "tofu" | "terragrunt" | "tg" | "tf")
                 && (tokens[at].code

@@ -6,11 +6,12 @@ use super::mood::{excludes, negates, supposes};
 use super::subject::is_ci_skip;
 use super::token::Token;
 use super::words::{before, clause_before, digits, has, is, word_before};
+use crate::model::path::file_name;
 use crate::model::wording::one_line;
 use crate::model::{Operation, OperationKind};
 
 fn is_program(word: &str) -> bool {
-    is!(word.rsplit('/').next().unwrap_or(word), "terraform" | "tofu" | "terragrunt" | "tg" | "tf")
+    is!(file_name(word), "terraform" | "tofu" | "terragrunt" | "tg" | "tf")
 }
 
 fn may_announce(word: &str) -> bool {

@@ -1,6 +1,7 @@
 //! Which words can be paths in a repository.
 
 use super::words::is;
+use crate::model::path::{extension, file_name};
 
 /// Whether files with this extension hold source code or configuration. Such a word is rarely anything else.
 pub fn is_source_extension(extension: &str) -> bool {
@@ -137,21 +138,6 @@ fn is_other_extension(extension: &str) -> bool {
             | "bzl"
             | "dockerfile"
     )
-}
-
-/// The last component of a path.
-pub fn file_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
-}
-
-/// The folder that holds a path; empty at the root.
-pub fn folder_of(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(folder, _)| folder)
-}
-
-/// What follows the last dot of the file name; empty if there is none.
-pub fn extension(path: &str) -> &str {
-    file_name(path).rsplit_once('.').map_or("", |(_, extension)| extension)
 }
 
 /// Whether the last component is plainly the name of a file.

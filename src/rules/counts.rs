@@ -7,9 +7,9 @@ use rustc_hash::FxHashSet;
 
 use super::diff::is_test;
 use super::{Case, Report, Rule};
+use crate::model::path::{extension, file_name};
 use crate::model::wording::{counted, grouped};
 use crate::model::{Change, ChangeKind, Count, Family, Form, Severity, Unit};
-use crate::parse::path::{extension, file_name};
 
 pub static RULE: Rule = Rule {
     id: "counts/mismatch",

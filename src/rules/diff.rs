@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::model::path::{extension, file_name, folders};
 use crate::model::wording::{counted, grouped, some_of};
 use crate::model::{Change, ChangeKind, Evidence};
-use crate::parse::path::{extension, file_name};
 
 /// Deletions paired with the additions that have the same content, the same name, or the same path but for the extension. Both are indices of changes.
 #[derive(Default)]
@@ -84,7 +84,7 @@ pub fn is_test(path: &str) -> bool {
 /// Whether a path is documentation, or a picture or page that goes with it.
 pub fn is_documentation(path: &str) -> bool {
     let lower = path.to_ascii_lowercase();
-    let in_folder = lower.rsplit('/').skip(1).any(|folder| {
+    let in_folder = folders(&lower).any(|folder| {
         folder.contains("doc") && !folder.contains("docker")
             || matches!(
                 folder,

@@ -1,10 +1,9 @@
 //! Whether a message accounts for a path, in whatever words.
 
+use crate::model::path::{file_name, folders};
 use std::cell::OnceCell;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-
-use crate::parse::path::file_name;
 
 /// The words of a message, in lower case and without plural endings.
 pub struct Mentions {
@@ -196,7 +195,7 @@ impl Mentions {
 
     /// Whether the message names the file or any folder above it.
     pub fn accounts_for(&self, path: &str) -> bool {
-        self.names_file(path) || path.rsplit('/').skip(1).any(|folder| self.names(folder))
+        self.names_file(path) || folders(path).any(|folder| self.names(folder))
     }
 }
 

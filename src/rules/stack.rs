@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::Case;
+use crate::model::path::{file_name, folder_of};
 use crate::model::{Address, Entry, Side, is_binary, limits};
-use crate::parse::path::{file_name, folder_of};
 use crate::terraform::{Declarations, is_configuration, is_terragrunt_unit};
 
 /// The most local modules of one stack that are searched for an address.

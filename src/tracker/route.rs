@@ -4,6 +4,7 @@ use url::Url;
 
 use super::server::Server;
 use super::{Kind, Trackers, beads, jira};
+use crate::model::path::file_name;
 use crate::model::{IssueKind, IssueRef};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -60,8 +61,7 @@ impl Trackers<'_> {
             Some(remote) if !forge.project.contains('/') => remote.path(),
             _ => &forge.project,
         };
-        named.eq_ignore_ascii_case(project)
-            || project.rsplit('/').next().is_some_and(|name| named.eq_ignore_ascii_case(name))
+        named.eq_ignore_ascii_case(project) || named.eq_ignore_ascii_case(file_name(project))
     }
 
     /// Letter case is all that tells `app-12` from `APP-12`, so a named Jira project comes first.

@@ -7,6 +7,7 @@ use super::history::{History, Index, Node};
 use super::reverts::reverted;
 use super::scope::Scope;
 use crate::changelog::{Target, Words, among, file};
+use crate::model::path::folders;
 use crate::model::{Finding, Severity};
 use crate::repo::Reader;
 use crate::rules::changelog::MISSING_ENTRY;
@@ -114,11 +115,8 @@ fn drop_unlisted_scopes(history: &History, releases: &mut [Work]) {
 
 /// Whether a commit changes only what users do not run.
 fn is_internal(reader: &Reader<'_>, node: &Node) -> bool {
-    let internal = |path: &str| {
-        path.starts_with('.')
-            || path.ends_with(".md")
-            || file::split(path).0.split('/').any(|part| among(INTERNAL, part))
-    };
+    let internal =
+        |path: &str| path.starts_with('.') || path.ends_with(".md") || folders(path).any(|part| among(INTERNAL, part));
     let changes = reader.commit(node.id).and_then(|commit| reader.changes(&commit));
     changes.is_ok_and(|changes| !changes.is_empty() && changes.iter().all(|change| internal(&change.path)))
 }

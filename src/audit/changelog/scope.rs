@@ -5,7 +5,8 @@ use rustc_hash::FxHashMap;
 use super::LogFinding;
 use super::history::{History, Index};
 use super::locate::Source;
-use crate::changelog::{Cite, Entry, Release, Section, Series, Target, file};
+use crate::changelog::{Cite, Entry, Release, Section, Series, Target};
+use crate::model::path::file_name;
 use crate::model::wording::one_line;
 use crate::model::{Finding, IssueAction, Tag, Version};
 use crate::repo::Reader;
@@ -101,7 +102,7 @@ impl<'a> Scope<'a> {
     pub fn cites(&self, entry: &Entry) -> Vec<Cite<'a>> {
         let mut cites = self.source.log.cites(entry);
         // A project keeps its name when it moves to another owner.
-        let own = |other: &str| self.home.is_some_and(|home| file::split(other).1.eq_ignore_ascii_case(home));
+        let own = |other: &str| self.home.is_some_and(|home| file_name(other).eq_ignore_ascii_case(home));
         cites.retain(|cite| cite.repository.is_none_or(own));
         cites
     }
@@ -141,7 +142,7 @@ fn home(source: &Source) -> Option<&str> {
     let entries = source.log.sections.iter().flat_map(|section| &section.entries).take(500);
     let mut counts: FxHashMap<&str, usize> = FxHashMap::default();
     for repository in entries.flat_map(|entry| source.log.cites(entry)).filter_map(|cite| cite.repository) {
-        *counts.entry(file::split(repository).1).or_default() += 1;
+        *counts.entry(file_name(repository)).or_default() += 1;
     }
     counts.into_iter().max_by_key(|&(name, count)| (count, name)).map(|(name, _)| name)
 }

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashSet;
 
 use crate::config::{Config, Globs};
+use crate::model::path::file_name;
 use crate::model::{Change, Id};
-use crate::parse::path::file_name;
 use crate::repo::Reader;
 use crate::terraform::{is_configuration, is_terragrunt_unit};
 

@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use crate::config::Config;
+use crate::model::path::{file_name, folder_of};
 use crate::model::{Audit, Commit, Evidence, Id, Side};
-use crate::parse::path::{file_name, folder_of};
 use crate::repo::{Reader, Snapshot};
 use crate::rules::generated::kind_of;
 use crate::rules::is_test;

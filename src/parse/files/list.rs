@@ -5,6 +5,7 @@ use nom::branch::alt;
 use nom::combinator::opt;
 
 use super::{Named, action, ends_object, named, push, target};
+use crate::model::path::folder_of;
 use crate::model::{FileAction, FileClaim, Form};
 use crate::parse::layout::{Kind, Message, Sentence};
 use crate::parse::mood::{excludes, negates, supposes};
@@ -252,7 +253,7 @@ pub fn parse<'a>(message: &'a Message<'a>, sentence: &Sentence, claims: &mut Vec
             form
         };
         push(claims, named, action, to, form, beside);
-        beside = beside.or(Some(path::folder_of(named.path)).filter(|folder| !folder.is_empty()));
+        beside = beside.or(Some(folder_of(named.path)).filter(|folder| !folder.is_empty()));
     }
     claims[first..].iter_mut().for_each(|claim| claim.among_files = heading.is_some_and(|heading| heading.of_files));
     true

@@ -2,9 +2,9 @@
 
 use rustc_hash::FxHashSet;
 
+use crate::model::path::file_name;
 use crate::model::wording::counted;
 use crate::model::{Change, CommitRole, Evidence, Family, Resolved, Severity};
-use crate::parse::path::file_name;
 use crate::rules::diff::{describe, gather};
 use crate::rules::{Case, Report, Rule};
 

@@ -5,9 +5,10 @@ use std::cell::{Cell, OnceCell};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::matcher::Matcher;
+use crate::model::path::{file_name, folder_of};
 use crate::model::wording::counted;
 use crate::model::{Change, ChangeKind, Entry, FileAction, FileClaim, Form, Side};
-use crate::parse::path::{file_name, folder_of, names_a_file};
+use crate::parse::path::names_a_file;
 use crate::rules::Case;
 use crate::rules::diff::{describe, gather};
 

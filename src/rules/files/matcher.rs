@@ -1,8 +1,7 @@
 //! Which real paths a written path can mean.
 
+use crate::model::path::file_name;
 use globset::{GlobBuilder, GlobMatcher};
-
-use crate::parse::path::file_name;
 
 /// A path as someone wrote it: whole, or only its end; of a file or of a folder; perhaps a glob.
 pub struct Matcher {

@@ -6,9 +6,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Kind;
 use super::kept::is_kept;
+use crate::model::path::{extension, file_name, folder_of};
 use crate::model::wording::counted;
 use crate::model::{Change, ChangeKind, Severity};
-use crate::parse::path::{extension, file_name, folder_of};
 use crate::rules::diff::{accounted, gather};
 use crate::rules::{Case, Report, Rule};
 

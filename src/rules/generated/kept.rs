@@ -4,7 +4,7 @@ use globset::GlobBuilder;
 
 use super::Kind;
 use crate::model::Side;
-use crate::parse::path::{extension, file_name, folder_of};
+use crate::model::path::{extension, file_name, folder_of, folders};
 use crate::rules::Case;
 use crate::rules::diff::is_test;
 
@@ -85,7 +85,7 @@ fn siblings_have(case: &Case<'_>, path: &str) -> bool {
 /// Whether the repository plainly keeps such a file on purpose.
 pub fn is_kept(case: &Case<'_>, path: &str, kind: Kind) -> bool {
     let is_sample = is_test(folder_of(path))
-        || path.split('/').rev().skip(1).any(|folder| {
+        || folders(path).any(|folder| {
             matches!(
                 folder,
                 "vendor"

@@ -3,7 +3,7 @@
 use memchr::memmem;
 
 use crate::model::Severity;
-use crate::parse::path::{extension, file_name, folder_of};
+use crate::model::path::{extension, file_name, folder_of};
 use crate::terraform::is_configuration;
 
 /// A kind of file that a program writes.

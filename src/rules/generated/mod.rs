@@ -11,8 +11,8 @@ pub use kind::Kind;
 
 use super::Case;
 use crate::config::Config;
+use crate::model::path::{file_name, folder_of, folders};
 use crate::model::{Entry, EntryKind, Evidence, Side};
-use crate::parse::path::{file_name, folder_of};
 
 /// What kind of generated file a path holds, if any, by its name or else by its first bytes.
 pub fn kind_of(evidence: &dyn Evidence, config: &Config, path: &str, entry: Entry) -> Option<Kind> {
@@ -44,10 +44,7 @@ fn is_built_program(evidence: &dyn Evidence, path: &str, entry: Entry) -> bool {
 /// Whether a path's name alone shows that nobody will miss the file.
 pub(super) fn is_disposable(path: &str) -> bool {
     Kind::by_name(path).is_some()
-        || path
-            .rsplit('/')
-            .skip(1)
-            .any(|folder| matches!(folder.rsplit(['-', '_', '.']).next(), Some("dist" | "tmp" | "temp")))
+        || folders(path).any(|folder| matches!(folder.rsplit(['-', '_', '.']).next(), Some("dist" | "tmp" | "temp")))
 }
 
 impl Case<'_> {

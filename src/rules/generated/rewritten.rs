@@ -4,9 +4,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Kind;
 use super::added::owns_up;
+use crate::model::path::{file_name, folder_of};
 use crate::model::wording::counted;
 use crate::model::{Change, ChangeKind, Severity};
-use crate::parse::path::{file_name, folder_of};
 use crate::rules::diff::{accounted, is_lock_file};
 use crate::rules::{Case, Report, Rule};
 use crate::terraform::is_configuration;

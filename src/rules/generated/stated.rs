@@ -1,9 +1,9 @@
 //! "Removes the generated files" and "commits the generated files", against the diff.
 
 use super::Kind;
+use crate::model::path::{extension, file_name};
 use crate::model::wording::counted;
 use crate::model::{Change, Family, Severity};
-use crate::parse::path::{extension, file_name};
 use crate::rules::diff::{describe, gather};
 use crate::rules::mentions::Mentions;
 use crate::rules::{Case, Report, Rule};

@@ -1,8 +1,8 @@
 //! Statements about imports that name no address, against the `import` blocks in the tree.
 
+use crate::model::path::{file_name, folder_of};
 use crate::model::wording::{counted, some_of};
 use crate::model::{Address, At, Family, ImportNoteKind, Severity, Side};
-use crate::parse::path::{file_name, folder_of};
 use crate::rules::stack::{Lookup, label, place};
 use crate::rules::{Case, Report, Rule};
 use crate::terraform::{ImportBlock, is_configuration};

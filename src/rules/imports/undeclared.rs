@@ -1,8 +1,8 @@
 //! Each imported address against the stack's parsed configuration.
 
+use crate::model::path::file_name;
 use crate::model::wording::some_of;
 use crate::model::{Address, Family, Import, Severity, Side, Stage};
-use crate::parse::path::file_name;
 use crate::rules::stack::{Lookup, label, place};
 use crate::rules::{Case, Report, Rule};
 use crate::terraform::{Fate, SavedPlan};

@@ -1,6 +1,7 @@
 //! An apply against the plan before it.
 
 use super::is_open;
+use crate::model::path::file_name;
 use crate::model::{Family, Plan, Severity, Stage};
 use crate::rules::{Case, Report, Rule};
 
@@ -28,7 +29,7 @@ fn same_stack(case: &Case<'_>, plan: &Plan, apply: &Plan) -> bool {
     let between = crate::rules::mentions::Mentions::new(
         &message[start.max(case.facts.subject.at.range().end.min(plan.at.range().start))..apply.at.range().start],
     );
-    let stacks = case.all_stacks().unwrap_or_default().iter().map(|stack| crate::parse::path::file_name(stack));
+    let stacks = case.all_stacks().unwrap_or_default().iter().map(|stack| file_name(stack));
     let mut named: Vec<&str> = stacks.filter(|name| between.names(name)).collect();
     named.sort_unstable();
     named.dedup();

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::is_open;
+use crate::model::path::{file_name, folder_of};
 use crate::model::wording::{counted, some_of};
 use crate::model::{Family, OperationKind, Severity, Side, Stage};
-use crate::parse::path::{file_name, folder_of};
 use crate::rules::{Case, Report, Rule};
 use crate::terraform::is_configuration;
 

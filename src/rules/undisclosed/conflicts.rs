@@ -2,8 +2,8 @@
 
 use memchr::memmem;
 
+use crate::model::path::extension;
 use crate::model::{Change, Entry, Severity, is_binary};
-use crate::parse::path::extension;
 use crate::rules::diff::is_test;
 use crate::rules::{Case, Report, Rule};
 

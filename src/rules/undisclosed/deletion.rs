@@ -3,9 +3,10 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::announcement::Announcement;
+use crate::model::path::{extension, file_name, folder_of, folders};
 use crate::model::wording::counted;
 use crate::model::{Change, ChangeKind, FileAction, Severity, Unit};
-use crate::parse::path::{extension, file_name, folder_of, is_source_extension};
+use crate::parse::path::is_source_extension;
 use crate::rules::diff::{accounted, gather, is_test};
 use crate::rules::generated::{ignores, is_disposable};
 use crate::rules::mentions::Mentions;
@@ -36,8 +37,8 @@ const WARNING_FROM: usize = 4;
 
 /// A fragment of the change log, which a release consumes.
 fn is_fragment(path: &str) -> bool {
-    let mut folders = path.rsplit('/').skip(1).map(|folder| folder.trim_start_matches('.').to_ascii_lowercase());
-    folders.any(|folder| {
+    let mut names = folders(path).map(|folder| folder.trim_start_matches('.').to_ascii_lowercase());
+    names.any(|folder| {
         folder.starts_with("change")
             || folder.starts_with("news")
             || matches!(folder.as_str(), "unreleased" | "releasenotes" | "release-notes")

@@ -1,8 +1,9 @@
 //! "Docs only", and a `docs:` type, against what the diff changes.
 
+use crate::model::path::extension;
 use crate::model::wording::{counted, one_line};
 use crate::model::{Change, Family, Form, PromiseKind, Severity};
-use crate::parse::path::{extension, is_source_extension};
+use crate::parse::path::is_source_extension;
 use crate::rules::diff::{accounted, is_documentation, is_lock_file, is_test};
 use crate::rules::mentions::Mentions;
 use crate::rules::{Case, Report, Rule};

@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 use std::hash::BuildHasher;
 
+use crate::model::path::{extension, file_name};
 use crate::model::wording::counted;
 use crate::model::{Change, Commit, Id, Severity};
-use crate::parse::path::{extension, file_name, is_source_extension};
+use crate::parse::path::is_source_extension;
 use crate::rules::diff::{accounted, gather, is_lock_file};
 use crate::rules::{Case, Report, Rule};
 

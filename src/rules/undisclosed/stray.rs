@@ -2,9 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use crate::model::path::{extension, file_name, folder_of, folders};
 use crate::model::wording::counted;
 use crate::model::{Change, ChangeKind, FileAction, FileClaim, Form, Severity, Side};
-use crate::parse::path::{extension, file_name, folder_of, is_source_extension};
+use crate::parse::path::is_source_extension;
 use crate::rules::diff::{accounted, gather, is_documentation, is_lock_file, is_test};
 use crate::rules::mentions::Mentions;
 use crate::rules::{Case, Report, Rule};
@@ -127,11 +128,7 @@ fn gains_unrelated_resource(case: &Case<'_>, changes: &[&Change]) -> bool {
     }
     let text = Mentions::new(&added.iter().map(|line| line.as_str()).collect::<Vec<_>>().join("\n"));
     let subject = Mentions::new(case.commit.subject());
-    let own = case
-        .own_changes()
-        .iter()
-        .flat_map(|change| change.path.rsplit('/').skip(1))
-        .find(|folder| subject.names(folder));
+    let own = case.own_changes().iter().flat_map(|change| folders(&change.path)).find(|folder| subject.names(folder));
     own.is_some_and(|own| !text.names(own))
 }
 
