@@ -1,17 +1,23 @@
 //! Links each audit to the later commits of its range. The walk goes newest first, so those come first.
 
 use std::hash::BuildHasher;
+use std::rc::Rc;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use super::twins::Twins;
 use crate::model::revert::Awaiting;
-use crate::model::{Audit, Change, Finding, Id, IssueAction, Severity};
+use crate::model::{Audit, Cache, Change, Finding, Id, IssueAction, Severity};
+
+/// How many of the latest findings, and of the latest closed issues, are sure to be remembered.
+const REMEMBERED: usize = 25_000;
+
+/// A commit that the walk has passed: how many came before it, and its id.
+type Later = Rc<(usize, Id)>;
 
 /// What the later commits of the range did.
-#[derive(Default)]
 pub(super) struct Links {
-    /// Every commit so far that a map below refers to.
-    commits: Vec<Id>,
+    passed: usize,
     /// Who reverts a commit.
     reverts: FxHashMap<Id, Id>,
     /// The reverts that name their commit by its subject alone.
@@ -19,29 +25,31 @@ pub(super) struct Links {
     /// The nearest commit that cites a commit, with digests of the paths that it changes.
     citations: FxHashMap<Id, (Id, Vec<u64>)>,
     /// The nearest commit that changes a path, and the digest of what it leaves there.
-    paths: FxHashMap<u64, (u32, u64)>,
+    paths: FxHashMap<u64, (Later, u64)>,
     /// The nearest commit that deletes a path.
-    deletions: FxHashMap<u64, u32>,
-    /// A digest of the author, date and message of a commit.
-    messages: FxHashMap<u64, u32>,
-    /// That digest with a finding's rule and text.
-    findings: FxHashMap<u64, Id>,
-    /// The nearest commit that closes an issue.
-    closers: FxHashMap<String, Id>,
+    deletions: FxHashMap<u64, Later>,
+    twins: Twins,
+    /// The newest commit with a message and a finding, by their digest.
+    findings: Cache<u64, Id>,
+    /// The nearest commit that closes an issue, by the digest of its key.
+    closers: Cache<u64, Id>,
 }
 
-fn digest(value: impl std::hash::Hash) -> u64 {
+pub(super) fn digest(value: impl std::hash::Hash) -> u64 {
     FxBuildHasher.hash_one(value)
 }
 
 impl Links {
+    pub fn new() -> Self {
+        let (passed, reverts, awaiting, citations, paths, deletions, twins) = Default::default();
+        let (findings, closers) = (Cache::new(2 * REMEMBERED), Cache::new(2 * REMEMBERED));
+        Self { passed, reverts, awaiting, citations, paths, deletions, twins, findings, closers }
+    }
+
     /// Marks the audit as reverted or a twin and its findings as mended, and gives the findings that only a range shows.
     pub fn link(&mut self, audit: &mut Audit) -> Vec<Finding> {
-        let (commit, number) = (&audit.commit, self.commits.len() as u32);
-        self.commits.push(commit.id);
-        let identity = digest((&commit.author.email, commit.author.time.timestamp(), &commit.message));
-        let twin = self.commits[*self.messages.entry(identity).or_insert(number) as usize];
-        audit.twin_of = (twin != commit.id).then_some(twin);
+        let commit = &audit.commit;
+        audit.twin_of = self.twins.pass(commit);
         audit.reverted_by = self.reverts.remove(&commit.id).or(self.awaiting.take(commit.subject()));
         let citation = self.citations.remove(&commit.id);
         for finding in
@@ -49,13 +57,11 @@ impl Links {
         {
             finding.mended_by =
                 audit.reverted_by.or_else(|| self.mend(finding, &audit.footprint.changes, citation.as_ref()));
-            let first = *self
-                .findings
-                .entry(digest((&commit.message, finding.rule, &finding.message, &finding.paths)))
-                .or_insert(commit.id);
+            let same = digest((&commit.message, finding.rule, &finding.message, &finding.paths));
+            let first = self.findings.get_or(same, || commit.id);
             finding.twin_of = (first != commit.id).then_some(first);
         }
-        self.record(audit, number);
+        self.record(audit);
         self.closed_twice(audit)
     }
 
@@ -64,25 +70,25 @@ impl Links {
         let undoer = |path: &String| {
             let next = self.paths.get(&digest(path));
             if finding.rule == "undisclosed/conflict-markers" {
-                return next.map(|next| next.0);
+                return next.map(|next| *next.0);
             }
             let change = &changes[changes.binary_search_by(|change| change.path.cmp(path)).ok()?];
             match (change.old, change.new) {
                 _ if !finding.unstage => None,
-                (None, _) => self.deletions.get(&digest(path)).copied(),
-                (old, Some(_)) => next.filter(|next| next.1 == digest(old.map(|entry| entry.id))).map(|next| next.0),
-                (_, None) => next.map(|next| next.0),
+                (None, _) => self.deletions.get(&digest(path)).map(|later| **later),
+                (old, Some(_)) => next.filter(|next| next.1 == digest(old.map(|entry| entry.id))).map(|next| *next.0),
+                (_, None) => next.map(|next| *next.0),
             }
         };
-        let mut undoers: Vec<u32> = finding.paths.iter().filter_map(undoer).collect();
+        let mut undoers: Vec<(usize, Id)> = finding.paths.iter().filter_map(undoer).collect();
         undoers.sort_unstable();
         let nearly_all = !undoers.is_empty() && undoers.len() * 10 >= finding.paths.len() * 9;
-        let undone = nearly_all.then(|| self.commits[undoers[undoers.len() / 10] as usize]);
+        let undone = nearly_all.then(|| undoers[undoers.len() / 10].1);
         let touches = |paths: &[u64]| finding.paths.iter().any(|path| paths.binary_search(&digest(path)).is_ok());
         undone.or(citation.filter(|(_, paths)| touches(paths)).map(|(id, _)| *id))
     }
 
-    fn record(&mut self, audit: &Audit, number: u32) {
+    fn record(&mut self, audit: &Audit) {
         let (id, footprint) = (audit.commit.id, &audit.footprint);
         if audit.reverted_by.is_none() {
             self.reverts.extend(footprint.reverts.iter().map(|&reverted| (reverted, id)));
@@ -101,11 +107,13 @@ impl Links {
         }
         // An accident that happens to delete a stray file does not mend it.
         let accident = audit.findings.iter().any(|finding| finding.rule == "undisclosed/mass-deletion");
+        let here: Later = Rc::new((self.passed, id));
+        self.passed += 1;
         for change in footprint.changes.iter().filter(|change| !accident || change.new.is_some()) {
             let path = digest(&change.path);
-            self.paths.insert(path, (number, digest(change.new.map(|entry| entry.id))));
+            self.paths.insert(path, (here.clone(), digest(change.new.map(|entry| entry.id))));
             if change.new.is_none() {
-                self.deletions.insert(path, number);
+                self.deletions.insert(path, here.clone());
             }
         }
     }
@@ -115,7 +123,10 @@ impl Links {
         let closed =
             audit.facts.issues.iter().filter(|issue| counts && issue.action == IssueAction::Closes && !issue.partial);
         let again = closed.filter_map(|issue| {
-            let later = self.closers.insert(issue.key(), audit.commit.id).filter(|&id| id != audit.commit.id)?;
+            let key = digest(issue.key());
+            let later = self.closers.get(&key).filter(|&id| id != audit.commit.id);
+            self.closers.put(key, audit.commit.id, 1);
+            let later = later?;
             let message = format!("{} is closed here and again by {}", issue.id, later.short());
             let mut finding = Finding::new("issues/closed-twice", Severity::Note, message);
             finding.at(issue.at).help("write `Updates:` for work that does not finish an issue");

@@ -5,6 +5,7 @@ mod links;
 pub mod release;
 pub mod survey;
 pub mod tags;
+mod twins;
 mod waivers;
 
 use anyhow::Result;
@@ -64,8 +65,8 @@ impl<'r> Auditor<'r> {
         jobs: usize,
         mut sink: impl FnMut(Audit) -> Result<bool>,
     ) -> Result<Summary> {
-        let (mut summary, mut links) = (Summary::default(), links::Links::default());
-        let work = |reader: &Reader<'_>, memo: &Memo, commit| self.audit_with(reader, memo, commit);
+        let (mut summary, mut links) = (Summary::default(), links::Links::new());
+        let work = |reader: &Reader<'_>, memo: &Memo, commit: &Commit| self.audit_with(reader, memo, commit.clone());
         self.repo.map_commits(walk, jobs, work, |mut audit| {
             for finding in links.link(&mut audit) {
                 self.add_finding(&mut audit, finding);
@@ -113,17 +114,7 @@ impl<'r> Auditor<'r> {
         claims.sort_by_key(|claim| claim.at.span);
         findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
         let (facts, unchecked) = (facts.unwrap_or_default(), evidence.into_unchecked());
-        let mut audit = Audit {
-            commit,
-            facts,
-            claims,
-            findings: Vec::new(),
-            footprint,
-            unchecked,
-            skipped,
-            reverted_by: None,
-            twin_of: None,
-        };
+        let mut audit = Audit { claims, footprint, unchecked, skipped, ..Audit::new(facts, commit) };
         findings.into_iter().for_each(|finding| self.add_finding(&mut audit, finding));
         audit
     }

@@ -9,7 +9,7 @@ use crate::model::path::{file_name, folder_of};
 use crate::model::{Audit, Change, Id, IssueAction, IssueKind, Summary};
 use crate::repo::Revs;
 use crate::rules::undisclosed::routine::{habit, routine_of};
-use crate::terraform::{is_configuration, is_terragrunt_unit};
+use crate::terraform::is_terraform;
 
 /// How many of the latest commits are read.
 const COMMITS: usize = 10_000;
@@ -75,9 +75,8 @@ impl Auditor<'_> {
         for path in generated.iter().filter(|path| reader.entry(tree, path).is_ok_and(|entry| entry.is_some())) {
             *survey.generated.entry(file_name(path).to_owned()).or_default() += 1;
         }
-        let is_terraform =
-            |name: &[u8]| str::from_utf8(name).is_ok_and(|name| is_configuration(name) || is_terragrunt_unit(name));
-        survey.stacks = stack_globs(reader.find(tree, &is_terraform)?.iter().map(|(path, _)| path.as_str()));
+        let named = |name: &[u8]| str::from_utf8(name).is_ok_and(is_terraform);
+        survey.stacks = stack_globs(reader.find(tree, &named)?.iter().map(|(path, _)| path.as_str()));
         Ok(survey)
     }
 }

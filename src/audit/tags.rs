@@ -13,27 +13,20 @@ use crate::repo::{Reader, Repo, Tag};
 const PATIENCE: usize = 500;
 
 /// The tags of a repository, in the order of their versions. Tags with no version come first.
-pub struct Tags {
-    all: Vec<Tag>,
+#[derive(Clone, Copy)]
+pub struct Tags<'r> {
+    all: &'r [Tag],
 }
 
-impl Tags {
-    pub fn read(repo: &Repo) -> Result<Self> {
-        let mut all = repo.tags()?;
-        all.sort_by(|a, b| a.version.cmp(&b.version));
-        Ok(Self { all })
-    }
-
-    /// The tag with this name, also as git spells it: after `refs/tags/` or `tags/`, or before `^{}`.
-    pub fn named(&self, name: &str) -> Option<&Tag> {
-        let name = ["^{}", "^{commit}", "^0"].iter().find_map(|peel| name.strip_suffix(peel)).unwrap_or(name);
-        let find = |folder: &&str| self.all.iter().find(|tag| Some(&*tag.name) == name.strip_prefix(folder));
-        ["refs/tags/", "", "tags/"].iter().find_map(find)
+impl<'r> Tags<'r> {
+    /// Only the first call for a repository reads them.
+    pub fn of(repo: &'r Repo) -> Result<Self> {
+        Ok(Self { all: repo.tags()? })
     }
 
     /// The tags that spell a version, oldest version first, less floating ones such as `v1` beside `v1.4.2`.
-    pub fn releases(&self) -> impl Iterator<Item = (&Tag, &Version)> {
-        let versioned = || self.all.iter().filter_map(|tag| Some((tag, tag.version.as_ref()?)));
+    pub fn releases(self) -> impl Iterator<Item = (&'r Tag, &'r Version)> {
+        let versioned = move || self.all.iter().filter_map(|tag| Some((tag, tag.version.as_ref()?)));
         let stems: FxHashSet<(Id, &str, &[u64])> = versioned()
             .filter(|(_, version)| !version.is_pre_release())
             .flat_map(|(tag, v)| (1..v.numbers.len().min(3)).map(|n| (tag.commit, &*v.prefix, &v.numbers[..n])))
@@ -42,7 +35,7 @@ impl Tags {
     }
 
     /// The monorepo prefixes in use, sorted. The empty one stands for `v1.0.0`.
-    pub fn prefixes(&self) -> Vec<&str> {
+    pub fn prefixes(self) -> Vec<&'r str> {
         let mut prefixes: Vec<&str> = self.releases().map(|(_, version)| &*version.prefix).collect();
         prefixes.dedup();
         prefixes
@@ -50,7 +43,7 @@ impl Tags {
 
     /// The releases that `tag` builds on, as [`latest`] gives them. They have its prefix, and only a pre-release
     /// builds on pre-releases. A tag with no version builds on any tag.
-    pub fn before(&self, reader: &Reader<'_>, tag: &Tag) -> Vec<&Tag> {
+    pub fn before(self, reader: &Reader<'_>, tag: &Tag) -> Vec<&'r Tag> {
         let Some(own) = &tag.version else {
             return latest(reader, tag.commit, self.all.iter().filter(|other| other.commit != tag.commit));
         };
@@ -64,7 +57,7 @@ impl Tags {
 
     /// The releases that the next release at `tip` would build on, of one prefix or of any. Pre-releases count only
     /// while there is no other release.
-    pub fn reached_by(&self, reader: &Reader<'_>, tip: Id, prefix: Option<&str>) -> Vec<&Tag> {
+    pub fn reached_by(self, reader: &Reader<'_>, tip: Id, prefix: Option<&str>) -> Vec<&'r Tag> {
         let series = |pre: bool| {
             let fits = |v: &Version| v.is_pre_release() == pre && prefix.is_none_or(|prefix| v.prefix == prefix);
             latest(reader, tip, self.releases().filter(|(_, version)| fits(version)).map(|(tag, _)| tag))
@@ -73,7 +66,7 @@ impl Tags {
     }
 
     /// The error for a name that is no tag, with the tags that come nearest to it.
-    pub fn unknown(&self, name: &str) -> anyhow::Error {
+    pub fn unknown(self, name: &str) -> anyhow::Error {
         let (wanted, typed) = (Version::parse(name), name.to_lowercase());
         let place = self.all.partition_point(|tag| tag.version < wanted);
         let mut ranked: Vec<_> = (self.all.iter().enumerate())
@@ -102,7 +95,7 @@ pub fn latest<'t>(reader: &Reader<'_>, tip: Id, tags: impl Iterator<Item = &'t T
     if tagged.is_empty() {
         return Vec::new();
     }
-    let entry = |id, behind: bool| reader.read_commit(id).ok().map(|it| (it.committer.time, behind, id, it.parents));
+    let entry = |id, behind: bool| reader.commit(id).ok().map(|it| (it.committer.time, behind, id, it.parents.clone()));
     let mut queue: BinaryHeap<_> = entry(tip, false).into_iter().collect();
     // For each commit that was queued, whether a tag is known to reach it.
     let mut known: FxHashMap<Id, bool> = FxHashMap::default();
@@ -126,7 +119,7 @@ pub fn latest<'t>(reader: &Reader<'_>, tip: Id, tags: impl Iterator<Item = &'t T
             }
         }
     }
-    let line = std::iter::successors(Some(tip), |&id| reader.read_commit(id).ok()?.parents.first().copied());
+    let line = std::iter::successors(Some(tip), |&id| reader.commit(id).ok()?.parents.first().copied());
     // `git replace` can make a commit its own ancestor.
     let mut seen = rustc_hash::FxHashSet::default();
     let mut line = line.take_while(|&id| seen.insert(id));

@@ -3,12 +3,11 @@
 use std::sync::OnceLock;
 
 use anyhow::Result;
-use rustc_hash::FxHashSet;
 
 use super::Auditor;
 use crate::config::Config;
 use crate::model::{Audit, Finding, Id, Resolved, Severity, Waiver};
-use crate::repo::Repo;
+use crate::repo::{IdSet, Repo};
 use crate::rules;
 
 /// The key of the trailer that waives a finding: `Audit-Waive: <rule or family> <reason>`.
@@ -17,7 +16,7 @@ pub const TRAILER: &str = "Audit-Waive";
 /// The baseline commit, and its history once a finding needs it.
 pub(super) struct Baseline {
     tip: Option<Id>,
-    history: OnceLock<FxHashSet<Id>>,
+    history: OnceLock<IdSet>,
 }
 
 impl Baseline {
@@ -40,8 +39,12 @@ impl Baseline {
     }
 
     fn covers(&self, repo: &Repo, id: Id) -> bool {
-        let history = |tip| repo.walk_between(&[tip], &[]).map(|commit| commit.id).collect();
-        self.tip.is_some_and(|tip| !id.is_pending() && self.history.get_or_init(|| history(tip)).contains(&id))
+        let history = |tip| {
+            let mut history = repo.id_set();
+            repo.walk_between(&[tip], &[]).for_each(|commit| _ = history.insert(commit.id));
+            history
+        };
+        self.tip.is_some_and(|tip| !id.is_pending() && self.history.get_or_init(|| history(tip)).contains(id))
     }
 }
 

@@ -73,9 +73,13 @@ pub(super) fn scan<'a>(text: &'a str, defined: &dyn Fn(&str) -> Option<&'a str>)
             addressed(&text[start..at])
         } else if in_word(&rest[0]) {
             at += rest.iter().take_while(|b| in_word(b)).count();
+            // Nearly every word is a plain one.
+            if !bytes[start..at].iter().any(|b| b.is_ascii_digit() || *b == b'-') {
+                continue;
+            }
             let bracketed = text[..start].ends_with(['(', '[']) || text[..start].ends_with(", ");
-            let role = ["{pr}`", "{issue}`", ":pr:`", ":issue:`"].iter().any(|role| text[..start].ends_with(role));
-            let number = text[start..at].parse().ok().filter(|_| role).map(|number| (Target::Number(number), None));
+            let role = || ["{pr}`", "{issue}`", ":pr:`", ":issue:`"].iter().any(|role| text[..start].ends_with(role));
+            let number = text[start..at].parse().ok().filter(|_| role()).map(|number| (Target::Number(number), None));
             number.or_else(|| written(text[start..at].trim_matches(['.', '_', '-']), bracketed))
         } else {
             at += 1;

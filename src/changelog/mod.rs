@@ -124,6 +124,8 @@ struct Outline<'a> {
     guide: Option<u8>,
     /// The items that the next one may be inside: the indent and the index of each.
     items: Vec<(usize, usize)>,
+    /// Every release repeats the same few headings.
+    topics: FxHashMap<&'a str, heading::Topic>,
 }
 
 impl Outline<'_> {
@@ -150,7 +152,7 @@ impl Outline<'_> {
         match Heading::parse(text, inside).filter(|heading| self.guide.is_none() || heading.date.is_some()) {
             Some(heading) => self.begin(heading, level, at),
             None => {
-                let topic = heading::topic(text);
+                let topic = *self.topics.entry(text).or_insert_with(|| heading::topic(text));
                 // Generators put `## New Contributors` and `### Features` on the level of the release itself.
                 self.open &= inside || topic == heading::Topic::Changes;
                 if matches!(topic, heading::Topic::Aside | heading::Topic::Guide) {

@@ -58,6 +58,11 @@ fn squeezed(name: &str) -> String {
 }
 
 impl<'a> Series<'a> {
+    /// Whether a tag is among its own.
+    pub fn has(&self, tag: &Tag) -> bool {
+        self.tags.iter().any(|(own, _)| own.name == tag.name)
+    }
+
     /// The series of the log at `path`: one, unless its headings name several packages.
     pub fn of(log: &'a Changelog, path: &str, tags: impl Iterator<Item = Versioned<'a>>) -> Vec<Self> {
         let mut families: BTreeMap<&str, Vec<Versioned<'_>>> = BTreeMap::new();

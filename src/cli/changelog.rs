@@ -9,8 +9,9 @@ use super::context::read;
 use super::output::{Output, format_of};
 use super::{Context, Status, tell};
 use crate::audit::Auditor;
-use crate::audit::changelog::{Source, locate};
+use crate::audit::changelog::{Focus, Source, locate};
 use crate::audit::tags::Tags;
+use crate::changelog::Series;
 use crate::model::path::file_name;
 use crate::model::{Id, Severity, limits};
 use crate::render::changelog as render;
@@ -48,15 +49,24 @@ enum Kind {
 pub fn run(args: Args, context: &Context) -> Result<Status> {
     let repo = context.repo()?;
     let auditor = Auditor::new(&repo, context.config(Some(&repo))?)?;
-    let (reader, head, tags) = (repo.reader(), repo.resolve("HEAD")?, Tags::read(&repo)?);
+    let (reader, head, tags) = (repo.reader(), repo.resolve("HEAD")?, Tags::of(&repo)?);
     let tree = reader.commit(head)?.tree;
-    let only = args.release.as_deref().map(|name| tags.named(name).ok_or_else(|| tags.unknown(name))).transpose()?;
-    ensure!(only.is_none_or(|tag| tag.version.is_some()), "that tag spells no version, so no section can be its own");
-    let of = |sources: &[Source]| auditor.changelogs(sources, head, &tags, only, context.jobs());
+    let only = args.release.as_deref().map(|name| repo.tag(name)?.ok_or_else(|| tags.unknown(name))).transpose()?;
+    let versioned = only.as_ref().is_none_or(|tag| tag.version.is_some());
+    ensure!(versioned, "that tag spells no version, so no section can be its own");
+    let focus = only.as_ref().map(Focus::on).unwrap_or_default();
+    let of = |sources: &[Source]| {
+        if let (Some(only), [first, rest @ ..]) = (&only, sources) {
+            let mut series = sources.iter().flat_map(|it| Series::of(&it.log, &it.path, tags.releases()));
+            let logs = if rest.is_empty() { &first.path } else { "any change log" };
+            ensure!(series.any(|series| series.has(only)), "{} is not among the releases of {logs}", only.name);
+        }
+        auditor.changelogs(sources, head, &focus, context.jobs())
+    };
     let audit = match &args.file {
         Some(file) => Some(of(&[named(&repo, &reader, tree, file)?])?),
         None if args.all => Some(of(&Source::all(&reader, tree)?)?).filter(|audit| !audit.files.is_empty()),
-        None => auditor.changelog(head, &tags, only, context.jobs())?,
+        None => auditor.changelog(head, &focus, context.jobs())?,
     };
     let audit = audit.ok_or_else(|| locate::not_found(&reader, tree, None))?;
     if let (None, Some(root), [file]) = (&args.file, repo.work_tree(), &audit.files[..]) {

@@ -31,10 +31,10 @@ pub fn run(args: Args, context: &Context) -> Result<Status> {
         out.write_all(&facts_line(Id::default(), &facts)?)?;
         return out.finish().map(|()| Status::Clean);
     }
-    let repo = context.repo()?;
+    let repo = context.repo()?.without_commit_cache();
     let prefixes = context.config(Some(&repo))?.issues.prefixes;
     let mut walk = args.range.walk(&repo)?;
-    let work = |_: &Reader<'_>, (): &(), commit: Commit| {
+    let work = |_: &Reader<'_>, (): &(), commit: &Commit| {
         let facts = parse::facts(&commit.message, &prefixes);
         let refusal = facts.as_ref().err().map(|cause| format!("{}: {cause}", commit.id.short()));
         (facts_line(commit.id, &facts.unwrap_or_default()), refusal)

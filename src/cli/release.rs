@@ -10,7 +10,7 @@ use super::output::{Output, format_of};
 use super::range::Progress;
 use super::{Context, Status, tell};
 use crate::audit::Auditor;
-use crate::audit::release::{Fate, Grouping, Kind, Release, Request, Scope};
+use crate::audit::release::{Fate, Grouping, Kind, Options, Release, Request, Scope};
 use crate::audit::tags::Tags;
 use crate::model::Severity;
 use crate::model::wording::some_of;
@@ -76,21 +76,22 @@ enum Format {
 pub fn run(args: Args, context: &Context) -> Result<Status> {
     let repo = context.repo()?;
     let mut auditor = Auditor::new(&repo, context.config(Some(&repo))?)?;
-    let tags = Tags::read(&repo)?;
-    let scope = Scope::find(&repo, &tags, args.request()?)?;
+    let scope = Scope::find(&repo, args.request()?)?;
     let (file, format) = (args.output.as_deref(), args.format());
     let mut out = if format == Format::Text { Output::styled(file) } else { Output::plain(file) }?;
     let links = args.links(&repo)?;
     args.trackers.inform(&mut auditor, &repo, || repo.walk(&scope.revs), Some(scope.tip), context)?;
 
     let mut progress = Progress::new();
-    let mut release =
-        Release::audit(&auditor, scope, links.remote.as_ref(), args.group_by, context.jobs(), |c| progress.advance(c))?;
+    let options = Options {
+        home: links.remote.as_ref(),
+        grouping: args.group_by,
+        changelog: !args.no_changelog,
+        jobs: context.jobs(),
+    };
+    let release = Release::audit(&auditor, scope, &options, |commit| progress.advance(commit))?;
     drop(progress);
-    if !args.no_changelog {
-        release.add_changelog(&auditor, &tags, context.jobs())?;
-    }
-    hint(&release, &tags).inspect(|hint| tell(Severity::Note, hint));
+    hint(&release, &repo).inspect(|hint| tell(Severity::Note, hint));
 
     let outline = || Outline::new(&release, &links, &args.options());
     match format {
@@ -115,12 +116,13 @@ pub fn run(args: Args, context: &Context) -> Result<Status> {
 }
 
 /// What to type instead, where a report on what is unreleased may not be the one that was meant.
-fn hint(release: &Release, tags: &Tags) -> Option<String> {
+fn hint(release: &Release, repo: &Repo) -> Option<String> {
     let scope = &release.scope;
     let last = scope.from().filter(|_| scope.kind == Kind::Unreleased)?;
     if release.commits.is_empty() {
         return Some(format!("nothing is unreleased; name the tag {last} to audit that release"));
     }
+    let tags = Tags::of(repo).ok()?;
     let prefixes: Vec<&str> = tags.prefixes().into_iter().filter(|prefix| !prefix.is_empty()).collect();
     let choice = || format!("starting at {last}; --prefix chooses the tags of a package: {}", some_of(&prefixes, 8));
     (scope.prefix.is_none() && tags.prefixes().len() > 1).then(choice)

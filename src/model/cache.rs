@@ -25,11 +25,6 @@ impl<K: Hash + Eq, V: Clone> Cache<K, V> {
         Self { generations: RefCell::new(generations), capacity }
     }
 
-    pub fn is_empty(&self) -> bool {
-        let generations = self.generations.borrow();
-        generations.young.is_empty() && generations.old.is_empty()
-    }
-
     pub fn get(&self, key: &K) -> Option<V> {
         if let Some((value, _)) = self.generations.borrow().young.get(key) {
             return Some(value.clone());

@@ -41,6 +41,11 @@ impl Commit {
         self.message.trim_start().lines().next().unwrap_or_default().trim_end()
     }
 
+    /// About how many bytes of memory it takes.
+    pub(crate) fn weight(&self) -> usize {
+        self.message.len() + 400
+    }
+
     pub fn is_merge(&self) -> bool {
         self.parents.len() > 1
     }

@@ -1,6 +1,7 @@
 //! What a rule may ask about a commit's trees and history.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use super::{Commit, Id, Tag};
 
@@ -76,7 +77,7 @@ pub struct LineDiff {
 /// What a hexadecimal string names in the repository.
 #[derive(Clone, Debug)]
 pub enum Resolved {
-    Commit(Rc<Commit>),
+    Commit(Arc<Commit>),
     /// A tree, blob or tag, or more than one commit.
     Other,
     /// Nothing, in a repository whose history is complete.
@@ -108,14 +109,14 @@ pub trait Evidence {
     fn may_hold_conflict(&self, entry: Entry) -> bool;
     fn lines(&self, change: &Change) -> Option<Rc<LineDiff>>;
     fn resolve(&self, hex: &str) -> Resolved;
-    fn commit(&self, id: Id) -> Option<Rc<Commit>>;
+    fn commit(&self, id: Id) -> Option<Arc<Commit>>;
     /// The changes of another commit against its first parent.
     fn changes_of(&self, commit: &Commit) -> Option<Rc<[Change]>>;
     /// An earlier commit with this subject, letter case and punctuation aside.
-    fn commit_with_subject(&self, subject: &str) -> Option<Rc<Commit>>;
+    fn commit_with_subject(&self, subject: &str) -> Option<Arc<Commit>>;
     /// What a path holds in another commit; `Some(None)` if it does not exist.
     fn entry_in(&self, commit: Id, path: &str) -> Option<Option<Entry>>;
-    /// The tags of the repository, sorted by name.
+    /// The tags of the repository, sorted by version.
     fn tags(&self) -> Option<&[Tag]>;
     /// Records something that a rule had to leave unchecked.
     fn left_unchecked(&self, what: String);

@@ -202,6 +202,12 @@ pub struct Audit {
 }
 
 impl Audit {
+    /// An audit that has found nothing yet.
+    pub(crate) fn new(facts: Facts, commit: Commit) -> Self {
+        let (claims, findings, footprint, unchecked, skipped, reverted_by, twin_of) = Default::default();
+        Self { commit, facts, claims, findings, footprint, unchecked, skipped, reverted_by, twin_of }
+    }
+
     /// The severity of the worst finding that is not waived.
     pub fn worst(&self) -> Option<Severity> {
         self.findings.iter().map(|finding| finding.severity).max()

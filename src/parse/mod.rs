@@ -25,7 +25,7 @@ use anyhow::{Result, ensure};
 pub use layout::without_colours;
 pub use plans::summary_line;
 
-use crate::model::{Facts, limits};
+use crate::model::{Facts, Subject, limits};
 
 /// The facts that a message states. `prefixes` are the known prefixes of issue ids.
 ///
@@ -36,7 +36,7 @@ pub fn facts(message: &str, prefixes: &[String]) -> Result<Facts> {
     let lower = text.to_ascii_lowercase();
     let message = layout::Message::new(&text, &lower);
     let trailers = trailers::parse(&message);
-    let subject = subject::parse(&message, &trailers);
+    let subject = subject::parse(&text, &trailers);
     let (imports, import_notes) = imports::parse(&message, &subject);
     Ok(Facts {
         squash: subject::is_squash(&message),
@@ -54,4 +54,9 @@ pub fn facts(message: &str, prefixes: &[String]) -> Result<Facts> {
         trailers,
         subject,
     })
+}
+
+/// The parts of a subject line, for a reader that needs no other fact.
+pub fn subject(line: &str) -> Subject {
+    subject::parse(&without_colours(line), &[])
 }

@@ -31,11 +31,11 @@ pub fn is_ci_skip(words: &str) -> bool {
         .any(|skip| words.eq_ignore_ascii_case(skip))
 }
 
-pub fn parse(message: &Message<'_>, trailers: &[Trailer]) -> Subject {
-    let text = message.text.trim_start();
-    let start = message.text.len() - text.len();
+pub fn parse(message: &str, trailers: &[Trailer]) -> Subject {
+    let text = message.trim_start();
+    let start = message.len() - text.len();
     let line = text.lines().next().unwrap_or_default().trim_end();
-    let number = message.text[..start].matches('\n').count() + 1;
+    let number = message[..start].matches('\n').count() + 1;
     let mut subject = Subject {
         autosquash: ["fixup! ", "squash! ", "amend! "].iter().any(|mark| line.starts_with(mark)),
         breaking: trailers.iter().any(|trailer| trailer.key.starts_with("BREAKING")),

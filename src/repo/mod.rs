@@ -3,6 +3,7 @@
 mod conflict_scan;
 mod git;
 mod hooks;
+mod id_set;
 mod index;
 mod mailmap;
 mod pack;
@@ -19,22 +20,23 @@ mod tree;
 mod walk;
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use anyhow::{Context, Result, anyhow};
 use rustc_hash::FxHashSet;
 
-use crate::model::{Id, limits};
+use crate::model::{Cache, Commit, Id, limits};
 
 pub use crate::model::Tag;
 pub use hooks::{HookFolder, Settings};
+pub use id_set::IdSet;
 pub use mailmap::Mailmap;
 pub use reader::Reader;
 pub use refs::Ref;
 pub use remote::Remote;
 pub use revs::{Revs, is_zero_id, parse_date};
 pub use snapshot::{Snapshot, diff_lines};
-pub use stream::default_jobs;
+pub use stream::{default_jobs, spawn};
 pub use walk::Walk;
 
 /// An open repository. Threads share it; each reads objects through its own [`Reader`].
@@ -48,10 +50,11 @@ pub struct Repo {
     reftable: bool,
     /// Commits whose parents a shallow clone lacks.
     shallow: FxHashSet<Id>,
+    /// The commits that any thread has read lately.
+    commits: Option<Mutex<Cache<Id, Arc<Commit>>>>,
     subjects: OnceLock<subjects::Index>,
-    /// The tags, once a rule has asked for them.
     tags: OnceLock<Result<Vec<Tag>>>,
-    packs: OnceLock<Vec<gix::odb::pack::Bundle>>,
+    packs: OnceLock<Arc<[gix::odb::pack::Bundle]>>,
     conflicts: conflict_scan::Answers,
 }
 
@@ -90,6 +93,7 @@ impl Repo {
             hash,
             reftable,
             shallow,
+            commits: Some(Mutex::new(Cache::new(16 << 20))),
             subjects: OnceLock::new(),
             tags: OnceLock::new(),
             packs: OnceLock::new(),
@@ -107,6 +111,11 @@ impl Repo {
             repo.stores.push(Arc::new(store.context("cannot open the object database")?));
         }
         Ok(repo)
+    }
+
+    /// For a job that needs each commit once, and so gains nothing by keeping any.
+    pub fn without_commit_cache(self) -> Self {
+        Self { commits: None, ..self }
     }
 
     /// A reader of objects, with caches of its own.

@@ -5,6 +5,7 @@
 
 use std::cell::RefCell;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use gix::objs::Kind;
 use gix::odb::pack::Bundle;
@@ -24,13 +25,30 @@ pub(super) const LONGEST_CHAIN: usize = 4096;
 /// The number of a pack and an offset in it.
 pub(super) type Place = (u32, u64);
 
-/// One thread's view of the repository's packs, borrowed ones included. Wherever it gives `None`, gix has the last word.
+/// One thread's view of the repository's packs. Wherever it gives `None`, gix has the last word.
 pub(super) struct Packs<'r> {
     repo: &'r Repo,
-    /// Most objects are small and are inflated whole,  which suits libdeflate better than a streaming zlib.
+    /// Most objects are small and are inflated whole, which suits libdeflate better than a streaming zlib.
     inflate: RefCell<libdeflater::Decompressor>,
     trees: Cache<Place, (Kind, Bytes)>,
     others: Cache<Place, (Kind, Bytes)>,
+}
+
+impl Repo {
+    /// The packs, borrowed ones included, the largest first. There are none to read here if any object is replaced.
+    pub(super) fn bundles(&self) -> &Arc<[Bundle]> {
+        self.packs.get_or_init(|| {
+            let Some(store) = self.stores.last().filter(|store| store.replacements().next().is_none()) else {
+                return Arc::default();
+            };
+            let folders = [vec![store.path().to_owned()], store.alternate_db_paths().unwrap_or_default()].concat();
+            let files = folders.iter().flat_map(|folder| std::fs::read_dir(folder.join("pack"))).flatten().flatten();
+            let indices = files.map(|file| file.path()).filter(|path| path.extension().is_some_and(|e| e == "idx"));
+            let mut bundles: Vec<Bundle> = indices.filter_map(|path| Bundle::at(path, self.hash).ok()).collect();
+            bundles.sort_by_key(|bundle| std::cmp::Reverse(bundle.index.num_objects()));
+            bundles.into()
+        })
+    }
 }
 
 impl<'r> Packs<'r> {
@@ -38,29 +56,15 @@ impl<'r> Packs<'r> {
         Self { repo, inflate: RefCell::default(), trees: Cache::new(TREES), others: Cache::new(OTHERS) }
     }
 
-    fn bundles(&self) -> &'r [Bundle] {
-        self.repo.packs.get_or_init(|| {
-            let Some(store) = self.repo.stores.last().filter(|store| store.replacements().next().is_none()) else {
-                return Vec::new();
-            };
-            let folders = [vec![store.path().to_owned()], store.alternate_db_paths().unwrap_or_default()].concat();
-            let files = folders.iter().flat_map(|folder| std::fs::read_dir(folder.join("pack"))).flatten().flatten();
-            let indices = files.map(|file| file.path()).filter(|path| path.extension().is_some_and(|e| e == "idx"));
-            let mut bundles: Vec<Bundle> = indices.filter_map(|path| Bundle::at(path, self.repo.hash).ok()).collect();
-            bundles.sort_by_key(|bundle| std::cmp::Reverse(bundle.index.num_objects()));
-            bundles
-        })
-    }
-
     pub fn locate(&self, id: Id) -> Option<Place> {
-        (0..).zip(self.bundles()).find_map(|(number, bundle)| {
+        (0..).zip(self.repo.bundles().iter()).find_map(|(number, bundle)| {
             bundle.index.lookup(oid(&id)).map(|at| (number, bundle.index.pack_offset_at_index(at)))
         })
     }
 
     /// The entry at a place and, if it is a delta, the place of its base.
     pub fn entry(&self, (pack, offset): Place) -> Option<(Entry, Option<Place>)> {
-        let entry = self.bundles()[pack as usize].pack.entry(offset).ok()?;
+        let entry = self.repo.bundles()[pack as usize].pack.entry(offset).ok()?;
         let base = match entry.header {
             Header::OfsDelta { base_distance } => Some((pack, entry.checked_base_pack_offset(base_distance)?)),
             Header::RefDelta { base_id } => Some(self.locate(Id::new(base_id.as_bytes()))?),
@@ -71,7 +75,7 @@ impl<'r> Packs<'r> {
 
     pub fn inflate(&self, (pack, _): Place, entry: &Entry) -> Option<Vec<u8>> {
         let mut data = vec![0; usize::try_from(entry.decompressed_size).ok().filter(|&size| size <= limits::OBJECT)?];
-        let pack = &self.bundles()[pack as usize].pack;
+        let pack = &self.repo.bundles()[pack as usize].pack;
         let stream = pack.entry_slice(entry.data_offset..pack.pack_end() as u64)?;
         (self.inflate.borrow_mut().zlib_decompress(stream, &mut data).ok()? == data.len()).then_some(data)
     }

@@ -3,6 +3,7 @@
 use std::cell::OnceCell;
 use std::collections::HashSet;
 use std::rc::Rc;
+use std::sync::{Arc, MutexGuard};
 
 use anyhow::{Context, Result, bail};
 use chrono::{DateTime, FixedOffset};
@@ -22,7 +23,6 @@ pub struct Reader<'r> {
     /// Trees that exist only in memory, such as those of the index.
     pub(super) unwritten: FxHashMap<Id, Bytes>,
     loose: Cache<Id, (Kind, Bytes)>,
-    commits: Cache<Id, Rc<Commit>>,
     pub(super) diffs: Cache<Id, Rc<[Change]>>,
 }
 
@@ -34,7 +34,6 @@ impl<'r> Reader<'r> {
             handles: OnceCell::new(),
             unwritten: FxHashMap::default(),
             loose: Cache::new(16 << 20),
-            commits: Cache::new(8 << 20),
             diffs: Cache::new(20_000),
         }
     }
@@ -99,11 +98,16 @@ impl<'r> Reader<'r> {
             .with_context(|| format!("it is larger than the limit of {} MiB", limits::BLOB >> 20))
     }
 
-    /// The commit that an object is, or that it points at through tags.
-    pub fn peel(&self, mut id: Id) -> Result<Id> {
+    /// The id of the commit that an object is, or that it points at through tags.
+    pub fn peel(&self, id: Id) -> Result<Id> {
+        Ok(self.peeled(id)?.id)
+    }
+
+    /// That commit itself.
+    pub(super) fn peeled(&self, mut id: Id) -> Result<Commit> {
         for _ in 0..100 {
             match self.object(id)? {
-                (Kind::Commit, _) => return Ok(id),
+                (Kind::Commit, data) => return self.parse_commit(id, &data),
                 (Kind::Tag, data) => {
                     id = Id::new(TagRefIter::from_bytes(&data, self.repo.hash).target_id()?.as_bytes())
                 }
@@ -113,34 +117,29 @@ impl<'r> Reader<'r> {
         bail!("object {} is not a commit", id.short())
     }
 
-    /// A commit that may be asked for again.
-    pub fn commit(&self, id: Id) -> Result<Rc<Commit>> {
-        if let Some(commit) = self.commits.get(&id) {
+    /// A commit, which is then at hand for every thread for a while.
+    pub fn commit(&self, id: Id) -> Result<Arc<Commit>> {
+        if let Some(commit) = self.commits().and_then(|commits| commits.get(&id)) {
             return Ok(commit);
         }
-        let commit = Rc::new(self.read_commit(id)?);
-        self.remember(commit.clone());
+        let commit = self.commit_once(id)?;
+        self.commits().inspect(|commits| commits.put(id, commit.clone(), commit.weight()));
         Ok(commit)
     }
 
-    /// Keeps commits that are at hand, if this reader has been asked for any before.
-    pub(super) fn offer(&self, commits: &[Commit]) {
-        if !self.commits.is_empty() {
-            commits.iter().for_each(|commit| self.remember(commit.clone().into()));
-        }
+    /// A commit that should not push others out of the cache.
+    pub(super) fn commit_once(&self, id: Id) -> Result<Arc<Commit>> {
+        self.parse_commit(id, &self.read(id, Kind::Commit)?).map(Arc::new)
     }
 
-    fn remember(&self, commit: Rc<Commit>) {
-        let weight = commit.message.len() + 400;
-        self.commits.put(commit.id, commit, weight);
+    fn commits(&self) -> Option<MutexGuard<'r, Cache<Id, Arc<Commit>>>> {
+        self.repo.commits.as_ref()?.lock().ok()
     }
 
-    /// A commit that is needed once.
-    pub fn read_commit(&self, id: Id) -> Result<Commit> {
-        let data = self.read(id, Kind::Commit)?;
+    fn parse_commit(&self, id: Id, data: &[u8]) -> Result<Commit> {
         let mut commit = Commit { id, ..Commit::default() };
         let (mut encoding, mut people) = (None, [None; 2]);
-        for token in CommitRefIter::from_bytes(&data, self.repo.hash) {
+        for token in CommitRefIter::from_bytes(data, self.repo.hash) {
             match token.with_context(|| format!("commit {} is malformed", id.short()))? {
                 Token::Tree { id } => commit.tree = Id::new(id.as_bytes()),
                 Token::Parent { id } => commit.parents.push(Id::new(id.as_bytes())),

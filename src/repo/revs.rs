@@ -64,14 +64,14 @@ impl Repo {
         }
         let mut revs = revs.clone();
         revs.no_walk &= ends.hidden.is_empty();
-        if !revs.paths.is_empty() && !ends.tips.is_empty() {
-            ends = Ends { tips: self.touching(&ends, &revs)?, hidden: Vec::new() };
-            revs.no_walk = true;
+        let mut walk = if revs.paths.is_empty() || ends.tips.is_empty() {
+            Walk::new(reader, &ends.tips, &ends.hidden, revs)
+        } else {
             if self.is_shallow() {
                 notices.push("this clone is shallow, so older commits may touch these paths too".to_owned());
             }
-        }
-        let mut walk = Walk::new(reader, &ends.tips, &ends.hidden, revs);
+            Walk::over(reader, self.touching(&ends, &revs)?, revs)
+        };
         walk.notices = notices;
         Ok(walk)
     }

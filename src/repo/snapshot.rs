@@ -3,6 +3,7 @@
 use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeSet;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use anyhow::Result;
 use gix::diff::blob::{Algorithm, Diff, InternedInput};
@@ -112,7 +113,7 @@ impl Evidence for Snapshot<'_> {
         }
     }
 
-    fn commit(&self, id: Id) -> Option<Rc<Commit>> {
+    fn commit(&self, id: Id) -> Option<Arc<Commit>> {
         self.reader.commit(id).ok()
     }
 
@@ -120,8 +121,8 @@ impl Evidence for Snapshot<'_> {
         self.reader.changes(commit).ok()
     }
 
-    fn commit_with_subject(&self, subject: &str) -> Option<Rc<Commit>> {
-        self.commit(self.reader.commit_with_subject(subject, self.commit)?)
+    fn commit_with_subject(&self, subject: &str) -> Option<Arc<Commit>> {
+        self.reader.commit_with_subject(subject, self.commit)
     }
 
     fn entry_in(&self, commit: Id, path: &str) -> Option<Option<Entry>> {
@@ -129,8 +130,7 @@ impl Evidence for Snapshot<'_> {
     }
 
     fn tags(&self) -> Option<&[Tag]> {
-        let tags = self.reader.repo.tags.get_or_init(|| self.reader.repo.tags());
-        tags.as_deref().map_err(|cause| self.left_unchecked(format!("the tags: {cause:#}"))).ok()
+        self.known("the tags", self.reader.repo.tags())
     }
 
     fn left_unchecked(&self, what: String) {

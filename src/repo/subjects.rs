@@ -1,40 +1,53 @@
 //! Finds a commit by its subject.
 
 use std::hash::{BuildHasher, Hasher};
+use std::sync::Arc;
 
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use rustc_hash::FxBuildHasher;
 
-use super::Reader;
-use crate::model::{Commit, Id};
+use super::{IdSet, Reader};
+use crate::model::{Commit, Id, Resolved};
 
-/// The subjects of the history of HEAD: a digest, the committer date and the commit, sorted.
-#[derive(Default)]
+/// The subjects of a history, sorted.
 pub(super) struct Index {
-    subjects: Vec<(u64, i64, Id)>,
-    seen: FxHashSet<Id>,
+    subjects: Vec<Subject>,
+    seen: IdSet,
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Subject {
+    digest: u64,
+    committed: i64,
+    /// The first 16 digits of the commit's id.
+    commit: u64,
 }
 
 impl Index {
     /// Indexes what `tips` reach and `known` does not hold.
-    fn build(reader: &Reader<'_>, mut tips: Vec<Id>, known: &FxHashSet<Id>) -> Self {
-        let mut index = Self::default();
+    fn build(reader: &Reader<'_>, mut tips: Vec<Id>, known: Option<&Self>) -> Self {
+        let mut index = Self { subjects: Vec::new(), seen: reader.repo.id_set() };
         while let Some(id) = tips.pop() {
-            if known.contains(&id) || !index.seen.insert(id) {
+            if known.is_some_and(|known| known.seen.contains(id)) || !index.seen.insert(id) {
                 continue;
             }
-            if let Ok(commit) = reader.read_commit(id) {
-                index.subjects.push((digest(commit.subject()), commit.committer.time.timestamp(), id));
-                tips.extend(commit.parents);
+            if let Ok(commit) = reader.commit_once(id) {
+                let committed = commit.committer.time.timestamp();
+                index.subjects.push(Subject { digest: digest(commit.subject()), committed, commit: start_of(id) });
+                tips.extend(&commit.parents);
             }
         }
         index.subjects.sort_unstable();
         index
     }
 
-    fn with_digest(&self, wanted: u64) -> impl Iterator<Item = &(u64, i64, Id)> {
-        let start = self.subjects.partition_point(|entry| entry.0 < wanted);
-        self.subjects[start..].iter().take_while(move |entry| entry.0 == wanted)
+    fn with_digest(&self, wanted: u64) -> impl Iterator<Item = &Subject> {
+        let start = self.subjects.partition_point(|subject| subject.digest < wanted);
+        self.subjects[start..].iter().take_while(move |subject| subject.digest == wanted)
     }
+}
+
+fn start_of(id: Id) -> u64 {
+    id.as_bytes().first_chunk().map_or(0, |&start| u64::from_be_bytes(start))
 }
 
 fn digest(subject: &str) -> u64 {
@@ -46,14 +59,17 @@ fn digest(subject: &str) -> u64 {
 
 impl Reader<'_> {
     /// The latest commit with this subject that is no younger than `commit`.
-    pub(super) fn commit_with_subject(&self, subject: &str, commit: &Commit) -> Option<Id> {
-        let head = || Index::build(self, self.repo.head().into_iter().collect(), &FxHashSet::default());
-        let main = self.repo.subjects.get_or_init(head);
-        let branch = Index::build(self, commit.parents.clone(), &main.seen);
-        let wanted = digest(subject);
-        let earlier = |&&(_, time, id): &&(u64, i64, Id)| {
-            id != commit.id && (commit.id.is_pending() || time <= commit.committer.time.timestamp())
+    pub(super) fn commit_with_subject(&self, subject: &str, commit: &Commit) -> Option<Arc<Commit>> {
+        let main = self.repo.subjects.get_or_init(|| Index::build(self, self.repo.head().into_iter().collect(), None));
+        let (branch, wanted) = (Index::build(self, commit.parents.clone(), Some(main)), digest(subject));
+        let earlier = |other: &&Subject| {
+            commit.id.is_pending()
+                || other.commit != start_of(commit.id) && other.committed <= commit.committer.time.timestamp()
         };
-        main.with_digest(wanted).chain(branch.with_digest(wanted)).filter(earlier).max().map(|entry| entry.2)
+        let found = main.with_digest(wanted).chain(branch.with_digest(wanted)).filter(earlier).max()?;
+        match self.resolve_hex(&format!("{:016x}", found.commit)) {
+            Resolved::Commit(commit) => Some(commit),
+            _ => None,
+        }
     }
 }

@@ -1,33 +1,52 @@
 //! Tags, peeled to their commits.
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use gix::objs::{Kind, TagRefIter};
 
-use super::Repo;
 use super::reader::person;
+use super::{Reader, Ref, Repo};
 use crate::model::{Tag, Version};
 
+const PREFIX: &str = "refs/tags/";
+
 impl Repo {
-    /// The tags that lead to a commit of this repository, sorted by name.
-    pub fn tags(&self) -> Result<Vec<Tag>> {
-        const PREFIX: &str = "refs/tags/";
-        let reader = self.reader();
-        let tagged = |id| {
-            let data = reader.read(id, Kind::Tag).ok()?;
-            Some(person(TagRefIter::from_bytes(&data, self.hash).tagger().ok()??, None).time)
+    /// The tags that lead to a commit of this repository, sorted by version and then by name. Those with no version
+    /// come first.
+    pub fn tags(&self) -> Result<&[Tag]> {
+        let read = || {
+            let reader = self.reader();
+            let mut tags: Vec<Tag> = self.refs(PREFIX)?.iter().filter_map(|tag| reader.tag(tag)).collect();
+            tags.sort_by(|a, b| a.version.cmp(&b.version));
+            Ok(tags)
         };
-        let tags = self.refs(PREFIX)?.into_iter().filter_map(|tag| {
-            let name = tag.name.strip_prefix(PREFIX)?.to_owned();
-            let commit = reader.read_commit(reader.peel(tag.target).ok()?).ok()?;
-            let tagged = if commit.id == tag.target { None } else { tagged(tag.target) };
-            Some(Tag {
-                version: Version::parse(&name),
-                name,
-                commit: commit.id,
-                committed: commit.committer.time,
-                tagged,
-            })
-        });
-        Ok(tags.collect())
+        self.tags.get_or_init(read).as_deref().map_err(|cause| anyhow!("{cause:#}"))
+    }
+
+    /// The tag with this name, also as git spells it: after `refs/tags/` or `tags/`, or before `^{}`.
+    pub fn tag(&self, name: &str) -> Result<Option<Tag>> {
+        let name = ["^{}", "^{commit}", "^0"].iter().find_map(|peel| name.strip_suffix(peel)).unwrap_or(name);
+        let refs = self.refs(PREFIX)?;
+        let find = |folder: &&str| {
+            let name = name.strip_prefix(folder)?;
+            self.reader().tag(refs.iter().find(|tag| tag.name.strip_prefix(PREFIX) == Some(name))?)
+        };
+        Ok([PREFIX, "", "tags/"].iter().find_map(find))
+    }
+}
+
+impl Reader<'_> {
+    fn tag(&self, tag: &Ref) -> Option<Tag> {
+        let (name, commit) = (tag.name.strip_prefix(PREFIX)?, self.peeled(tag.target).ok()?);
+        let tagged = || {
+            let data = self.read(tag.target, Kind::Tag).ok()?;
+            Some(person(TagRefIter::from_bytes(&data, self.repo.hash).tagger().ok()??, None).time)
+        };
+        Some(Tag {
+            name: name.to_owned(),
+            version: Version::parse(name),
+            commit: commit.id,
+            committed: commit.committer.time,
+            tagged: (commit.id != tag.target).then(tagged).flatten(),
+        })
     }
 }

@@ -2,29 +2,39 @@
 
 use std::cmp::{Ordering, Reverse};
 use std::collections::{BinaryHeap, VecDeque};
+use std::sync::Arc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
-
-use super::{Reader, Revs};
+use super::{IdSet, Reader, Revs};
 use crate::model::{Commit, Id};
 
 /// How many more commits to read once only excluded ones are left, in case of clock skew. As in git.
 const SLOP: usize = 5;
+/// Bytes of messages that a range keeps until their turn. The commits past that are read a second time.
+const MOST_KEPT: usize = 8 << 20;
 
 /// An iterator over selected commits, in the order of `git log`.
 pub struct Walk<'r> {
     reader: Reader<'r>,
     revs: Revs,
     queue: BinaryHeap<Queued>,
-    seen: FxHashSet<Id>,
+    seen: IdSet,
+    /// How many commits were queued, which orders those of one date.
+    queued: usize,
     /// The whole answer, where it had to be worked out before the first commit could be given.
-    settled: Option<VecDeque<Commit>>,
+    settled: Option<Settled>,
     /// Remarks on how the selection was understood, for standard error.
     pub notices: Vec<String>,
     incomplete: Option<String>,
 }
 
-struct Queued((i64, Reverse<usize>), Box<Commit>);
+/// Commits in their order, of which the first are at hand.
+#[derive(Default)]
+struct Settled {
+    kept: VecDeque<Arc<Commit>>,
+    rest: VecDeque<Id>,
+}
+
+struct Queued((i64, Reverse<usize>), Arc<Commit>);
 
 impl Ord for Queued {
     fn cmp(&self, other: &Self) -> Ordering {
@@ -44,9 +54,10 @@ impl PartialEq for Queued {
 impl Eq for Queued {}
 
 impl<'r> Walk<'r> {
+    /// What `tips` reach and `hidden` do not.
     pub(super) fn new(reader: Reader<'r>, tips: &[Id], hidden: &[Id], revs: Revs) -> Self {
-        let (queue, seen) = (BinaryHeap::new(), FxHashSet::default());
-        let mut walk = Self { reader, revs, queue, seen, settled: None, notices: Vec::new(), incomplete: None };
+        let (queue, seen, notices) = (BinaryHeap::new(), reader.repo.id_set(), Vec::new());
+        let mut walk = Self { reader, revs, queue, seen, queued: 0, settled: None, notices, incomplete: None };
         tips.iter().for_each(|&id| walk.push(id, true));
         if !hidden.is_empty() {
             hidden.iter().for_each(|&id| walk.push(id, false));
@@ -55,24 +66,31 @@ impl<'r> Walk<'r> {
         walk
     }
 
+    /// These commits, in this order.
+    pub(super) fn over(reader: Reader<'r>, ids: Vec<Id>, revs: Revs) -> Self {
+        Self { settled: Some(Settled { kept: VecDeque::new(), rest: ids.into() }), ..Self::new(reader, &[], &[], revs) }
+    }
+
     /// Why the commits given so far are not the whole selection, with the remedy.
     pub fn incomplete(&self) -> Option<&str> {
         self.incomplete.as_deref()
     }
 
-    fn push(&mut self, id: Id, wanted: bool) {
-        if !self.seen.insert(id) {
-            return;
+    /// A commit that is `wanted` and cannot be read leaves the history incomplete.
+    fn read(&mut self, id: Id, wanted: bool) -> Option<Arc<Commit>> {
+        let commit = self.reader.commit(id);
+        if let (Err(cause), true) = (&commit, wanted) {
+            self.incomplete = Some(format!("the history is incomplete: {cause:#}; `git fsck` shows the damage"));
         }
-        match self.reader.read_commit(id) {
-            Ok(commit) => {
-                let order = (commit.committer.time.timestamp(), Reverse(self.seen.len()));
-                self.queue.push(Queued(order, Box::new(commit)));
-            }
-            Err(cause) if wanted => {
-                self.incomplete = Some(format!("the history is incomplete: {cause:#}; `git fsck` shows the damage"));
-            }
-            Err(_) => {}
+        commit.ok()
+    }
+
+    fn push(&mut self, id: Id, wanted: bool) {
+        if self.seen.insert(id)
+            && let Some(commit) = self.read(id, wanted)
+        {
+            self.queued += 1;
+            self.queue.push(Queued((commit.committer.time.timestamp(), Reverse(self.queued)), commit));
         }
     }
 
@@ -86,50 +104,61 @@ impl<'r> Walk<'r> {
     }
 
     /// Walks until every queued commit is excluded, since a commit can turn out to be excluded late.
-    fn settle(&mut self, hidden: &[Id]) -> VecDeque<Commit> {
-        let mut excluded: FxHashSet<Id> = hidden.iter().copied().collect();
-        let mut visited: FxHashMap<Id, usize> = FxHashMap::default();
-        let mut found: Vec<Commit> = Vec::new();
+    fn settle(&mut self, hidden: &[Id]) -> Settled {
+        let (mut excluded, mut visited) = (self.reader.repo.id_set(), self.reader.repo.id_set());
+        hidden.iter().for_each(|&id| _ = excluded.insert(id));
+        let (mut found, mut bytes) = (Settled::default(), 0);
         let (mut slop, mut oldest) = (SLOP, i64::MAX);
         while let Some(Queued((time, _), commit)) = self.queue.pop() {
-            let wanted = !excluded.contains(&commit.id);
+            let wanted = !excluded.contains(commit.id);
             self.push_parents(&commit, wanted);
             if wanted {
-                oldest = time;
-                visited.insert(commit.id, found.len());
-                found.push(*commit);
+                (oldest, bytes) = (time, bytes + commit.weight());
+                visited.insert(commit.id);
+                if bytes < MOST_KEPT {
+                    found.kept.push_back(commit)
+                } else {
+                    found.rest.push_back(commit.id)
+                }
                 continue;
             }
-            let mut ancestors = commit.parents;
+            let mut ancestors = commit.parents.clone();
             while let Some(id) = ancestors.pop() {
-                if excluded.insert(id) {
-                    ancestors.extend(visited.get(&id).into_iter().flat_map(|&at| &found[at].parents));
+                if excluded.insert(id) && visited.contains(id) {
+                    ancestors.extend(self.read(id, false).iter().flat_map(|commit| &commit.parents));
                 }
             }
             let newer = self.queue.peek().is_some_and(|next| next.0.0 >= oldest);
-            slop = if newer || self.queue.iter().any(|next| !excluded.contains(&next.1.id)) { SLOP } else { slop - 1 };
+            slop = if newer || self.queue.iter().any(|next| !excluded.contains(next.1.id)) { SLOP } else { slop - 1 };
             if slop == 0 {
                 break;
             }
         }
-        found.retain(|commit| !excluded.contains(&commit.id));
-        found.into()
+        found.kept.retain(|commit| !excluded.contains(commit.id));
+        found.rest.retain(|&id| !excluded.contains(id));
+        found
     }
 
-    fn advance(&mut self) -> Option<Commit> {
-        if let Some(settled) = &mut self.settled {
-            return settled.pop_front();
+    fn advance(&mut self) -> Option<Arc<Commit>> {
+        while let Some(Settled { kept, rest }) = &mut self.settled {
+            let commit = match kept.pop_front() {
+                None => rest.pop_front().map(|id| self.read(id, true))?,
+                kept => kept,
+            };
+            if commit.is_some() {
+                return commit;
+            }
         }
         let Queued(_, commit) = self.queue.pop()?;
         self.push_parents(&commit, true);
-        Some(*commit)
+        Some(commit)
     }
 }
 
 impl Iterator for Walk<'_> {
-    type Item = Commit;
+    type Item = Arc<Commit>;
 
-    fn next(&mut self) -> Option<Commit> {
+    fn next(&mut self) -> Option<Arc<Commit>> {
         while self.revs.max_count != Some(0) {
             let commit = self.advance()?;
             let time = commit.committer.time.timestamp();
@@ -149,5 +178,10 @@ impl Iterator for Walk<'_> {
             return Some(commit);
         }
         None
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        let settled = self.settled.as_ref().map(|settled| settled.kept.len() + settled.rest.len());
+        (0, settled.into_iter().chain(self.revs.max_count).min())
     }
 }

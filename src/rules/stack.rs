@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::Case;
 use crate::model::path::{file_name, folder_of};
 use crate::model::{Address, Entry, Side, is_binary, limits};
-use crate::terraform::{Declarations, is_configuration, is_terragrunt_unit};
+use crate::terraform::{Declarations, is_configuration, is_terraform, is_terragrunt_unit};
 
 /// The most local modules of one stack that are searched for an address.
 const MOST_MODULES: usize = 256;
@@ -73,8 +73,7 @@ impl Case<'_> {
     /// Every folder that can be a stack.
     pub(super) fn all_stacks(&self) -> Option<&[String]> {
         let find = || {
-            let wanted =
-                |name: &[u8]| str::from_utf8(name).is_ok_and(|name| is_configuration(name) || is_terragrunt_unit(name));
+            let wanted = |name: &[u8]| str::from_utf8(name).is_ok_and(is_terraform);
             let mut folders: Vec<String> =
                 self.evidence.find(Side::After, &wanted)?.iter().map(|(path, _)| folder_of(path).to_owned()).collect();
             let roots = &self.config.terraform.stacks;
@@ -177,10 +176,7 @@ impl Case<'_> {
         let spend = |bytes: usize| self.searched.update(|searched| searched + bytes as u64);
         spend((16 << 10) + 256 * names.len());
         let (mut files, mut unread) = (Vec::new(), None);
-        for (name, entry) in names
-            .into_iter()
-            .filter(|(name, entry)| !entry.is_folder() && (is_configuration(name) || is_terragrunt_unit(name)))
-        {
+        for (name, entry) in names.into_iter().filter(|(name, entry)| !entry.is_folder() && is_terraform(name)) {
             let path = join(folder, &name).unwrap_or(name);
             let entry = self.follow(side, &path, entry);
             let content = entry.and_then(|entry| self.evidence.content(&path, entry));

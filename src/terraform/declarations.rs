@@ -19,6 +19,11 @@ pub fn is_terragrunt_unit(name: &str) -> bool {
     name == "terragrunt.hcl"
 }
 
+/// Whether a file of this name is either of those.
+pub fn is_terraform(name: &str) -> bool {
+    is_configuration(name) || is_terragrunt_unit(name)
+}
+
 /// A `resource` block.
 #[derive(Clone, Debug)]
 pub struct Resource {

@@ -3,5 +3,5 @@
 mod declarations;
 mod saved_plan;
 
-pub use declarations::{Call, Declarations, ImportBlock, Resource, is_configuration, is_terragrunt_unit};
+pub use declarations::{Call, Declarations, ImportBlock, Resource, is_configuration, is_terraform, is_terragrunt_unit};
 pub use saved_plan::{Fate, SavedPlan};

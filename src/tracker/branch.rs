@@ -90,7 +90,7 @@ impl Branch {
 
     pub(super) fn history(&self, repo: &Repo, prefixes: &[String], jobs: usize) -> Result<History> {
         let mut history = History::default();
-        let read = |reader: &Reader<'_>, (): &(), commit: Commit| Entry::read(reader, &commit, prefixes);
+        let read = |reader: &Reader<'_>, (): &(), commit: &Commit| Entry::read(reader, commit, prefixes);
         repo.map_commits(&mut repo.walk_between(&self.tips, &[]), jobs, read, |entry| {
             history.places.insert(entry.id, history.commits.len());
             history.commits.push(entry);

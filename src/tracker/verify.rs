@@ -42,7 +42,7 @@ impl Trackers<'_> {
     ) -> Result<Verification> {
         let mut verification = Verification::default();
         let mut by_tracker: BTreeMap<Kind, BTreeMap<String, Vec<Reference>>> = BTreeMap::new();
-        let read = |_: &Reader<'_>, (): &(), commit: Commit| references(&commit, prefixes);
+        let read = |_: &Reader<'_>, (): &(), commit: &Commit| references(commit, prefixes);
         self.repo.map_commits(walk, jobs, read, |references| {
             for reference in references {
                 match self.route(&reference.issue) {

@@ -27,7 +27,7 @@ pub fn check(scope: &Scope<'_>, found: &mut Vec<LogFinding>) {
         release.taken_back(found);
     };
     for (place, (release, tag)) in scope.tagged.iter().enumerate() {
-        let wanted = scope.wants(release.version) && release.section.heading.through.is_none();
+        let wanted = scope.focus.wants(release.version) && release.section.heading.through.is_none();
         if let Some(tip) = history.index(tag.commit).filter(|_| wanted) {
             check(release.section, Some(tag), tip, place);
         }
@@ -36,7 +36,7 @@ pub fn check(scope: &Scope<'_>, found: &mut Vec<LogFinding>) {
     let head = (0..history.nodes.len()).filter(|&at| history.nodes[at].mainline);
     let head = head.max_by_key(|&at| history.nodes[at].generation);
     let alone = scope.series.releases.len() + 1 == scope.source.log.sections.len();
-    if let Some((section, head)) = unreleased.zip(head).filter(|_| scope.only.is_none() && alone) {
+    if let Some((section, head)) = unreleased.zip(head).filter(|_| scope.focus.wants_unreleased() && alone) {
         check(section, None, head, scope.tagged.len());
     }
 }

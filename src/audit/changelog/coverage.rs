@@ -62,7 +62,7 @@ pub fn check(scope: &Scope<'_>, found: &mut Vec<LogFinding>) {
     let listed = Listed::new(scope);
     let mut releases: Vec<Work> = (0..scope.tagged.len()).map(|at| work(scope, &listed, at)).collect();
     drop_unlisted_scopes(history, &mut releases);
-    for (place, own) in releases.iter().enumerate().filter(|(at, _)| scope.wants(scope.tagged[*at].0.version)) {
+    for (place, own) in releases.iter().enumerate().filter(|(at, _)| scope.focus.wants(scope.tagged[*at].0.version)) {
         let unlisted: Vec<_> = own.notable.iter().filter(|commit| !commit.listed && !commit.excused).collect();
         let around = &releases[place.saturating_sub(NEIGHBOURS)..releases.len().min(place + NEIGHBOURS + 1)];
         let (typed, commits) = around.iter().fold((0, 0), |sum, work| (sum.0 + work.typed, sum.1 + work.commits));

@@ -6,7 +6,7 @@ use anyhow::Result;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::changelog::{Target, Words, cites};
-use crate::model::{Commit, CommitRole, Id, Subject};
+use crate::model::{Commit, CommitRole, Facts, Id, Subject};
 use crate::repo::{Reader, Repo};
 
 /// A commit's place in [`History::nodes`].
@@ -44,10 +44,9 @@ pub struct History {
 
 impl Node {
     fn read(commit: &Commit) -> Self {
-        let parse = |text| crate::parse::facts(text, &[]).unwrap_or_default();
-        let mut facts = parse(commit.subject());
+        let mut facts = Facts { subject: crate::parse::subject(commit.subject()), ..Facts::default() };
         if facts.subject.revert || commit.message.contains("BREAKING") {
-            facts = parse(&commit.message);
+            facts = crate::parse::facts(&commit.message, &[]).unwrap_or_default();
         }
         let reverts = facts.commits.iter().filter(|cited| cited.role == CommitRole::Reverts);
         let merged = commit.subject().starts_with("Merge pull request #");
@@ -92,7 +91,7 @@ impl History {
     pub fn read(repo: &Repo, tips: &[Id], hidden: &[Id], jobs: usize) -> Result<Self> {
         let (mut nodes, mut parents) = (Vec::new(), Vec::new());
         let mut walk = repo.walk_between(tips, hidden);
-        let work = |_: &Reader<'_>, (): &(), commit: Commit| (Node::read(&commit), commit.parents[..].to_vec());
+        let work = |_: &Reader<'_>, (): &(), commit: &Commit| (Node::read(commit), commit.parents.clone());
         repo.map_commits(&mut walk, jobs, work, |(node, ids)| {
             nodes.push(node);
             parents.push(ids);

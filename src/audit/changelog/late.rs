@@ -7,10 +7,9 @@ use rustc_hash::FxHashMap;
 
 use super::LogFinding;
 use super::history::{History, Index};
-
 use super::scope::Scope;
 use crate::changelog::{Entry, Words};
-use crate::model::{Commit, Evidence, Finding, Id, Severity, Tag};
+use crate::model::{Commit, Evidence, Finding, Id, Severity};
 use crate::repo::{Reader, Repo, Snapshot};
 use crate::rules::changelog::OUTSIDE_RELEASE;
 use crate::rules::changelog::late::{Late, RULE, late_entries};
@@ -18,16 +17,16 @@ use crate::rules::changelog::late::{Late, RULE, late_entries};
 /// What each commit adds to released sections, newest first. The commit that is not made yet has no place.
 pub type Additions = Vec<(Option<Index>, Late)>;
 
-/// Searches the history of `tip`, or what of it came after the tag `since`.
+/// Searches the history of `tip`, or what of it came after the release at which the focus begins.
 pub fn additions(
     repo: &Repo,
     scopes: &[Scope<'_>],
-    (tip, since): (&Commit, Option<&Tag>),
+    tip: &Commit,
     jobs: usize,
     unchecked: &mut Vec<String>,
 ) -> Result<Additions> {
     let mut found = Vec::new();
-    let Some(&Scope { reader, source, history, .. }) = scopes.iter().find(|it| !it.tagged.is_empty()) else {
+    let Some(&Scope { reader, source, history, focus, .. }) = scopes.iter().find(|it| !it.tagged.is_empty()) else {
         return Ok(found);
     };
     let path = &source.path;
@@ -37,7 +36,7 @@ pub fn additions(
         found.extend(late.into_iter().map(|late| (None, late)));
     }
     let Some(head) = history.index(tip.id) else { return Ok(found) };
-    let range = history.between(head, since.and_then(|tag| history.index(tag.commit)));
+    let range = history.between(head, focus.since.and_then(|tag| history.index(tag.commit)));
     let mut edits = edits(reader, history, &range, path);
     // Reading every version of a long log is quadratic. A release that adds just its own section adds nothing else.
     let own = scopes
@@ -47,11 +46,13 @@ pub fn additions(
     let own: FxHashMap<Id, u64> = own.collect();
     let growth = |edit: &Edit| reader.size(edit.new)?.checked_sub(reader.size(edit.old)?);
     edits.retain(|edit| own.get(&history.nodes[edit.commit].id).is_none_or(|&length| growth(edit) != Some(length)));
-    let mut commits = edits.iter().filter_map(|edit| reader.read_commit(history.nodes[edit.commit].id).ok());
-    let work = |reader: &Reader<'_>, (): &(), commit: Commit| {
-        let evidence = Snapshot::new(reader, &commit);
+    let commits = edits.iter().map(|edit| history.nodes[edit.commit].id);
+    let commits = commits.filter(|&id| !focus.cleared.is_some_and(|cleared| cleared(id)));
+    let mut commits = commits.filter_map(|id| reader.commit(id).ok());
+    let work = |reader: &Reader<'_>, (): &(), commit: &Commit| {
+        let evidence = Snapshot::new(reader, commit);
         let file = reader.entry(commit.tree, path).ok().flatten().filter(|entry| entry.is_file());
-        let late = file.and_then(|file| Some(late_entries(&evidence, &commit, path, &evidence.content(path, file)?)));
+        let late = file.and_then(|file| Some(late_entries(&evidence, commit, path, &evidence.content(path, file)?)));
         (commit.id, late.unwrap_or_default(), evidence.into_unchecked())
     };
     repo.map_commits(&mut commits, jobs, work, |(id, late, gaps)| {
@@ -103,7 +104,7 @@ fn edits(reader: &Reader<'_>, history: &History, range: &[Index], path: &str) ->
 pub fn check(scope: &Scope<'_>, additions: &Additions, found: &mut Vec<LogFinding>) {
     let (log, history) = (&scope.source.log, scope.history);
     let mut remaining: BTreeMap<usize, Vec<(&Entry, Words)>> = BTreeMap::new();
-    for (commit, late) in additions.iter().filter(|(_, late)| scope.wants(&late.version)) {
+    for (commit, late) in additions.iter().filter(|(_, late)| scope.focus.wants(&late.version)) {
         let place = scope.tagged.binary_search_by(|(release, _)| release.version.cmp_bare(&late.version));
         let Some(place) = place.ok().filter(|&place| scope.tagged[place].1.name == late.tag.name) else { continue };
         let (section, tag) = (scope.tagged[place].0.section, &late.tag.name);

@@ -2,6 +2,7 @@
 
 mod citations;
 mod coverage;
+mod focus;
 mod history;
 mod late;
 pub mod locate;
@@ -9,7 +10,9 @@ mod reverts;
 mod scope;
 mod sections;
 
-use anyhow::{Result, ensure};
+use std::sync::Arc;
+
+use anyhow::Result;
 use serde::Serialize;
 
 use super::Auditor;
@@ -17,6 +20,7 @@ use super::tags::Tags;
 use crate::changelog::{Series, file};
 use crate::model::{Audit, Finding, Id, Summary, Tag};
 use crate::repo::Reader;
+pub use focus::Focus;
 use history::History;
 pub use locate::Source;
 use scope::Scope;
@@ -59,27 +63,13 @@ pub struct LogAudit {
 
 impl Auditor<'_> {
     /// Audits the change log in the tree of `commit`; `None` if it has none.
-    ///
-    /// With `only`, it is the log of that tag's package, the findings are those about that release, and the history is
-    /// read only a few releases further back. Entries added after the tag show only if `commit` is a later one.
-    pub fn changelog(&self, commit: Id, tags: &Tags, only: Option<&Tag>, jobs: usize) -> Result<Option<LogAudit>> {
-        self.changelog_since(commit, tags, (only, only), jobs)
-    }
-
-    /// The same, with the log and the history chosen by `since`. Findings on releases before that one are not reliable.
-    pub(super) fn changelog_since(
-        &self,
-        commit: Id,
-        tags: &Tags,
-        (since, only): (Option<&Tag>, Option<&Tag>),
-        jobs: usize,
-    ) -> Result<Option<LogAudit>> {
-        let reader = self.repo.reader();
+    pub fn changelog(&self, commit: Id, focus: &Focus<'_>, jobs: usize) -> Result<Option<LogAudit>> {
+        let (reader, tags) = (self.repo.reader(), Tags::of(self.repo)?);
         let tree = reader.commit(commit)?.tree;
-        let prefix = since.and_then(|tag| tag.version.as_ref()).map(|version| &*version.prefix);
+        let prefix = focus.since.and_then(|tag| tag.version.as_ref()).map(|version| &*version.prefix);
         let is_own = |source: &Source| {
-            let series = Series::of(&source.log, &source.path, tags.releases());
-            prefix.is_none_or(|prefix| series.iter().any(|it| it.tags.iter().any(|(_, it)| it.prefix == prefix)))
+            let series = || Series::of(&source.log, &source.path, tags.releases());
+            prefix.is_none_or(|prefix| series().iter().any(|it| it.tags.iter().any(|(_, it)| it.prefix == prefix)))
         };
         let source = match Source::of_project(&reader, tree)?.filter(is_own) {
             None if prefix.is_some_and(|prefix| !prefix.is_empty()) => {
@@ -87,52 +77,24 @@ impl Auditor<'_> {
             }
             source => source,
         };
-        source.map(|source| self.audit_logs(&[source], commit, tags, (since, only), jobs)).transpose()
+        source.map(|source| self.changelogs(&[source], commit, focus, jobs)).transpose()
     }
 
-    /// Audits logs against the history of `commit`, or the one release `only`.
-    pub fn changelogs(
-        &self,
-        sources: &[Source],
-        commit: Id,
-        tags: &Tags,
-        only: Option<&Tag>,
-        jobs: usize,
-    ) -> Result<LogAudit> {
-        if let (Some(only), [first, rest @ ..]) = (only, sources) {
-            let series = sources.iter().flat_map(|it| Series::of(&it.log, &it.path, tags.releases()));
-            let logs = if rest.is_empty() { &first.path } else { "any change log" };
-            let is_own = series.flat_map(|series| series.tags).any(|(tag, _)| tag.name == only.name);
-            ensure!(is_own, "{} is not among the releases of {logs}", only.name);
-        }
-        self.audit_logs(sources, commit, tags, (only, only), jobs)
-    }
-
-    fn audit_logs(
-        &self,
-        sources: &[Source],
-        commit: Id,
-        tags: &Tags,
-        (since, only): (Option<&Tag>, Option<&Tag>),
-        jobs: usize,
-    ) -> Result<LogAudit> {
-        let reader = self.repo.reader();
+    /// Audits logs against the history of `commit`.
+    pub fn changelogs(&self, sources: &[Source], commit: Id, focus: &Focus<'_>, jobs: usize) -> Result<LogAudit> {
+        let (reader, tags) = (self.repo.reader(), Tags::of(self.repo)?);
         let tip = reader.commit(commit)?;
         let series: Vec<_> = sources.iter().map(|it| Series::of(&it.log, &it.path, tags.releases())).collect();
-        let (tips, hidden) = ends(series.iter().flatten(), commit, since);
+        let (tips, hidden) = ends(series.iter().flatten(), commit, focus.since);
         let history = History::read(self.repo, &tips, &hidden, jobs)?;
         let mut audit = LogAudit::default();
         for (source, series) in sources.iter().zip(&series) {
-            let version = only.and_then(|tag| tag.version.as_ref());
-            let scopes =
-                series.iter().filter(|it| only.is_none_or(|only| it.tags.iter().any(|it| it.0.name == only.name)));
-            let scopes: Vec<_> = scopes.map(|series| Scope::new(&reader, source, series, &history, version)).collect();
-            let additions = late::additions(self.repo, &scopes, (&tip, since), jobs, &mut audit.unchecked)?;
+            let scopes = series.iter().filter(|series| focus.only().is_none_or(|only| series.has(only)));
+            let scopes: Vec<_> = scopes.map(|series| Scope::new(&reader, source, series, &history, focus)).collect();
             let mut found = Vec::new();
-            for scope in &scopes {
-                self.check_series(scope, &mut found, &mut audit.unchecked);
-                late::check(scope, &additions, &mut found);
-            }
+            scopes.iter().for_each(|scope| self.check_series(scope, &mut found, &mut audit.unchecked));
+            let additions = late::additions(self.repo, &scopes, &tip, jobs, &mut audit.unchecked)?;
+            scopes.iter().for_each(|scope| late::check(scope, &additions, &mut found));
             found.sort_by_key(|found| found.finding.at.map(|at| at.line));
             let mut found: Vec<_> = found.into_iter().filter_map(|found| self.settle(&reader, found)).collect();
             found.dedup_by(late::explains);
@@ -174,35 +136,25 @@ impl Auditor<'_> {
 
     /// Gives a finding its configured severity, and any waiver of the commit that it is about.
     fn settle(&self, reader: &Reader<'_>, found: LogFinding) -> Option<LogFinding> {
-        let commit = found.commit.and_then(|id| reader.read_commit(id).ok()).unwrap_or_default();
-        let mut audit = Audit {
-            facts: crate::parse::facts(&commit.message, &[]).unwrap_or_default(),
-            commit,
-            claims: Vec::new(),
-            findings: Vec::new(),
-            footprint: Default::default(),
-            unchecked: Vec::new(),
-            skipped: false,
-            reverted_by: None,
-            twin_of: None,
-        };
+        let commit = found.commit.and_then(|id| reader.commit(id).ok()).map(Arc::unwrap_or_clone).unwrap_or_default();
+        let mut audit = Audit::new(crate::parse::facts(&commit.message, &[]).unwrap_or_default(), commit);
         self.add_finding(&mut audit, found.finding);
         Some(LogFinding { finding: audit.findings.pop()?, ..found })
     }
 }
 
-/// Where the history to read begins and ends: all of it, or from a few releases before `only`.
-fn ends<'a>(series: impl Iterator<Item = &'a Series<'a>>, commit: Id, only: Option<&Tag>) -> (Vec<Id>, Vec<Id>) {
+/// Where the history to read begins and ends: all of it, or from a few releases before `since`.
+fn ends<'a>(series: impl Iterator<Item = &'a Series<'a>>, commit: Id, since: Option<&Tag>) -> (Vec<Id>, Vec<Id>) {
     let (mut tips, mut hidden) = (vec![commit], Vec::new());
     for tagged in series.map(scope::tagged) {
-        let Some(version) = only.and_then(|tag| tag.version.as_ref()) else {
+        let Some(version) = since.and_then(|tag| tag.version.as_ref()) else {
             tips.extend(tagged.iter().map(|(_, tag)| tag.commit));
             continue;
         };
         let place = tagged.partition_point(|(release, _)| release.version.cmp_bare(version).is_lt());
         let stable = tagged[..place].iter().rev().filter(|(release, _)| !release.version.is_pre_release());
         hidden.extend(stable.map(|(_, tag)| tag.commit).nth(2 * coverage::NEIGHBOURS));
-        tips.extend(only.map(|tag| tag.commit));
+        tips.extend(since.map(|tag| tag.commit));
     }
     (tips, hidden)
 }

@@ -2,9 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
-use super::LogFinding;
 use super::history::{History, Index};
 use super::locate::Source;
+use super::{Focus, LogFinding};
 use crate::changelog::{Cite, Entry, Release, Section, Series, Target};
 use crate::model::path::file_name;
 use crate::model::wording::one_line;
@@ -18,8 +18,7 @@ pub struct Scope<'a> {
     pub source: &'a Source,
     pub series: &'a Series<'a>,
     pub history: &'a History,
-    /// The one release to audit, if not all.
-    pub only: Option<&'a Version>,
+    pub focus: &'a Focus<'a>,
     /// The first section of each version that has a tag, oldest version first.
     pub tagged: Vec<(Release<'a>, &'a Tag)>,
     /// For each commit, the first release that holds it.
@@ -42,7 +41,7 @@ impl<'a> Scope<'a> {
         source: &'a Source,
         series: &'a Series<'a>,
         history: &'a History,
-        only: Option<&'a Version>,
+        focus: &'a Focus<'a>,
     ) -> Self {
         let tagged = tagged(series);
         let stable = series.tags.iter().filter(|(_, version)| !version.is_pre_release()).map(|(tag, _)| *tag);
@@ -59,11 +58,7 @@ impl<'a> Scope<'a> {
                 }
             }
         }
-        Self { reader, source, series, history, only, tagged, first, home: home(source) }
-    }
-
-    pub fn wants(&self, version: &Version) -> bool {
-        self.only.is_none_or(|only| only.cmp_bare(version).is_eq())
+        Self { reader, source, series, history, focus, tagged, first, home: home(source) }
     }
 
     pub fn first_release(&self, commit: Index) -> Option<&'a Tag> {
@@ -81,9 +76,8 @@ impl<'a> Scope<'a> {
         format!("{} \"{}\"", node.id.short(), one_line(&node.title, 100))
     }
 
-    /// Where the release at `place` in [`Self::tagged`] begins: at the previous section that is no pre-release and was not withdrawn,
-    ///
-    /// or further back if its heading links to such a comparison.
+    /// Where the release at `place` in [`Self::tagged`] begins: at the previous section that is no pre-release and was
+    /// not withdrawn, or further back if its heading links to such a comparison.
     pub fn base(&self, place: usize) -> Option<&'a Tag> {
         let own = self.tagged.get(place);
         let earlier = self.tagged[..place].iter().rev().take(200).find(|(release, tag)| {

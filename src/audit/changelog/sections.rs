@@ -34,7 +34,6 @@ fn day(release: &Release<'_>) -> Option<NaiveDate> {
 pub fn missing(scope: &Scope<'_>, found: &mut Vec<LogFinding>) {
     let (series, history) = (scope.series, scope.history);
     // The lowest and highest version of each heading, by their numbers alone: `1.0.0.post1` needs no section.
-
     let mut covered = BTreeMap::new();
     for release in series.releases.iter().filter(|release| !release.version.is_pre_release()) {
         let ends =
@@ -58,7 +57,7 @@ pub fn missing(scope: &Scope<'_>, found: &mut Vec<LogFinding>) {
     let skips_patches = lacking.iter().filter(|(_, version)| is_patch(version)).count() > FEW
         && !series.releases.iter().any(|release| is_patch(release.version));
     let reached = |tag: &Tag| history.index(tag.commit).is_some_and(|at| history.nodes[at].reached);
-    for (tag, version) in lacking.into_iter().filter(|(tag, version)| scope.wants(version) && reached(tag)) {
+    for (tag, version) in lacking.into_iter().filter(|(tag, version)| scope.focus.wants(version) && reached(tag)) {
         let excuse = match () {
             () if starts_late && is_early(version) => Some("the log begins after it"),
             () if skips_patches && is_patch(version) => Some("the log lists no patch releases"),
@@ -93,7 +92,7 @@ pub fn untagged(scope: &Scope<'_>, found: &mut Vec<LogFinding>) {
     let skips_previews = lacking.iter().filter(|release| release.version.is_pre_release()).count() > FEW;
     let now = scope.history.nodes.iter().find(|node| node.mainline).and_then(|it| DateTime::from_timestamp(it.time, 0));
     let newest = lacking.last().map(|release| release.version).filter(|version| version.cmp_bare(last).is_gt());
-    for release in lacking.into_iter().filter(|release| scope.wants(release.version)) {
+    for release in lacking.into_iter().filter(|release| scope.focus.wants(release.version)) {
         let recent = day(release).zip(now).is_none_or(|(day, now)| (now.date_naive() - day).num_days() <= SAME_WEEK);
         let excuse = match () {
             () if starts_late && is_early(release) => Some("the tags begin after it"),
@@ -116,7 +115,7 @@ pub fn duplicates(scope: &Scope<'_>, found: &mut Vec<LogFinding>) {
     for release in scope.series.releases.iter().filter(|release| !release.section.heading.unreleased) {
         let key = (release.version, &release.version.bare);
         let first = *lines.entry(key).or_insert(release.section.at.line);
-        if first != release.section.at.line && scope.wants(release.version) {
+        if first != release.section.at.line && scope.focus.wants(release.version) {
             let message = format!("{} already has a section, on line {first}", release.version);
             let mut finding = Finding::new(DUPLICATE_SECTION.id, Severity::Warning, message);
             finding.help("join the sections, or correct the version of one");
@@ -126,7 +125,7 @@ pub fn duplicates(scope: &Scope<'_>, found: &mut Vec<LogFinding>) {
 }
 
 pub fn dates(scope: &Scope<'_>, found: &mut Vec<LogFinding>) {
-    for (release, tag) in scope.tagged.iter().filter(|(release, _)| scope.wants(release.version)) {
+    for (release, tag) in scope.tagged.iter().filter(|(release, _)| scope.focus.wants(release.version)) {
         let (version, made) = (release.version, tag.date().date_naive());
         let (severity, message) = match (&release.section.heading.date, release.days_off()) {
             _ if release.section.heading.through.is_some() => continue,
@@ -167,7 +166,7 @@ pub fn order(scope: &Scope<'_>, found: &mut Vec<LogFinding>) {
                 && by_day == Some(Ordering::Equal)
                 && is_patch(if wrong.is_lt() { upper } else { lower }.version)
             || !same_line && (upper.version.is_pre_release() || lower.version.is_pre_release());
-        if !excused && (scope.wants(upper.version) || scope.wants(lower.version)) {
+        if !excused && (scope.focus.wants(upper.version) || scope.focus.wants(lower.version)) {
             let age = if wrong.is_lt() { "newer" } else { "older" };
             let message = format!("{} stands below {}, though it is {age}", lower.version, upper.version);
             let mut finding = Finding::new(WRONG_ORDER.id, Severity::Warning, message);

@@ -6,9 +6,8 @@ use rustc_hash::FxHashSet;
 
 use crate::config::{Config, Globs};
 use crate::model::path::file_name;
-use crate::model::{Change, Id};
-use crate::repo::Reader;
-use crate::terraform::{is_configuration, is_terragrunt_unit};
+use crate::model::{Change, Entry};
+use crate::terraform::is_terraform;
 
 /// What reports call the root folder.
 pub const ROOT: &str = ".";
@@ -20,22 +19,19 @@ pub(super) struct Areas<'a> {
     are_stacks: bool,
 }
 
-fn is_terraform(name: &str) -> bool {
-    is_configuration(name) || is_terragrunt_unit(name)
-}
-
 /// The folders that hold a path, innermost first, without the root.
 fn folders_of(path: &str) -> impl Iterator<Item = &str> {
     path.rmatch_indices('/').map(|(end, _)| &path[..end])
 }
 
 impl<'a> Areas<'a> {
-    pub fn new(reader: &Reader<'_>, tree: Option<Id>, config: &'a Config) -> Self {
+    /// `files` are those at the end of the release.
+    pub fn new(files: &[(String, Entry)], config: &'a Config) -> Self {
         let mut areas = Self { configured: &config.terraform.stacks, folders: FxHashSet::default(), are_stacks: false };
-        let named = |name: &[u8]| str::from_utf8(name).is_ok_and(is_terraform);
-        let files = tree.and_then(|tree| reader.find(tree, &named).ok()).unwrap_or_default();
-        files.iter().for_each(|(path, _)| areas.learn(path));
-        areas.are_stacks = !files.is_empty();
+        for (path, _) in files.iter().filter(|(path, _)| is_terraform(file_name(path))) {
+            areas.learn(path);
+            areas.are_stacks = true;
+        }
         areas
     }
 

@@ -6,11 +6,12 @@ use anyhow::Result;
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
-use super::{Kind, Release};
+use super::{Kind, Record, Scope};
 use crate::audit::Auditor;
-use crate::audit::changelog::LogFinding;
+use crate::audit::changelog::{Focus, LogFinding};
 use crate::audit::tags::Tags;
 use crate::model::{Id, Tag, Version};
+use crate::rules::changelog::late;
 
 #[derive(Serialize)]
 pub struct Changelog {
@@ -21,50 +22,72 @@ pub struct Changelog {
     pub unchecked: Vec<String>,
 }
 
-impl Release {
-    /// Adds the findings on the sections of the releases in the report, and on the unreleased one if it covers that.
+/// The commits in which the rule for late entries has found none.
+pub(super) fn without_late_entries(records: &[Record]) -> FxHashSet<Id> {
+    let clear = |record: &&Record| !record.skipped && record.findings.iter().all(|found| found.rule != late::RULE.id);
+    records.iter().filter(clear).map(Record::id).collect()
+}
+
+impl Changelog {
+    /// The findings on the sections of the releases in a report, and on the unreleased one if it covers that.
+    /// `cleared` says whether a commit of the report is among those [`without_late_entries`].
     ///
     /// The log is read at HEAD if that reaches the release, since a section is often written or changed after its tag.
-    pub fn add_changelog(&mut self, auditor: &Auditor<'_>, tags: &Tags, jobs: usize) -> Result<()> {
-        let (repo, scope) = (auditor.repo, &self.scope);
-        let ids: FxHashSet<Id> = self.commits.iter().map(|record| record.id()).collect();
+    pub(super) fn audit(
+        auditor: &Auditor<'_>,
+        scope: &Scope,
+        cleared: impl Fn(Id) -> bool,
+        jobs: usize,
+    ) -> Result<Option<Self>> {
+        let (repo, tags) = (auditor.repo, Tags::of(auditor.repo)?);
+        // The commits that may have a release's tag. If there is no release, one shows that something is unreleased.
+        let (mut ids, mut unreleased) = (repo.id_set(), false);
+        if scope.kind != Kind::Release {
+            for commit in repo.walk(&scope.revs)?.take(tags.releases().next().map_or(1, |_| usize::MAX)) {
+                ids.insert(commit.id);
+                unreleased = matches!(scope.kind, Kind::Unreleased | Kind::History);
+            }
+        }
         let covered: Vec<&Tag> = match scope.kind {
             Kind::Release => scope.tag.iter().filter(|tag| tag.version.is_some()).collect(),
-            _ => tags.releases().map(|(tag, _)| tag).filter(|tag| ids.contains(&tag.commit)).collect(),
+            _ => tags.releases().map(|(tag, _)| tag).filter(|tag| ids.contains(tag.commit)).collect(),
         };
-        let unreleased = matches!(scope.kind, Kind::Unreleased | Kind::History) && !ids.is_empty();
-        let only = match covered[..] {
-            [] if !unreleased => return Ok(()),
-            [tag] if !unreleased => Some(tag),
-            _ => None,
-        };
+        if covered.is_empty() && !unreleased {
+            return Ok(None);
+        }
+        let cleared = |id| ids.contains(id) && cleared(id);
+        let mut focus = Focus::among(&covered, unreleased);
         // The oldest release of interest bounds the work. That of a package would also choose the package's log.
-        let base = scope.from().and_then(|name| tags.named(name)).filter(|_| unreleased);
-        let prefix = |tag: &Tag| tag.version.as_ref().map(|version| version.prefix.clone());
-        let own = |tag: &&Tag| prefix(tag) == scope.prefix.clone().or(Some(String::new()));
-        let since = only.or(base.filter(own)).or(covered.first().copied().filter(own));
+        let base = scope.from().filter(|_| unreleased).map(|name| repo.tag(name)).transpose()?.flatten();
+        let prefix = scope.prefix.as_deref().unwrap_or_default();
+        let own = |tag: &&Tag| tag.version.as_ref().is_some_and(|version| version.prefix == prefix);
+        focus.since = focus.only().or(base.as_ref().filter(own)).or(covered.first().copied().filter(own));
+        focus.cleared = Some(&cleared);
         let reaches = |&head: &Id| scope.tag.is_some() && repo.walk_between(&[scope.tip], &[head]).next().is_none();
         let commit = repo.head().filter(reaches).unwrap_or(scope.tip);
-        let Some(mut audit) = auditor.changelog_since(commit, tags, (since, only), jobs)? else { return Ok(()) };
+        let Some(mut audit) = auditor.changelog(commit, &focus, jobs)? else { return Ok(None) };
 
-        let Some(file) = audit.files.pop() else { return Ok(()) };
+        let Some(file) = audit.files.pop() else { return Ok(None) };
         let versions = covered.iter().filter_map(|tag| tag.version.as_ref());
         let versions: BTreeSet<Version> = versions
             .filter(|version| file.prefixes.contains(&version.prefix))
             .filter_map(|version| Version::parse(&version.bare))
             .collect();
-        let told: FxHashSet<(Id, &str)> =
-            self.commits.iter().flat_map(|record| record.findings.iter().map(|f| (record.id(), f.rule))).collect();
         audit.findings.retain(|found| {
-            let ours = only.is_some()
+            focus.only().is_some()
                 || Version::parse(&found.version).is_some_and(|version| versions.contains(&version))
-                || unreleased && found.version == "Unreleased";
-            ours && found.commit.is_none_or(|id| !told.contains(&(id, found.finding.rule)))
+                || unreleased && found.version == "Unreleased"
         });
-        audit.findings.iter().for_each(|found| self.summary.add_finding(&found.finding));
         // With no release yet, it is no gap that the sections have no tags to be compared with.
         let unchecked = if covered.is_empty() { Vec::new() } else { audit.unchecked };
-        self.changelog = Some(Changelog { file: file.path, commit, findings: audit.findings, unchecked });
-        Ok(())
+        Ok(Some(Self { file: file.path, commit, findings: audit.findings, unchecked }))
+    }
+
+    /// Without the findings that the commits of the report have themselves.
+    pub(super) fn besides(mut self, records: &[Record]) -> Self {
+        let told: FxHashSet<(Id, &str)> =
+            records.iter().flat_map(|record| record.findings.iter().map(|found| (record.id(), found.rule))).collect();
+        self.findings.retain(|found| found.commit.is_none_or(|id| !told.contains(&(id, found.finding.rule))));
+        self
     }
 }

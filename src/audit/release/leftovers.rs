@@ -1,22 +1,16 @@
 //! What a release leaves in the tree that should not stay there: generated files and import blocks.
 
-use std::sync::LazyLock;
-
-use regex::bytes::Regex;
+use anyhow::Result;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use crate::config::Config;
 use crate::model::path::{file_name, folder_of};
-use crate::model::{Audit, Commit, Evidence, Id, Side};
+use crate::model::{Audit, Commit, Entry, Evidence, Id};
 use crate::repo::{Reader, Snapshot};
 use crate::rules::generated::kind_of;
 use crate::rules::is_test;
 use crate::terraform::{self, Declarations, is_configuration};
-
-/// What a file must hold to be worth parsing for import blocks, in HCL or in JSON.
-static IMPORT: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r#"(?-u)import(?:\s*[{/]|"\s*:)"#).expect("the pattern is valid"));
 
 #[derive(Default, Serialize)]
 pub struct Leftovers {
@@ -84,25 +78,45 @@ impl Traffic {
 }
 
 impl Leftovers {
-    /// Searches the tree of a commit. The fixtures of tests are no leftovers.
-    pub(super) fn in_tree(reader: &Reader<'_>, commit: &Commit, config: &Config) -> Self {
+    /// Searches the `files` in the tree of a commit. The fixtures of tests are no leftovers.
+    pub(super) fn in_tree(
+        reader: &Reader<'_>,
+        commit: &Commit,
+        files: &Result<Vec<(String, Entry)>>,
+        config: &Config,
+    ) -> Self {
         let (evidence, mut leftovers) = (Snapshot::new(reader, commit), Self::default());
-        let files = evidence.find(Side::After, &|_| true).unwrap_or_default();
-        for (path, entry) in files.into_iter().filter(|(path, entry)| entry.is_file() && !is_test(folder_of(path))) {
-            if let Some(kind) = kind_of(&evidence, config, &path, entry) {
-                leftovers.generated_tracked.push(TrackedFile { path, kind: kind.noun() });
-            } else if is_configuration(file_name(&path))
-                && let Some(content) = evidence.content(&path, entry).filter(|content| IMPORT.is_match(content))
-            {
-                let block =
-                    |block: terraform::ImportBlock| ImportBlock { path: path.clone(), line: block.line, to: block.to };
-                match Declarations::parse(&path, &content) {
-                    Ok(declared) => leftovers.import_blocks.extend(declared.imports.into_iter().map(block)),
-                    Err(cause) => evidence.left_unchecked(format!("{path}: {cause:#}")),
-                }
+        let files = files.as_deref().map_err(|cause| evidence.left_unchecked(format!("the tree: {cause:#}")));
+        for folder in files.unwrap_or_default().chunk_by(|a, b| folder_of(&a.0) == folder_of(&b.0)) {
+            if !is_test(folder_of(&folder[0].0)) {
+                folder.iter().for_each(|(path, entry)| leftovers.examine(&evidence, config, path, *entry));
             }
         }
         let at_end = |what| format!("in the tree at {}, {what}", commit.id.short());
         Self { unchecked: evidence.into_unchecked().into_iter().map(at_end).collect(), ..leftovers }
     }
+
+    fn examine(&mut self, evidence: &dyn Evidence, config: &Config, path: &str, entry: Entry) {
+        if let Some(kind) = kind_of(evidence, config, path, entry) {
+            self.generated_tracked.push(TrackedFile { path: path.to_owned(), kind: kind.noun() });
+        } else if entry.is_file()
+            && is_configuration(file_name(path))
+            && let Some(content) = evidence.content(path, entry).filter(|content| may_import(content))
+        {
+            let block =
+                |block: terraform::ImportBlock| ImportBlock { path: path.to_owned(), line: block.line, to: block.to };
+            match Declarations::parse(path, &content) {
+                Ok(declared) => self.import_blocks.extend(declared.imports.into_iter().map(block)),
+                Err(cause) => evidence.left_unchecked(format!("{path}: {cause:#}")),
+            }
+        }
+    }
+}
+
+/// Whether a file is worth parsing for import blocks, in HCL or in JSON.
+fn may_import(content: &[u8]) -> bool {
+    memchr::memmem::find_iter(content, b"import").any(|at| match &content[at + 6..] {
+        [b'"', rest @ ..] => rest.trim_ascii_start().starts_with(b":"),
+        rest => matches!(rest.trim_ascii_start(), [b'{' | b'/', ..]),
+    })
 }

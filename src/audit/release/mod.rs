@@ -11,9 +11,13 @@ mod notes;
 mod record;
 mod scope;
 
+use std::cell::LazyCell;
 use std::cmp::Reverse;
+use std::sync::{LazyLock, mpsc};
+use std::thread::ScopedJoinHandle;
 
 use anyhow::Result;
+use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 pub use areas::ROOT;
@@ -29,8 +33,8 @@ pub use scope::{Kind, Request, Scope};
 use super::Auditor;
 use super::changelog::LogFinding;
 use crate::config::Config;
-use crate::model::{Commit, Finding, Summary};
-use crate::repo::Remote;
+use crate::model::{Commit, Finding, Id, Summary};
+use crate::repo::{Remote, spawn};
 use crate::rules;
 
 /// The families whose findings lead their severity: what a message hides matters more than what it gets wrong.
@@ -72,44 +76,64 @@ pub struct Provenance {
     pub config_sha256: String,
 }
 
+/// How to make a report.
+pub struct Options<'a> {
+    /// Where the repository is published.
+    pub home: Option<&'a Remote>,
+    pub grouping: Option<Grouping>,
+    /// Whether the change log is audited too.
+    pub changelog: bool,
+    pub jobs: usize,
+}
+
 impl Release {
-    /// Audits the commits of `scope`, and tells `progress` of each. `home` is where the repository is published.
+    /// Audits the commits of `scope`, and tells `progress` of each. Meanwhile, other threads search the tree at the
+    /// end and audit the change log.
     pub fn audit(
         auditor: &Auditor<'_>,
         scope: Scope,
-        home: Option<&Remote>,
-        grouping: Option<Grouping>,
-        jobs: usize,
+        options: &Options<'_>,
         mut progress: impl FnMut(&Commit),
     ) -> Result<Self> {
-        let (repo, config) = (auditor.repo, auditor.config());
-        let reader = repo.reader();
-        let end = scope.state.map(|state| reader.read_commit(state)).transpose()?;
-        let mut areas = areas::Areas::new(&reader, end.as_ref().map(|end| end.tree), config);
-        let mut traffic = leftovers::Traffic::default();
-        let (mailmap, mut commits) = (repo.mailmap(scope.state), Vec::new());
-        let mut walk = repo.walk(&scope.revs)?;
-        let (summary, leftovers) = std::thread::scope(|threads| {
-            let search = || end.as_ref().map(|end| Leftovers::in_tree(&repo.reader(), end, config)).unwrap_or_default();
-            let search = std::thread::Builder::new().stack_size(8 << 20).spawn_scoped(threads, search)?;
-            let summary = auditor.run(&mut walk, jobs, |audit| {
+        let (repo, config, reader) = (auditor.repo, auditor.config(), auditor.repo.reader());
+        let end = scope.state.map(|state| reader.commit(state)).transpose()?;
+        let files =
+            LazyLock::new(|| end.as_ref().map_or(Ok(Vec::new()), |end| repo.reader().find(end.tree, &|_| true)));
+        let mut labels = LazyCell::new(|| {
+            (areas::Areas::new(files.as_deref().unwrap_or_default(), config), repo.mailmap(scope.state))
+        });
+        let (mut traffic, mut commits) = (leftovers::Traffic::default(), Vec::new());
+        let (mut summary, leftovers, changelog) = std::thread::scope(|threads| {
+            let search = spawn(threads, || Some(Leftovers::in_tree(&repo.reader(), end.as_ref()?, &files, config)))?;
+            let (mut walk, (clear, cleared)) = (repo.walk(&scope.revs)?, mpsc::channel::<FxHashSet<Id>>());
+            let log = || {
+                let cleared = LazyCell::new(move || cleared.recv().unwrap_or_default());
+                Changelog::audit(auditor, &scope, |id| cleared.contains(&id), options.jobs)
+            };
+            let log = options.changelog.then(|| spawn(threads, log)).transpose()?;
+            let summary = auditor.run(&mut walk, options.jobs, |audit| {
                 progress(&audit.commit);
                 traffic.follow(&audit);
-                commits.push(Record::new(audit, &mut areas, &mailmap));
+                let (areas, mailmap) = &mut *labels;
+                commits.push(Record::new(audit, areas, mailmap));
                 Ok(true)
             })?;
-            anyhow::Ok((summary, search.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))))
+            _ = clear.send(changelog::without_late_entries(&commits));
+            anyhow::Ok((summary, joined(search).unwrap_or_default(), log.map_or(Ok(None), joined)?))
         })?;
-        let generated_added = end.map(|end| traffic.settle(&reader, &end)).unwrap_or_default();
+        let changelog = changelog.map(|log| log.besides(&commits));
+        changelog.iter().flat_map(|log| &log.findings).for_each(|found| summary.add_finding(&found.finding));
+        let generated_added = end.as_ref().map(|end| traffic.settle(&reader, end)).unwrap_or_default();
+        let has_stacks = labels.0.are_stacks();
         record::cancel_reverts(repo, &mut commits);
         Ok(Self {
             summary,
-            changelog: None,
-            has_stacks: areas.are_stacks(),
-            ledger: Ledger::of(&commits, areas.are_stacks()),
-            issues: Issues::of(&commits, home),
+            changelog,
+            has_stacks,
+            ledger: Ledger::of(&commits, has_stacks),
+            issues: Issues::of(&commits, options.home),
             leftovers: Leftovers { generated_added, ..leftovers },
-            notes: Notes::of(&commits, grouping),
+            notes: Notes::of(&commits, options.grouping),
             authors: Authors::of(&commits),
             provenance: Provenance::of(config),
             scope,
@@ -137,6 +161,10 @@ impl Release {
     pub fn unchecked(&self) -> impl Iterator<Item = &String> {
         self.changelog.iter().flat_map(|log| &log.unchecked).chain(&self.leftovers.unchecked)
     }
+}
+
+fn joined<T>(thread: ScopedJoinHandle<'_, T>) -> T {
+    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
 impl Provenance {

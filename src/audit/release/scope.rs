@@ -53,7 +53,7 @@ pub struct Scope {
 }
 
 impl Scope {
-    pub fn find(repo: &Repo, tags: &Tags, request: Request) -> Result<Self> {
+    pub fn find(repo: &Repo, request: Request) -> Result<Self> {
         let Request { target, prefix, since, until, paths } = request;
         ensure!(since.zip(until).is_none_or(|(since, until)| since <= until), "--since is later than --until");
         let target = target.as_deref().unwrap_or("HEAD");
@@ -63,14 +63,15 @@ impl Scope {
         }
         let [start, to] = [start, Some(to)].map(|name| name.map(|name| if name.is_empty() { "HEAD" } else { name }));
         let to = to.unwrap_or(target);
-        let (tip, tag, reader) = (resolve(repo, tags, to)?, tags.named(to), repo.reader());
-        let prefix = series(tags, prefix)?;
+        let ((tip, tag), reader) = (resolve(repo, to)?, repo.reader());
+        let prefix = prefix.map(|typed| series(Tags::of(repo)?, &typed)).transpose()?;
         let named = |tags: Vec<&Tag>| tags.into_iter().map(|tag| (tag.name.clone(), tag.commit)).collect::<Vec<_>>();
-        let (kind, bases) = match (start, tag) {
-            (Some(start), _) => (Kind::Range, vec![(start.to_owned(), resolve(repo, tags, start)?)]),
-            (None, Some(tag)) => (Kind::Release, named(tags.before(&reader, tag))),
+        let (kind, bases) = match (start, &tag) {
+            (Some(start), _) => (Kind::Range, vec![(start.to_owned(), resolve(repo, start)?.0)]),
+            (None, Some(tag)) => (Kind::Release, named(Tags::of(repo)?.before(&reader, tag))),
             (None, None) if since.or(until).is_some() => (Kind::Period, Vec::new()),
             (None, None) => {
+                let tags = Tags::of(repo)?;
                 // Where some tags have no prefix, they are the releases of the whole repository.
                 let whole = || tags.prefixes().first().copied().filter(|prefix| prefix.is_empty());
                 let bases = named(tags.reached_by(&reader, tip, prefix.as_deref().or_else(whole)));
@@ -81,8 +82,8 @@ impl Scope {
         let state = repo.walk(&line)?.next().map(|commit| commit.id);
         let specs = std::iter::once(tip.to_string()).chain(bases.iter().map(|(_, id)| format!("^{id}"))).collect();
         let revs = Revs { specs, since, until, paths, ..Revs::default() };
-        let to = tag.map_or(to, |tag| &tag.name).to_owned();
-        Ok(Self { kind, bases, to, tip, tag: tag.cloned(), prefix, state, revs })
+        let to = tag.as_ref().map_or(to, |tag| &tag.name).to_owned();
+        Ok(Self { kind, bases, to, tip, tag, prefix, state, revs })
     }
 
     /// The previous release, or the start of a range.
@@ -91,17 +92,22 @@ impl Scope {
     }
 }
 
-fn resolve(repo: &Repo, tags: &Tags, name: &str) -> Result<Id> {
-    let unknown = |error| if name == "HEAD" || repo.is_shallow() { error } else { tags.unknown(name) };
-    tags.named(name).map_or_else(|| repo.resolve(name).map_err(unknown), |tag| Ok(tag.commit))
+/// The commit that a name stands for, and the tag if it is one.
+fn resolve(repo: &Repo, name: &str) -> Result<(Id, Option<Tag>)> {
+    if let Some(tag) = repo.tag(name)? {
+        return Ok((tag.commit, Some(tag)));
+    }
+    match repo.resolve(name) {
+        Err(_) if name != "HEAD" && !repo.is_shallow() => Err(Tags::of(repo)?.unknown(name)),
+        commit => Ok((commit?, None)),
+    }
 }
 
 /// The prefix that the user means by `api`, `api-v` or `API/`.
-fn series(tags: &Tags, typed: Option<String>) -> Result<Option<String>> {
-    let Some(typed) = typed else { return Ok(None) };
+fn series(tags: Tags<'_>, typed: &str) -> Result<String> {
     let known = tags.prefixes();
     match Version::parse(&format!("{typed} 0.0")).filter(|version| known.contains(&&*version.prefix)) {
-        Some(version) => Ok(Some(version.prefix)),
+        Some(version) => Ok(version.prefix),
         None => match known.strip_prefix(&[""]).unwrap_or(&known) {
             [] => bail!("no tag has the prefix '{typed}', nor any other"),
             named => bail!("no tag has the prefix '{typed}'; the prefixes are {}", some_of(named, 20)),

@@ -1,7 +1,7 @@
 //! Whether the change that a late entry speaks of is in the release, or came after it.
 
 use std::collections::BinaryHeap;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
@@ -125,7 +125,7 @@ impl Candidate {
 }
 
 /// The newest commits that `tips` reach without passing one that is `seen`.
-fn newest(evidence: &dyn Evidence, tips: &[Id], seen: &mut FxHashSet<Id>) -> Vec<Rc<Commit>> {
+fn newest(evidence: &dyn Evidence, tips: &[Id], seen: &mut FxHashSet<Id>) -> Vec<Arc<Commit>> {
     let (mut found, mut queue, mut next) = (Vec::new(), BinaryHeap::new(), tips.to_vec());
     while found.len() < MOST {
         let unseen = next.drain(..).filter(|&id| seen.insert(id)).filter_map(|id| evidence.commit(id));

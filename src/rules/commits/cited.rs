@@ -1,5 +1,7 @@
 //! Cited hashes against the history.
 
+use std::sync::Arc;
+
 use crate::model::wording::one_line;
 use crate::model::{Commit, CommitRef, CommitRole, Family, Resolved, Severity};
 use crate::rules::mentions::Mentions;
@@ -45,7 +47,7 @@ fn title(commit: &Commit) -> String {
 }
 
 /// The other commit whose subject is quoted.
-fn owner(case: &Case<'_>, cited: &CommitRef) -> Option<std::rc::Rc<Commit>> {
+fn owner(case: &Case<'_>, cited: &CommitRef) -> Option<Arc<Commit>> {
     let subject =
         cited.subject.as_deref().filter(|subject| subject.split(' ').count() >= if cited.verbatim { 2 } else { 3 })?;
     case.evidence.commit_with_subject(subject).filter(|owner| !owner.id.starts_with(&cited.hex))

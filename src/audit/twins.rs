@@ -1,0 +1,61 @@
+//! Finds the copies that a rebase or a cherry-pick leaves: the same author, author date and message.
+
+use rustc_hash::FxHashMap;
+
+use super::links::digest;
+use crate::model::{Commit, Id};
+
+/// The commits between two clearings.
+const ROUND: usize = 10_000;
+
+/// The commits that may still meet a twin, in a walk from new to old.
+#[derive(Default)]
+pub(super) struct Twins {
+    /// The author date and the id of the newest commit with each digest.
+    open: FxHashMap<u64, (i64, Id)>,
+    /// The number of commits in this round, and the latest committer date among them.
+    round: (usize, i64),
+}
+
+impl Twins {
+    /// The later commit of which this one is a twin.
+    pub fn pass(&mut self, commit: &Commit) -> Option<Id> {
+        let written = commit.author.time.timestamp();
+        let identity = digest((&commit.author.email, written, &commit.message));
+        let (_, newest) = *self.open.entry(identity).or_insert((written, commit.id));
+        self.round = (self.round.0 + 1, self.round.1.max(commit.committer.time.timestamp()));
+        if self.round.0 == ROUND {
+            // Nothing is committed before it is written. A whole round must agree, since single clocks are wrong.
+            let (_, now) = std::mem::take(&mut self.round);
+            self.open.retain(|_, (written, _)| *written <= now);
+        }
+        (newest != commit.id).then_some(newest)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use chrono::DateTime;
+
+    use super::{Commit, Id, ROUND, Twins};
+
+    fn commit(number: usize, written: usize, committed: usize) -> Commit {
+        let mut commit = Commit { id: Id::new(&number.to_be_bytes()), ..Commit::default() };
+        let time = |seconds: usize| DateTime::from_timestamp(seconds as i64, 0).unwrap().into();
+        (commit.author.time, commit.committer.time) = (time(written), time(committed));
+        commit
+    }
+
+    #[test]
+    fn a_twin_is_found_however_far_back_and_the_rest_is_forgotten() {
+        let (mut twins, last) = (Twins::default(), 5 * ROUND);
+        let copy = commit(last + 1, 1, last + 1);
+        assert_eq!(twins.pass(&copy), None);
+        for number in (2..=last).rev() {
+            let committed = if number % 100 == 0 { 0 } else { number };
+            assert_eq!(twins.pass(&commit(number, number, committed)), None);
+            assert!(twins.open.len() <= 2 * ROUND + 1);
+        }
+        assert_eq!(twins.pass(&commit(1, 1, 1)), Some(copy.id));
+    }
+}
