@@ -8,7 +8,7 @@ use anyhow::Result;
 use crate::audit::Auditor;
 use crate::config::{Config, FILE_NAME};
 use crate::model::{Audit, Commit, Facts, Summary};
-use crate::repo::{Repo, Revs, default_jobs};
+use crate::repo::{Repo, Revs};
 
 /// The facts that a commit message states, as `git-audit facts --message` finds them with no configuration.
 ///
@@ -63,6 +63,6 @@ impl Repository {
     pub fn audit(&self, revs: &[&str], mut each: impl FnMut(Audit) -> ControlFlow<()>) -> Result<Summary> {
         let revs = Revs { specs: revs.iter().map(|&rev| rev.to_owned()).collect(), ..Revs::default() };
         let auditor = Auditor::new(&self.repo, self.config.clone())?;
-        auditor.run(&mut self.repo.walk(&revs)?, default_jobs(), |audit| Ok(each(audit).is_continue()))
+        auditor.run(&mut self.repo.walk(&revs)?, |audit| Ok(each(audit).is_continue()))
     }
 }

@@ -57,17 +57,12 @@ impl<'r> Auditor<'r> {
         self.audit_with(reader, &Memo::default(), commit)
     }
 
-    /// Audits the commits of a walk with `jobs` threads. `sink` gets the audits in the walk's order,
+    /// Audits the commits of a walk in parallel. `sink` gets the audits in the walk's order,
     /// each linked to the later commits that mend, revert or repeat it, and ends the run by returning false.
-    pub fn run(
-        &self,
-        walk: &mut Walk<'_>,
-        jobs: usize,
-        mut sink: impl FnMut(Audit) -> Result<bool>,
-    ) -> Result<Summary> {
+    pub fn run(&self, walk: &mut Walk<'_>, mut sink: impl FnMut(Audit) -> Result<bool>) -> Result<Summary> {
         let (mut summary, mut links) = (Summary::default(), links::Links::new());
         let work = |reader: &Reader<'_>, memo: &Memo, commit: &Commit| self.audit_with(reader, memo, commit.clone());
-        self.repo.map_commits(walk, jobs, work, |mut audit| {
+        self.repo.map_commits(walk, work, |mut audit| {
             for finding in links.link(&mut audit) {
                 self.add_finding(&mut audit, finding);
             }

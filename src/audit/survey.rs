@@ -45,12 +45,12 @@ type Routines = BTreeMap<String, (String, Vec<Vec<Change>>)>;
 
 impl Auditor<'_> {
     /// Surveys the latest commits of HEAD. A repository with no commit gives an empty survey.
-    pub fn survey(&self, jobs: usize) -> Result<Survey> {
+    pub fn survey(&self) -> Result<Survey> {
         let mut survey = Survey { head: self.repo.head(), ..Survey::default() };
         let Some(head) = survey.head else { return Ok(survey) };
         let (mut routines, mut generated) = (Routines::new(), BTreeSet::new());
         let mut walk = self.repo.walk(&Revs { max_count: Some(COMMITS), ..Revs::default() })?;
-        let summary = self.run(&mut walk, jobs, |mut audit| {
+        let summary = self.run(&mut walk, |mut audit| {
             generated.extend(audit.footprint.generated.drain(..));
             survey.add(audit, &mut routines);
             Ok(true)

@@ -61,12 +61,12 @@ pub fn run(args: Args, context: &Context) -> Result<Status> {
             let logs = if rest.is_empty() { &first.path } else { "any change log" };
             ensure!(series.any(|series| series.has(only)), "{} is not among the releases of {logs}", only.name);
         }
-        auditor.changelogs(sources, head, &focus, context.jobs())
+        auditor.changelogs(sources, head, &focus)
     };
     let audit = match &args.file {
         Some(file) => Some(of(&[named(&repo, &reader, tree, file)?])?),
         None if args.all => Some(of(&Source::all(&reader, tree)?)?).filter(|audit| !audit.files.is_empty()),
-        None => auditor.changelog(head, &focus, context.jobs())?,
+        None => auditor.changelog(head, &focus)?,
     };
     let audit = audit.ok_or_else(|| locate::not_found(&reader, tree, None))?;
     if let (None, Some(root), [file]) = (&args.file, repo.work_tree(), &audit.files[..]) {

@@ -92,7 +92,7 @@ pub fn run(args: Args, context: &Context) -> Result<Status> {
             bail!("a saved plan belongs to one commit; select it with `-n 1` or use `git-audit show`");
         }
     }
-    args.trackers.inform(&mut auditor, &repo, || args.range.walk(&repo), None, context)?;
+    args.trackers.inform(&mut auditor, &repo, || args.range.walk(&repo), None)?;
     let mut walk = args.range.walk(&repo)?;
     let file = args.output.as_deref();
     let (mut format, out): (Box<dyn Format>, _) = match args.format {
@@ -105,7 +105,7 @@ pub fn run(args: Args, context: &Context) -> Result<Status> {
         }
         Kind::Github => (Box::new(render::github::Github), Output::styled(file)?),
     };
-    let summary = report(&auditor, &mut walk, context, &mut *format, out, args.fail_on)?;
+    let summary = report(&auditor, &mut walk, &mut *format, out, args.fail_on)?;
     if summary.commits == 0 && args.fail_on_empty {
         bail!("the range is empty");
     }
@@ -127,13 +127,12 @@ fn trusted_config(repo: &Repo, rev: &str, context: &Context) -> Result<Config> {
 pub fn report(
     auditor: &Auditor<'_>,
     walk: &mut Walk<'_>,
-    context: &Context,
     format: &mut dyn Format,
     mut out: Output,
     fail_on: FailOn,
 ) -> Result<Summary> {
     let (mut progress, mut failed) = (Progress::new(), false);
-    let summary = auditor.run(walk, context.jobs(), |audit| {
+    let summary = auditor.run(walk, |audit| {
         progress.advance(&audit.commit);
         failed |= fail_on.fails(audit.worst());
         if audit.findings.is_empty() {

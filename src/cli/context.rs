@@ -43,12 +43,13 @@ impl Context {
         self.folder.iter().try_for_each(enter)
     }
 
-    pub fn jobs(&self) -> usize {
-        self.jobs.map_or_else(crate::repo::default_jobs, usize::from)
+    pub fn repo(&self) -> Result<Repo> {
+        Ok(Repo::discover(".")?.with_jobs(self.jobs))
     }
 
-    pub fn repo(&self) -> Result<Repo> {
-        Repo::discover(".")
+    /// The repository as a push carries it, with no regard for `git replace`.
+    pub fn repo_as_stored(&self) -> Result<Repo> {
+        Ok(Repo::discover_as_stored(".")?.with_jobs(self.jobs))
     }
 
     /// `--config`, or else the file in the work tree, or in a bare repository the one at HEAD.

@@ -40,7 +40,7 @@ pub fn run(args: Args, context: &Context) -> Result<Status> {
         (facts_line(commit.id, &facts.unwrap_or_default()), refusal)
     };
     let mut empty = true;
-    repo.map_commits(&mut walk, context.jobs(), work, |(line, refusal)| {
+    repo.map_commits(&mut walk, work, |(line, refusal)| {
         refusal.inspect(|refusal| tell(Severity::Warning, refusal));
         out.write_all(&line?)?;
         empty = false;

@@ -43,14 +43,14 @@ pub fn run(args: Args, context: &Context) -> Result<Status> {
             commit_msg(context, file, plan.filter(|plan| !plan.is_empty()).map(Into::into))
         }
         Args::PrePush { remote, .. } => {
-            let repo = Repo::discover_as_stored(".")?;
+            let repo = context.repo_as_stored()?;
             let push = Push::outgoing(&repo, remote, &refs()?)?;
-            gate(context, &repo, &push, || Auditor::new(&repo, context.config(Some(&repo))?))
+            gate(&repo, &push, || Auditor::new(&repo, context.config(Some(&repo))?))
         }
         Args::PreReceive => {
-            let repo = Repo::discover_as_stored(".")?;
+            let repo = context.repo_as_stored()?;
             let push = Push::incoming(&repo, &refs()?)?;
-            gate(context, &repo, &push, || receiving_auditor(context, &repo, &push))
+            gate(&repo, &push, || receiving_auditor(context, &repo, &push))
         }
     }
 }
@@ -120,17 +120,12 @@ fn refs() -> Result<String> {
 }
 
 /// Audits the new commits of a push.
-fn gate<'r>(
-    context: &Context,
-    repo: &'r Repo,
-    push: &Push,
-    auditor: impl Fn() -> Result<Auditor<'r>>,
-) -> Result<Status> {
+fn gate<'r>(repo: &'r Repo, push: &Push, auditor: impl Fn() -> Result<Auditor<'r>>) -> Result<Status> {
     if push.updates.is_empty() {
         return Ok(Status::Clean);
     }
     let (auditor, mut findings, mut out) = (auditor()?, Findings::default(), Vec::new());
-    let summary = auditor.run(&mut push.commits(repo), context.jobs(), |audit| {
+    let summary = auditor.run(&mut push.commits(repo), |audit| {
         findings.print(&mut out, &audit)?;
         Ok(true)
     })?;

@@ -39,7 +39,7 @@ pub fn run(args: Args, context: &Context) -> Result<Status> {
             file.display()
         );
     }
-    let text = proposal::configuration(&Auditor::new(&repo, Config::default())?.survey(context.jobs())?);
+    let text = proposal::configuration(&Auditor::new(&repo, Config::default())?.survey()?);
     out.write_all(text.as_bytes())?;
     out.finish()?;
     match file {

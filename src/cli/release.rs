@@ -80,15 +80,10 @@ pub fn run(args: Args, context: &Context) -> Result<Status> {
     let (file, format) = (args.output.as_deref(), args.format());
     let mut out = if format == Format::Text { Output::styled(file) } else { Output::plain(file) }?;
     let links = args.links(&repo)?;
-    args.trackers.inform(&mut auditor, &repo, || repo.walk(&scope.revs), Some(scope.tip), context)?;
+    args.trackers.inform(&mut auditor, &repo, || repo.walk(&scope.revs), Some(scope.tip))?;
 
     let mut progress = Progress::new();
-    let options = Options {
-        home: links.remote.as_ref(),
-        grouping: args.group_by,
-        changelog: !args.no_changelog,
-        jobs: context.jobs(),
-    };
+    let options = Options { home: links.remote.as_ref(), grouping: args.group_by, changelog: !args.no_changelog };
     let release = Release::audit(&auditor, scope, &options, |commit| progress.advance(commit))?;
     drop(progress);
     hint(&release, &repo).inspect(|hint| tell(Severity::Note, hint));

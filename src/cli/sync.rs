@@ -50,7 +50,7 @@ pub fn run(args: Args, context: &Context) -> Result<Status> {
     let auditor = Auditor::new(&repo, context.config(Some(&repo))?)?;
 
     let (mut audits, mut progress) = (Vec::new(), Progress::new());
-    let summary = auditor.run(&mut walk, context.jobs(), |audit| {
+    let summary = auditor.run(&mut walk, |audit| {
         progress.advance(&audit.commit);
         audits.extend(Some(audit).filter(sync::concerns));
         Ok(true)
@@ -58,7 +58,7 @@ pub fn run(args: Args, context: &Context) -> Result<Status> {
     drop(progress);
     audits.reverse();
     let audited = Audited { audits, commits: summary.commits, prefixes: &auditor.config().issues.prefixes };
-    let plan = Plan::make(&audited, &trackers, &branch, args.apply, context.jobs())?;
+    let plan = Plan::make(&audited, &trackers, &branch, args.apply)?;
 
     let writes = plan.report.summary.writes();
     if args.apply && !args.yes && writes > UNASKED {

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{Context, tell};
+use super::tell;
 use crate::audit::Auditor;
 use crate::model::{Id, Severity};
 use crate::repo::{Repo, Walk};
@@ -56,7 +56,6 @@ impl Reading {
         repo: &'r Repo,
         walk: impl FnOnce() -> Result<Walk<'r>>,
         shipped: Option<Id>,
-        context: &Context,
     ) -> Result<()> {
         let TrackerOptions { tracker, url, project, branch } = &self.options;
         if !self.read_tracker && tracker.is_empty() && url.is_none() && project.is_none() && branch.is_none() {
@@ -64,7 +63,7 @@ impl Reading {
         }
         let (trackers, mut branch) = self.options.locate(repo, None)?;
         branch.tips.extend(shipped);
-        let verification = trackers.verify(&mut walk()?, &branch, &auditor.config().issues.prefixes, context.jobs())?;
+        let verification = trackers.verify(&mut walk()?, &branch, &auditor.config().issues.prefixes)?;
         verification.notices.iter().for_each(|notice| tell(Severity::Note, notice));
         auditor.outside = verification.reports;
         Ok(())

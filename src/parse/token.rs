@@ -106,22 +106,29 @@ impl<'a> Lexer<'a> {
         self.line = line;
         let bytes = &self.text.as_bytes()[..end];
         while at < end {
-            let (start, mut classes) = (at, 0);
+            // The classes of the word's bytes, and of all but its last.
+            let (start, mut classes, mut inner) = (at, 0, 0);
             while let Some(class) =
                 bytes.get(at).map(|&byte| CLASSES[usize::from(byte)]).filter(|class| class & SPACE == 0)
             {
-                classes |= class;
+                (inner, classes) = (classes, classes | class);
                 at += 1;
             }
             match &bytes[start..at] {
-                [] => at += 1,
+                [] => {}
                 b"-" | b"--" => self.mark(start, at, "—"),
                 _ if classes & MARK == 0 => self.push(start, at, classes),
+                [_, .., b'.' | b',' | b':'] if inner & MARK == 0 => {
+                    self.push(start, at - 1, inner);
+                    self.push(at - 1, at, 0);
+                }
                 _ => self.split(start, at),
             }
+            at += 1;
         }
     }
 
+    #[inline]
     fn push(&mut self, start: usize, end: usize, classes: u8) {
         self.tokens.push(Token {
             text: &self.text[start..end],

@@ -15,16 +15,27 @@ use crate::model::{Id, limits};
 static HALF_MARKER: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new("<<<<"));
 
 /// The answers so far, shared by all threads: a table of fixed size in which a new answer may push out an old one.
-#[derive(Default)]
-pub(super) struct Answers(OnceLock<Box<[AtomicU64]>>);
+pub(super) struct Answers([OnceLock<Box<[AtomicU64]>>; Self::PARTS]);
 
 impl Answers {
-    const BITS: u32 = 19;
+    /// The table is set up a part at a time, since a short run needs little of it.
+    const PARTS: usize = 128;
+    const SLOTS: usize = 4096;
+
+    pub fn new() -> Self {
+        Self([const { OnceLock::new() }; Self::PARTS])
+    }
+
+    /// Keeps the answer for a file that is stored whole, and was inflated for some other reason.
+    pub fn learn(&self, place: Place, content: &[u8]) {
+        self.put(place, content.len() as u64 > limits::BLOB || HALF_MARKER.find(content).is_some());
+    }
 
     fn slot(&self, (pack, offset): Place) -> (&AtomicU64, u64) {
-        let slots = self.0.get_or_init(|| (0..1 << Self::BITS).map(|_| AtomicU64::new(0)).collect());
         let key = (u64::from(pack) << 44 | offset) << 1;
-        (&slots[(key.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - Self::BITS)) as usize], key)
+        let at = (key.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 40) as usize;
+        let part = &self.0[at / Self::SLOTS % Self::PARTS];
+        (&part.get_or_init(|| (0..Self::SLOTS).map(|_| AtomicU64::new(0)).collect())[at % Self::SLOTS], key)
     }
 
     fn get(&self, place: Place) -> Option<bool> {

@@ -36,7 +36,7 @@ pub use refs::Ref;
 pub use remote::Remote;
 pub use revs::{Revs, is_zero_id, parse_date};
 pub use snapshot::{Snapshot, diff_lines};
-pub use stream::{default_jobs, spawn};
+pub use stream::spawn;
 pub use walk::Walk;
 
 /// An open repository. Threads share it; each reads objects through its own [`Reader`].
@@ -48,6 +48,7 @@ pub struct Repo {
     loose: Option<gix::odb::loose::Store>,
     hash: gix::hash::Kind,
     reftable: bool,
+    jobs: Option<std::num::NonZeroUsize>,
     /// Commits whose parents a shallow clone lacks.
     shallow: FxHashSet<Id>,
     /// The commits that any thread has read lately.
@@ -92,12 +93,13 @@ impl Repo {
             loose: None,
             hash,
             reftable,
+            jobs: None,
             shallow,
             commits: Some(Mutex::new(Cache::new(16 << 20))),
             subjects: OnceLock::new(),
             tags: OnceLock::new(),
             packs: OnceLock::new(),
-            conflicts: Default::default(),
+            conflicts: conflict_scan::Answers::new(),
         };
         let replacements = if replace { repo.replacements(&local)? } else { Vec::new() };
         let options = gix::odb::loose::Options { alloc_limit_bytes: Some(limits::OBJECT), ..Default::default() };

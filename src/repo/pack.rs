@@ -89,6 +89,9 @@ impl<'r> Packs<'r> {
             match self.entry(place)? {
                 (entry, None) => {
                     let (kind, data) = (entry.header.as_kind()?, Rc::new(self.inflate(place, &entry)?));
+                    if kind == Kind::Blob {
+                        self.repo.conflicts.learn(place, &data);
+                    }
                     if kind != Kind::Commit || !deltas.is_empty() {
                         self.keep(place, kind, &data);
                     }

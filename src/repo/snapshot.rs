@@ -90,7 +90,7 @@ impl Evidence for Snapshot<'_> {
     }
 
     fn may_hold_conflict(&self, entry: Entry) -> bool {
-        // One commit is read faster than the table of answers is set up.
+        // What is staged is not packed yet, and opening the packs would slow the hook.
         self.commit.id.is_pending() || self.reader.may_hold_conflict(entry.id)
     }
 

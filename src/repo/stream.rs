@@ -1,6 +1,7 @@
 //! Works on the commits of a walk in parallel, and hands the results over in order.
 
 use std::collections::VecDeque;
+use std::num::NonZeroUsize;
 use std::sync::mpsc::{SyncSender, channel, sync_channel};
 use std::sync::{Arc, Mutex};
 use std::thread::{Scope, ScopedJoinHandle};
@@ -38,23 +39,26 @@ pub fn spawn<'scope, T: Send + 'scope>(
     std::thread::Builder::new().stack_size(8 << 20).spawn_scoped(scope, work).context("cannot start a thread")
 }
 
-/// One job for each processor.
-pub fn default_jobs() -> usize {
-    std::thread::available_parallelism().map_or(1, usize::from)
-}
-
 impl Repo {
-    /// Runs `work` on each commit with `jobs` threads, each with its own reader and `State`, and gives
+    /// Sets how many threads share a job. The default is one for each processor.
+    pub fn with_jobs(self, jobs: Option<NonZeroUsize>) -> Self {
+        Self { jobs, ..self }
+    }
+
+    pub(super) fn jobs(&self) -> usize {
+        self.jobs.or_else(|| std::thread::available_parallelism().ok()).map_or(1, usize::from).min(256)
+    }
+
+    /// Runs `work` on each commit in several threads, each with its own reader and `State`, and gives
     /// the results to `sink` in the order of `commits`. `sink` ends the run by returning false or an error.
     pub fn map_commits<T: Send, State: Default>(
         &self,
         commits: &mut impl Iterator<Item = Arc<Commit>>,
-        jobs: usize,
         work: impl Fn(&Reader<'_>, &State, &Commit) -> T + Sync,
         mut sink: impl FnMut(T) -> Result<bool>,
     ) -> Result<()> {
         let (orders, inbox) = channel::<(Vec<Arc<Commit>>, SyncSender<Vec<T>>)>();
-        let (inbox, jobs) = (Mutex::new(inbox), jobs.clamp(1, 256));
+        let (inbox, jobs) = (Mutex::new(inbox), self.jobs());
         let worker = || {
             let (reader, state) = (self.reader(), State::default());
             let next = || inbox.lock().ok()?.recv().ok();

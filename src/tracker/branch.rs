@@ -88,10 +88,10 @@ impl Branch {
         Ok(Self { tips: repo.resolve(&name).into_iter().collect(), name })
     }
 
-    pub(super) fn history(&self, repo: &Repo, prefixes: &[String], jobs: usize) -> Result<History> {
+    pub(super) fn history(&self, repo: &Repo, prefixes: &[String]) -> Result<History> {
         let mut history = History::default();
         let read = |reader: &Reader<'_>, (): &(), commit: &Commit| Entry::read(reader, commit, prefixes);
-        repo.map_commits(&mut repo.walk_between(&self.tips, &[]), jobs, read, |entry| {
+        repo.map_commits(&mut repo.walk_between(&self.tips, &[]), read, |entry| {
             history.places.insert(entry.id, history.commits.len());
             history.commits.push(entry);
             Ok(true)

@@ -33,17 +33,11 @@ struct Reference {
 
 impl Trackers<'_> {
     /// A tracker that cannot be read leaves its references unverifiable.
-    pub fn verify(
-        &self,
-        walk: &mut Walk<'_>,
-        branch: &Branch,
-        prefixes: &[String],
-        jobs: usize,
-    ) -> Result<Verification> {
+    pub fn verify(&self, walk: &mut Walk<'_>, branch: &Branch, prefixes: &[String]) -> Result<Verification> {
         let mut verification = Verification::default();
         let mut by_tracker: BTreeMap<Kind, BTreeMap<String, Vec<Reference>>> = BTreeMap::new();
         let read = |_: &Reader<'_>, (): &(), commit: &Commit| references(commit, prefixes);
-        self.repo.map_commits(walk, jobs, read, |references| {
+        self.repo.map_commits(walk, read, |references| {
             for reference in references {
                 match self.route(&reference.issue) {
                     Ok(Target { kind, key }) => {
@@ -58,7 +52,7 @@ impl Trackers<'_> {
         if by_tracker.is_empty() {
             return Ok(verification);
         }
-        let history = branch.history(self.repo, prefixes, jobs)?;
+        let history = branch.history(self.repo, prefixes)?;
         let fixed = history.closings().filter_map(|reference| self.route(reference).ok()).collect();
         for (kind, issues) in by_tracker {
             match self.open(kind, Access::Read, &issues.keys().map(String::as_str).collect::<Vec<_>>()) {

@@ -88,11 +88,11 @@ fn landed(commit: &Commit) -> Option<Target> {
 
 impl History {
     /// Reads what `tips` reach and `hidden` do not. The first tip is the audited commit.
-    pub fn read(repo: &Repo, tips: &[Id], hidden: &[Id], jobs: usize) -> Result<Self> {
+    pub fn read(repo: &Repo, tips: &[Id], hidden: &[Id]) -> Result<Self> {
         let (mut nodes, mut parents) = (Vec::new(), Vec::new());
         let mut walk = repo.walk_between(tips, hidden);
         let work = |_: &Reader<'_>, (): &(), commit: &Commit| (Node::read(commit), commit.parents.clone());
-        repo.map_commits(&mut walk, jobs, work, |(node, ids)| {
+        repo.map_commits(&mut walk, work, |(node, ids)| {
             nodes.push(node);
             parents.push(ids);
             Ok(true)

@@ -18,13 +18,7 @@ use crate::rules::changelog::late::{Late, RULE, late_entries};
 pub type Additions = Vec<(Option<Index>, Late)>;
 
 /// Searches the history of `tip`, or what of it came after the release at which the focus begins.
-pub fn additions(
-    repo: &Repo,
-    scopes: &[Scope<'_>],
-    tip: &Commit,
-    jobs: usize,
-    unchecked: &mut Vec<String>,
-) -> Result<Additions> {
+pub fn additions(repo: &Repo, scopes: &[Scope<'_>], tip: &Commit, unchecked: &mut Vec<String>) -> Result<Additions> {
     let mut found = Vec::new();
     let Some(&Scope { reader, source, history, focus, .. }) = scopes.iter().find(|it| !it.tagged.is_empty()) else {
         return Ok(found);
@@ -55,7 +49,7 @@ pub fn additions(
         let late = file.and_then(|file| Some(late_entries(&evidence, commit, path, &evidence.content(path, file)?)));
         (commit.id, late.unwrap_or_default(), evidence.into_unchecked())
     };
-    repo.map_commits(&mut commits, jobs, work, |(id, late, gaps)| {
+    repo.map_commits(&mut commits, work, |(id, late, gaps)| {
         found.extend(late.into_iter().map(|late| (history.index(id), late)));
         unchecked.extend(gaps.into_iter().map(|gap| format!("{} {gap}", id.short())));
         Ok(true)

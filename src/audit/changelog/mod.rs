@@ -63,7 +63,7 @@ pub struct LogAudit {
 
 impl Auditor<'_> {
     /// Audits the change log in the tree of `commit`; `None` if it has none.
-    pub fn changelog(&self, commit: Id, focus: &Focus<'_>, jobs: usize) -> Result<Option<LogAudit>> {
+    pub fn changelog(&self, commit: Id, focus: &Focus<'_>) -> Result<Option<LogAudit>> {
         let (reader, tags) = (self.repo.reader(), Tags::of(self.repo)?);
         let tree = reader.commit(commit)?.tree;
         let prefix = focus.since.and_then(|tag| tag.version.as_ref()).map(|version| &*version.prefix);
@@ -77,23 +77,23 @@ impl Auditor<'_> {
             }
             source => source,
         };
-        source.map(|source| self.changelogs(&[source], commit, focus, jobs)).transpose()
+        source.map(|source| self.changelogs(&[source], commit, focus)).transpose()
     }
 
     /// Audits logs against the history of `commit`.
-    pub fn changelogs(&self, sources: &[Source], commit: Id, focus: &Focus<'_>, jobs: usize) -> Result<LogAudit> {
+    pub fn changelogs(&self, sources: &[Source], commit: Id, focus: &Focus<'_>) -> Result<LogAudit> {
         let (reader, tags) = (self.repo.reader(), Tags::of(self.repo)?);
         let tip = reader.commit(commit)?;
         let series: Vec<_> = sources.iter().map(|it| Series::of(&it.log, &it.path, tags.releases())).collect();
         let (tips, hidden) = ends(series.iter().flatten(), commit, focus.since);
-        let history = History::read(self.repo, &tips, &hidden, jobs)?;
+        let history = History::read(self.repo, &tips, &hidden)?;
         let mut audit = LogAudit::default();
         for (source, series) in sources.iter().zip(&series) {
             let scopes = series.iter().filter(|series| focus.only().is_none_or(|only| series.has(only)));
             let scopes: Vec<_> = scopes.map(|series| Scope::new(&reader, source, series, &history, focus)).collect();
             let mut found = Vec::new();
             scopes.iter().for_each(|scope| self.check_series(scope, &mut found, &mut audit.unchecked));
-            let additions = late::additions(self.repo, &scopes, &tip, jobs, &mut audit.unchecked)?;
+            let additions = late::additions(self.repo, &scopes, &tip, &mut audit.unchecked)?;
             scopes.iter().for_each(|scope| late::check(scope, &additions, &mut found));
             found.sort_by_key(|found| found.finding.at.map(|at| at.line));
             let mut found: Vec<_> = found.into_iter().filter_map(|found| self.settle(&reader, found)).collect();

@@ -33,12 +33,7 @@ impl Changelog {
     /// `cleared` says whether a commit of the report is among those [`without_late_entries`].
     ///
     /// The log is read at HEAD if that reaches the release, since a section is often written or changed after its tag.
-    pub(super) fn audit(
-        auditor: &Auditor<'_>,
-        scope: &Scope,
-        cleared: impl Fn(Id) -> bool,
-        jobs: usize,
-    ) -> Result<Option<Self>> {
+    pub(super) fn audit(auditor: &Auditor<'_>, scope: &Scope, cleared: impl Fn(Id) -> bool) -> Result<Option<Self>> {
         let (repo, tags) = (auditor.repo, Tags::of(auditor.repo)?);
         // The commits that may have a release's tag. If there is no release, one shows that something is unreleased.
         let (mut ids, mut unreleased) = (repo.id_set(), false);
@@ -65,7 +60,7 @@ impl Changelog {
         focus.cleared = Some(&cleared);
         let reaches = |&head: &Id| scope.tag.is_some() && repo.walk_between(&[scope.tip], &[head]).next().is_none();
         let commit = repo.head().filter(reaches).unwrap_or(scope.tip);
-        let Some(mut audit) = auditor.changelog(commit, &focus, jobs)? else { return Ok(None) };
+        let Some(mut audit) = auditor.changelog(commit, &focus)? else { return Ok(None) };
 
         let Some(file) = audit.files.pop() else { return Ok(None) };
         let versions = covered.iter().filter_map(|tag| tag.version.as_ref());

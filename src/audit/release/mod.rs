@@ -83,7 +83,6 @@ pub struct Options<'a> {
     pub grouping: Option<Grouping>,
     /// Whether the change log is audited too.
     pub changelog: bool,
-    pub jobs: usize,
 }
 
 impl Release {
@@ -108,10 +107,10 @@ impl Release {
             let (mut walk, (clear, cleared)) = (repo.walk(&scope.revs)?, mpsc::channel::<FxHashSet<Id>>());
             let log = || {
                 let cleared = LazyCell::new(move || cleared.recv().unwrap_or_default());
-                Changelog::audit(auditor, &scope, |id| cleared.contains(&id), options.jobs)
+                Changelog::audit(auditor, &scope, |id| cleared.contains(&id))
             };
             let log = options.changelog.then(|| spawn(threads, log)).transpose()?;
-            let summary = auditor.run(&mut walk, options.jobs, |audit| {
+            let summary = auditor.run(&mut walk, |audit| {
                 progress(&audit.commit);
                 traffic.follow(&audit);
                 let (areas, mailmap) = &mut *labels;

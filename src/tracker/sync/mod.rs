@@ -55,12 +55,11 @@ impl Plan {
         trackers: &Trackers<'_>,
         branch: &Branch,
         to_apply: bool,
-        jobs: usize,
     ) -> anyhow::Result<Self> {
         let history = if audited.audits.is_empty() {
             History::default()
         } else {
-            branch.history(trackers.repo, audited.prefixes, jobs)?
+            branch.history(trackers.repo, audited.prefixes)?
         };
         let (actions, mut issues) = wish::gather(&audited.audits, trackers, &branch.name, &history);
         let summary = Totals { commits: audited.commits, ..Totals::default() };
