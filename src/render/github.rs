@@ -34,9 +34,8 @@ impl Format for Github {
     }
 }
 
-/// Runners also know an older form of command, `##[name]`, anywhere in a line.
 fn data(text: &str) -> String {
-    text.replace('%', "%25").replace('\n', "%0A").replace("##[", "## [")
+    text.replace('%', "%25").replace('\n', "%0A")
 }
 
 fn property(text: &str) -> String {

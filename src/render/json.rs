@@ -6,20 +6,23 @@ use serde::Serialize;
 use serde_json::ser::Formatter;
 
 use super::Format;
+use super::terminal::COMMAND;
 use crate::model::inert::is_control;
 use crate::model::{Audit, Facts, Id, Summary};
 
 /// The version of the JSON contract.
 pub const SCHEMA: u32 = 1;
 
-/// Escapes the control characters that JSON allows but a terminal acts on.
+/// Escapes the control characters that JSON allows but a terminal acts on, and the start of a CI runner's command.
 struct Inert;
 
 impl Formatter for Inert {
     fn write_string_fragment<W: ?Sized + Write>(&mut self, writer: &mut W, fragment: &str) -> io::Result<()> {
         let mut start = 0;
-        if fragment.bytes().any(|b| b >= 0x7f) {
-            for (at, c) in fragment.char_indices().filter(|&(_, c)| is_control(c)) {
+        if fragment.bytes().any(|b| b >= 0x7f || b == b'[') {
+            for (at, c) in
+                fragment.char_indices().filter(|&(at, c)| is_control(c) || fragment[at..].starts_with(COMMAND))
+            {
                 write!(writer, "{}\\u{:04x}", &fragment[start..at], u32::from(c))?;
                 start = at + c.len_utf8();
             }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use super::terminal::{BOLD, paint, plain};
+use super::terminal::{BOLD, COMMAND, paint, plain};
 use super::text;
 use crate::audit::WAIVER_TRAILER;
 use crate::model::inert::is_control;
@@ -166,5 +166,6 @@ fn shell_path(path: &Path) -> String {
 /// The text as one word of a shell command.
 pub(super) fn shell_word(text: &str) -> String {
     let bare = !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || "_-+=:,./@".contains(c));
-    if bare { text.to_owned() } else { format!("'{}'", plain(text).replace('\'', r"'\''")) }
+    let quoted = || text.replace('\'', r"'\''").replace(COMMAND, "##''[");
+    if bare { text.to_owned() } else { format!("'{}'", plain(&quoted())) }
 }

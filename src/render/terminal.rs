@@ -14,9 +14,12 @@ pub const DIM: Style = Style::new().dimmed();
 pub const HASH: Style = AnsiColor::Yellow.on_default();
 pub const GOOD: Style = AnsiColor::Green.on_default().bold();
 
-/// The text on one line, with each control character spelled out.
+/// What CI runners take for the start of a command, anywhere in a line.
+pub const COMMAND: &str = "##[";
+
+/// The text on one line, with each control character spelled out, and with no command for a CI runner.
 pub fn plain(text: &str) -> Cow<'_, str> {
-    if !text.contains(is_control) {
+    if !text.contains(is_control) && !text.contains(COMMAND) {
         return text.into();
     }
     let spell = |c: char| match c {
@@ -24,7 +27,7 @@ pub fn plain(text: &str) -> Cow<'_, str> {
         c if is_control(c) => c.escape_default().to_string(),
         c => c.to_string(),
     };
-    text.chars().map(spell).collect::<String>().into()
+    text.chars().map(spell).collect::<String>().replace(COMMAND, "## [").into()
 }
 
 /// The text in a style. Output that is no terminal drops the colours.

@@ -36,6 +36,7 @@ fn the_exit_status_does_not_depend_on_the_format() {
         for (range, code) in [("HEAD", 1), ("HEAD~1^!", 0), ("HEAD~3", 0), ("HEAD..HEAD", 0)] {
             let run = report(&repo, format, range);
             assert!(run.code == code && run.stderr.is_empty() && !run.stdout.contains('\x1b'), "{format} {run:#?}");
+            assert!(!run.stdout.contains("##["), "a runner would find a command in {format}");
         }
     }
 }

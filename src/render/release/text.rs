@@ -58,7 +58,7 @@ fn more(what: &str) -> String {
 fn write_part(out: &mut dyn Write, part: &Part, options: &Options) -> io::Result<()> {
     if !part.title.is_empty() {
         // A scope in first place could pass for a command to a CI runner.
-        writeln!(out, "\n{} {}", paint(DIM, "▸"), paint(BOLD, inert(&part.caption())))?;
+        writeln!(out, "\n{} {}", paint(DIM, "▸"), paint(BOLD, part.caption()))?;
     }
     let shown = part.body.shown(match part.id {
         _ if options.full => usize::MAX,
@@ -113,15 +113,10 @@ fn style(standing: Standing) -> Style {
     }
 }
 
-/// CI runners take `##[name]` anywhere in a line for a command.
-fn inert(words: &str) -> String {
-    words.replace("##[", "## [")
-}
-
 fn words(span: &Span) -> (String, Style) {
     match span {
-        Span::Text(words) | Span::Code(words, _) => (inert(words), Style::new()),
-        Span::Faint(words) => (inert(words), DIM),
+        Span::Text(words) | Span::Code(words, _) => (words.clone(), Style::new()),
+        Span::Faint(words) => (words.clone(), DIM),
         Span::Commit(id) => (id.short(), HASH),
         Span::Badge(standing, word) => (word.clone(), style(*standing)),
         Span::Tally(counts) => (spelled(counts), Style::new()),
