@@ -5,9 +5,11 @@ use std::rc::Rc;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use super::issue_key::issue_key;
 use super::twins::Twins;
 use crate::model::revert::Awaiting;
-use crate::model::{Audit, Cache, Change, Finding, Id, IssueAction, Severity};
+use crate::model::{Audit, Cache, Change, Finding, Id, Severity};
+use crate::repo::Remote;
 
 /// How many of the latest findings, and of the latest closed issues, are sure to be remembered.
 const REMEMBERED: usize = 25_000;
@@ -17,6 +19,8 @@ type Later = Rc<(usize, Id)>;
 
 /// What the later commits of the range did.
 pub(super) struct Links {
+    /// Where the repository is published.
+    home: Option<Remote>,
     passed: usize,
     /// Who reverts a commit.
     reverts: FxHashMap<Id, Id>,
@@ -40,10 +44,10 @@ pub(super) fn digest(value: impl std::hash::Hash) -> u64 {
 }
 
 impl Links {
-    pub fn new() -> Self {
+    pub fn new(home: Option<Remote>) -> Self {
         let (passed, reverts, awaiting, citations, paths, deletions, twins) = Default::default();
         let (findings, closers) = (Cache::new(2 * REMEMBERED), Cache::new(2 * REMEMBERED));
-        Self { passed, reverts, awaiting, citations, paths, deletions, twins, findings, closers }
+        Self { home, passed, reverts, awaiting, citations, paths, deletions, twins, findings, closers }
     }
 
     /// Marks the audit as reverted or a twin and its findings as mended, and gives the findings that only a range shows.
@@ -120,10 +124,9 @@ impl Links {
 
     fn closed_twice(&mut self, audit: &Audit) -> Vec<Finding> {
         let counts = audit.reverted_by.is_none() && audit.twin_of.is_none() && !audit.commit.is_merge();
-        let closed =
-            audit.facts.issues.iter().filter(|issue| counts && issue.action == IssueAction::Closes && !issue.partial);
+        let closed = audit.facts.issues.iter().filter(|issue| counts && issue.closes());
         let again = closed.filter_map(|issue| {
-            let key = digest(issue.key());
+            let key = digest(issue_key(issue, self.home.as_ref()));
             let later = self.closers.get(&key).filter(|&id| id != audit.commit.id);
             self.closers.put(key, audit.commit.id, 1);
             let later = later?;

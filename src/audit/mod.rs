@@ -1,6 +1,7 @@
 //! Runs the rules on commits, applies waivers, and links findings across a range.
 
 pub mod changelog;
+mod issue_key;
 mod links;
 pub mod release;
 pub mod survey;
@@ -60,7 +61,7 @@ impl<'r> Auditor<'r> {
     /// Audits the commits of a walk in parallel. `sink` gets the audits in the walk's order,
     /// each linked to the later commits that mend, revert or repeat it, and ends the run by returning false.
     pub fn run(&self, walk: &mut Walk<'_>, mut sink: impl FnMut(Audit) -> Result<bool>) -> Result<Summary> {
-        let (mut summary, mut links) = (Summary::default(), links::Links::new());
+        let (mut summary, mut links) = (Summary::default(), links::Links::new(self.repo.remote()));
         let work = |reader: &Reader<'_>, memo: &Memo, commit: &Commit| self.audit_with(reader, memo, commit.clone());
         self.repo.map_commits(walk, work, |mut audit| {
             for finding in links.link(&mut audit) {

@@ -185,6 +185,11 @@ pub struct IssueRef {
 }
 
 impl IssueRef {
+    /// Whether it says that the issue is finished, and not only in part.
+    pub fn closes(&self) -> bool {
+        self.action == IssueAction::Closes && !self.partial
+    }
+
     /// One spelling for `#7` and `GH-7`, and one for `owner/repo#7` and its address.
     pub fn key(&self) -> String {
         match self.number {

@@ -34,3 +34,4 @@ pub use tag::Tag;
 pub use verdict::{Audit, Claim, Family, Finding, Footprint, Severity, Summary, Verdict, Waiver};
 #[doc(hidden)]
 pub use version::Version;
+pub(crate) use version::holds_version;

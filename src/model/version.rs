@@ -60,6 +60,11 @@ impl Version {
     }
 }
 
+/// Whether a word holds a version with a dot in it, such as `v1.2` or `app@1.2.3`. A time of day does not count.
+pub fn holds_version(word: &str) -> bool {
+    !word.trim_end_matches(':').contains(':') && numbers_in(word, '.').is_some()
+}
+
 /// Where the first numbers of a style stand: `1.2.3`, `1_2_3`, `2026-04-30`, or `v5`.
 fn numbers_in(text: &str, style: char) -> Option<(usize, usize)> {
     let bytes = text.as_bytes();

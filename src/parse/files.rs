@@ -131,5 +131,9 @@ pub fn parse<'a>(message: &'a Message<'a>) -> Vec<FileClaim> {
             sentence::parse(message, sentence, &mut claims);
         }
     }
+    // The footer of a commit converted from Mercurial calls a copy a rename.
+    if let Some(footer) = claims.first().and_then(|_| message.text.find("\n--HG--")) {
+        claims.iter_mut().filter(|claim| claim.at.range().start > footer).for_each(|claim| claim.form = Form::Loose);
+    }
     claims
 }

@@ -5,6 +5,7 @@ mod git;
 mod hooks;
 mod id_set;
 mod index;
+mod lines;
 mod mailmap;
 mod pack;
 mod reader;
@@ -35,7 +36,7 @@ pub use reader::Reader;
 pub use refs::Ref;
 pub use remote::Remote;
 pub use revs::{Revs, is_zero_id, parse_date};
-pub use snapshot::{Snapshot, diff_lines};
+pub use snapshot::Snapshot;
 pub use stream::spawn;
 pub use walk::Walk;
 

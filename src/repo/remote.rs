@@ -53,7 +53,10 @@ impl Repo {
     /// That remote, after `url.<base>.insteadOf`, unless it is a local path.
     pub fn remote(&self) -> Option<Remote> {
         let name = self.remote_name()?;
-        let rewritten = self.git(["remote", "get-url", "--", &name]).ok();
+        let local = self.gix.to_thread_local();
+        let remote = local.find_remote(&name).ok();
+        let rewritten =
+            remote.and_then(|remote| Some(remote.url(gix::remote::Direction::Fetch)?.to_bstring().to_string()));
         rewritten
             .into_iter()
             .chain(self.setting(&format!("remote.{name}.url")))

@@ -5,7 +5,7 @@ use chrono::{NaiveDate, NaiveTime};
 
 use super::refs::{Ends, parse_id};
 use super::{Repo, Walk};
-use crate::model::Id;
+use crate::model::{Commit, Id};
 
 /// A selection of commits. The default is the whole history of HEAD.
 #[derive(Clone, Debug, Default)]
@@ -79,6 +79,12 @@ impl Repo {
     /// The commits that `tips` reach and `hidden` do not, newest first.
     pub fn walk_between(&self, tips: &[Id], hidden: &[Id]) -> Walk<'_> {
         Walk::new(self.reader(), tips, hidden, Revs::default())
+    }
+
+    /// The commits that a merge brings in; none for any other commit.
+    pub fn merged_by(&self, commit: &Commit) -> impl Iterator<Item = Id> {
+        let walk = commit.is_merge().then(|| self.walk_between(&commit.parents[1..], &commit.parents[..1]));
+        walk.into_iter().flatten().map(|commit| commit.id)
     }
 
     /// Path patterns and history simplification are git's.

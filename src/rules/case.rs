@@ -7,7 +7,7 @@ use super::diff::Moves;
 use super::mentions::Mentions;
 use crate::config::Config;
 use crate::model::wording::grouped;
-use crate::model::{Cache, Change, Commit, Evidence, Facts, Id};
+use crate::model::{Cache, Change, Commit, Evidence, Facts, Id, holds_version};
 use crate::terraform::{Declarations, SavedPlan};
 
 /// One commit before the rules.
@@ -104,12 +104,9 @@ impl<'a> Case<'a> {
     pub(super) fn is_release(&self) -> bool {
         let subject = &self.facts.subject;
         let words: Vec<String> = subject.description.split(' ').take(4).map(str::to_lowercase).collect();
-        let is_version = |word: &String| {
-            word.contains('.') && word.trim_start_matches('v').starts_with(|c: char| c.is_ascii_digit())
-        };
         let versions = words.iter().take(2).any(|word| word == "release" || word == "version") || words.len() == 1;
         [&subject.kind, &subject.scope].iter().any(|part| part.as_deref() == Some("release"))
-            || versions && words.iter().any(is_version)
+            || versions && words.iter().any(|word| holds_version(word))
     }
 
     /// The words of the message.

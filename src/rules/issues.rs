@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use super::{Case, Report, Rule};
-use crate::model::{Family, IssueAction, IssueKind, Severity, Side};
+use crate::model::{Bytes, Family, IssueAction, IssueKind, Severity, Side};
 
 pub static MALFORMED: Rule = Rule {
     id: "issues/malformed",
@@ -46,11 +46,15 @@ Remedy: write `Updates:` for work that does not finish an issue.",
     check: None,
 };
 
+/// The names that the export of a beads database can have in its folder.
+pub const BEADS_EXPORTS: [&str; 2] = ["issues.jsonl", "beads.jsonl"];
+
 /// The tracked export of a beads database.
-fn export(case: &Case<'_>) -> Option<(&'static str, crate::model::Bytes)> {
-    [".beads/issues.jsonl", ".beads/beads.jsonl"].into_iter().find_map(|path| {
-        let entry = case.evidence.entry(Side::After, path)?.filter(|entry| entry.is_file())?;
-        Some((path, case.evidence.content(path, entry)?))
+fn export(case: &Case<'_>) -> Option<(String, Bytes)> {
+    BEADS_EXPORTS.iter().map(|name| format!(".beads/{name}")).find_map(|path| {
+        let entry = case.evidence.entry(Side::After, &path)?.filter(|entry| entry.is_file())?;
+        let content = case.evidence.content(&path, entry)?;
+        Some((path, content))
     })
 }
 

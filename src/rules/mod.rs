@@ -1,5 +1,6 @@
 //! The rules: each compares the facts of a message with the evidence on its commit.
 
+mod address;
 mod case;
 pub mod changelog;
 mod commits;
@@ -20,6 +21,7 @@ mod values;
 
 pub use case::{Case, Memo};
 pub use diff::is_test;
+pub use issues::BEADS_EXPORTS;
 pub use report::Report;
 
 use crate::model::Severity;

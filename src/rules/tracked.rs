@@ -6,7 +6,7 @@ use crate::model::Severity;
 pub static NOT_FOUND: Rule = Rule {
     id: "issues/not-found",
     severity: Some(Severity::Warning),
-    summary: "The tracker has no such issue (with --read-tracker)",
+    summary: "The tracker has no such issue (with --read-tracker).",
     doc: "\
 A mistyped id closes nothing, and the issue that was meant never hears of the commit.
 
@@ -24,7 +24,7 @@ cannot be read or hides the project: those are unverifiable.
 pub static STILL_OPEN: Rule = Rule {
     id: "issues/still-open",
     severity: Some(Severity::Warning),
-    summary: "A shipped commit closes an issue that is still open (with --read-tracker)",
+    summary: "A shipped commit closes an issue that is still open (with --read-tracker).",
     doc: "\
 The history says that the work is done and the tracker says that it is not. A commit has shipped when
 it is on the closing branch or in the release being reported, and is not reverted.
@@ -43,7 +43,7 @@ issue after the commit.
 pub static CLOSED_BUT_REVERTED: Rule = Rule {
     id: "issues/closed-but-reverted",
     severity: Some(Severity::Warning),
-    summary: "An issue is closed, but the commit that closes it was reverted (with --read-tracker)",
+    summary: "An issue is closed, but the commit that closes it was reverted (with --read-tracker).",
     doc: "\
 A revert brings the fault back, and no tracker reopens the issue for it.
 

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use sha2::{Digest, Sha256};
 
 use crate::model::revert::Awaiting;
-use crate::model::{Commit, CommitRole, Id, IssueAction, IssueRef, Resolved};
+use crate::model::{Commit, CommitRole, Id, IssueRef, Resolved};
 use crate::repo::{Reader, Repo};
 
 /// A digest of a message, which stays the same when the commit is rebased or cherry-picked.
@@ -114,11 +114,7 @@ impl Entry {
             subject: commit.subject().to_owned(),
             fingerprint: (!facts.issues.is_empty()).then(|| Fingerprint::of(commit)),
             reverts: reverts.collect(),
-            closes: facts
-                .issues
-                .into_iter()
-                .filter(|issue| issue.action == IssueAction::Closes && !issue.partial)
-                .collect(),
+            closes: facts.issues.into_iter().filter(IssueRef::closes).collect(),
         }
     }
 }
@@ -157,10 +153,8 @@ impl History {
                 // A rebase or a squash leaves a revert naming a hash that the branch does not have.
                 by_subject.add(entry.id, &entry.subject);
             }
-            for merge in
-                undone.clone().into_iter().filter_map(|id| reader.commit(id).ok()).filter(|commit| commit.is_merge())
-            {
-                undone.extend(repo.walk_between(&merge.parents[1..], &merge.parents[..1]).map(|commit| commit.id));
+            for commit in undone.clone().into_iter().filter_map(|id| reader.commit(id).ok()) {
+                undone.extend(repo.merged_by(&commit));
             }
             for &target in undone.iter().filter_map(|id| self.places.get(id)) {
                 reverted.entry(target).or_insert(entry.id);

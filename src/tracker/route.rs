@@ -49,8 +49,6 @@ impl Trackers<'_> {
             }
         } else if reference.repository.as_ref().is_some_and(|named| !self.is_project(forge, named)) {
             return Err(Astray::OtherRepository);
-        } else if reference.id.contains('!') {
-            return Err(Astray::PullRequest);
         }
         Ok(Target { kind: forge.kind, key: number.to_string() })
     }

@@ -148,8 +148,8 @@ impl Judge<'_> {
 
     /// Reports a state that is at odds with the branch, and says whether it is.
     fn state(&self, key: &str, issue: &Issue, reference: &Reference, verification: &mut Verification) -> bool {
-        let IssueRef { id, at, action, partial, .. } = &reference.issue;
-        if *action != IssueAction::Closes || *partial {
+        let IssueRef { id, at, .. } = &reference.issue;
+        if !reference.issue.closes() {
             return false;
         }
         match self.history.standing(reference.commit) {

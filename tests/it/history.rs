@@ -91,3 +91,24 @@ fn conflict_markers_are_found_inside_delta_chains() {
     assert_eq!(repo.audit(&["--format", "json"]).json(), loose);
     assert_eq!((&loose["summary"]["errors"], raised(&loose["commits"][7]).len()), (&1.into(), 1));
 }
+
+#[test]
+fn the_address_of_an_own_issue_is_its_number_even_behind_an_alias_of_the_remote() {
+    let repo = Repo::new();
+    repo.git(&["config", "url.https://example.com/.insteadOf", "forge:"]);
+    repo.git(&["remote", "add", "origin", "forge:shop/web.git"]);
+    repo.commit("First half\n\nCloses #7");
+    repo.commit("Other work\n\nCloses https://example.com/shop/api/issues/7");
+    let last = repo.commit("Second half\n\nCloses https://example.com/shop/web/issues/7");
+    let commits = &repo.audit(&["--format", "json"]).json()["commits"];
+    assert_eq!(commits[1]["findings"], serde_json::json!([]));
+    assert_eq!(commits[2]["findings"][0]["message"], format!("#7 is closed here and again by {}", &last[..8]));
+}
+
+#[test]
+fn a_release_is_no_routine() {
+    let repo = Repo::new();
+    (1..8).for_each(|number| _ = repo.write("meta/version.json", number.to_string()).commit("Bump version"));
+    repo.write("meta/version.json", "8").write("web/package.json", "8");
+    assert!(raised(&repo.check(&repo.commit("Bump version"))).is_empty());
+}

@@ -8,7 +8,7 @@ use super::{Focus, LogFinding};
 use crate::changelog::{Cite, Entry, Release, Section, Series, Target};
 use crate::model::path::file_name;
 use crate::model::wording::one_line;
-use crate::model::{Finding, IssueAction, Tag, Version};
+use crate::model::{Finding, Tag, Version};
 use crate::repo::Reader;
 use crate::rules::changelog::quoted;
 
@@ -105,8 +105,7 @@ impl<'a> Scope<'a> {
     pub fn closes(&self, commit: Index, target: &Target) -> bool {
         let Ok(commit) = self.reader.commit(self.history.nodes[commit].id) else { return false };
         let issues = crate::parse::facts(&commit.message, &[]).unwrap_or_default().issues;
-        let mut closed = issues.iter().filter(|issue| issue.action == IssueAction::Closes && !issue.partial);
-        closed.any(|issue| issue.key() == target.to_string())
+        issues.iter().any(|issue| issue.closes() && issue.key() == target.to_string())
     }
 
     pub fn about(&self, version: &str, finding: Finding) -> LogFinding {

@@ -2,9 +2,9 @@
 
 use rustc_hash::FxHashMap;
 use serde::Serialize;
-use url::Url;
 
 use super::Record;
+use crate::audit::issue_key::issue_key;
 use crate::model::{Id, IssueAction, IssueKind, IssueRef};
 use crate::repo::Remote;
 
@@ -43,28 +43,13 @@ enum Outcome {
 fn outcome(record: &Record, reference: &IssueRef) -> Option<Outcome> {
     // The subject of a revert quotes the one that it takes back.
     let quoted = record.facts.subject.revert && reference.at.line == record.facts.subject.at.line;
-    let closes = reference.action == IssueAction::Closes && !reference.partial;
+    let closes = reference.closes();
     if quoted || record.twin_of.is_some() || reference.action == IssueAction::Mentions {
         return None;
     }
     match record.reverted_by {
         Some(_) => closes.then_some(Outcome::Reverted),
         None => Some(if closes { Outcome::Closed } else { Outcome::Updated }),
-    }
-}
-
-/// One spelling for `#7`, and for `owner/name#7` and its address where they mean the repository at `home`.
-fn key(reference: &IssueRef, home: Option<&Remote>) -> String {
-    let (Some(number), Some(home)) = (reference.number, home) else { return reference.key() };
-    let url = Url::parse(&reference.id).ok();
-    let host = url.as_ref().and_then(Url::host_str).map(|host| host.trim_start_matches("www."));
-    // GitLab numbers its merge requests apart from its issues.
-    let sign = if reference.id.contains('!') || reference.id.contains("/merge_requests/") { '!' } else { '#' };
-    let named = reference.repository.as_deref().unwrap_or_default().to_lowercase();
-    match host.filter(|&host| host != home.host().trim_start_matches("www.")) {
-        Some(other) => format!("{other}/{named}{sign}{number}"),
-        None if format!("/{}", home.path().to_lowercase()).ends_with(&format!("/{named}")) => format!("{sign}{number}"),
-        None => format!("{named}{sign}{number}"),
     }
 }
 
@@ -75,7 +60,7 @@ impl Issues {
         for (record, reference) in records.iter().rev().flat_map(|r| r.facts.issues.iter().map(move |i| (r, i))) {
             let Some(outcome) = outcome(record, reference) else { continue };
             let first = || (outcome, Issue { reference: reference.clone(), commits: vec![record.id()] });
-            let place = *places.entry(key(reference, home)).or_insert(found.len());
+            let place = *places.entry(issue_key(reference, home)).or_insert(found.len());
             match found.get_mut(place) {
                 None => found.push(first()),
                 Some(known) if known.0 < outcome => *known = first(),

@@ -138,10 +138,8 @@ pub(super) fn cancel_reverts(repo: &Repo, records: &mut [Record]) {
     let mut merged: FxHashMap<Id, Id> = FxHashMap::default();
     for record in records {
         let Record { audit, cancels, .. } = record;
-        if let (Some(revert), [mainline, branches @ ..]) = (audit.reverted_by, &audit.commit.parents[..])
-            && !branches.is_empty()
-        {
-            merged.extend(repo.walk_between(branches, &[*mainline]).map(|commit| (commit.id, revert)));
+        if let Some(revert) = audit.reverted_by {
+            merged.extend(repo.merged_by(&audit.commit).map(|id| (id, revert)));
         }
         audit.reverted_by = audit.reverted_by.or(merged.remove(&audit.commit.id));
         let reverts = &audit.footprint.reverts;

@@ -69,9 +69,7 @@ impl Links {
                     Some(path) if path.contains('/') => below(&here.join("/").ok()?, path.split('/'))?,
                     Some(sibling) => below(&here.join(".").ok()?, [sibling])?,
                 };
-                let list =
-                    if issue.id.contains('!') && self.forge == Forge::Gitlab { "merge_requests" } else { "issues" };
-                self.page(&project, &format!("{list}/{}", issue.number?))
+                self.page(&project, &format!("issues/{}", issue.number?))
             }
             _ => None,
         }

@@ -88,10 +88,12 @@ pub fn late_entries(evidence: &dyn Evidence, commit: &Commit, path: &str, conten
         let releases = Series::of(&whole, path, tags).into_iter().flat_map(|series| series.releases);
         releases.filter_map(|release| Some((release.version, release.tag?))).collect::<BTreeMap<_, _>>()
     });
+    let before: Vec<_> = commit.parents.iter().filter_map(|&parent| Some((parent, read(parent)?))).collect();
+    let sides = LazyCell::new(|| before.iter().map(|(_, old)| Changelog::parse(old)).collect::<Vec<_>>());
     let mut grown: BTreeMap<Version, Vec<(Id, Gain)>> = BTreeMap::new();
-    for (parent, old) in commit.parents.iter().filter_map(|&parent| Some((parent, read(parent)?))) {
-        for (version, gain) in additions(&old, content) {
-            grown.entry(version).or_default().push((parent, gain));
+    for (parent, old) in &before {
+        for (version, gain) in additions(old, content) {
+            grown.entry(version).or_default().push((*parent, gain));
         }
     }
     let regenerated = grown.len() > MOST_SECTIONS;
@@ -119,9 +121,7 @@ pub fn late_entries(evidence: &dyn Evidence, commit: &Commit, path: &str, conten
             });
         }
         if commit.is_merge() && !entries.is_empty() {
-            for log in commit.parents.iter().filter_map(|&parent| read(parent)) {
-                drop_moved(&mut entries, &Changelog::parse(&log), version);
-            }
+            sides.iter().for_each(|side| drop_moved(&mut entries, side, version));
         }
         if entries.is_empty() {
             continue;
@@ -168,9 +168,8 @@ impl Addition<'_> {
     /// Tells the backfills from the entries whose change the release lacks.
     fn judge(&self, evidence: &dyn Evidence, entries: Vec<String>) -> impl Iterator<Item = Late> {
         let Self { commit, version, tag, .. } = *self;
-        let is_document =
-            |path: &str| file::is_changelog(path) || [".md", ".rst"].iter().any(|end| path.ends_with(end));
-        let works = !evidence.changes().is_some_and(|changes| changes.iter().all(|it| is_document(&it.path)));
+        let is_prose = |path: &str| file::is_changelog(path) || [".md", ".rst"].iter().any(|end| path.ends_with(end));
+        let works = !evidence.changes().is_some_and(|changes| changes.iter().all(|it| is_prose(&it.path)));
         let message = commit.message.to_lowercase();
         let cues = ["backfill", "back-fill", "missing", "missed", "forgot", "omitted", "retroactive", &version.bare];
         let announced = (!works || is_about_log(commit.subject())) && cues.iter().any(|cue| message.contains(cue));

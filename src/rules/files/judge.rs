@@ -1,21 +1,15 @@
 //! Rules on one claim about a path.
 
-use std::cell::{Cell, OnceCell};
-
-use rustc_hash::{FxHashMap, FxHashSet};
+use std::cell::OnceCell;
 
 use super::matcher::Matcher;
+use super::search::{MOST_SEARCHES, Search};
 use crate::model::path::{file_name, folder_of};
 use crate::model::wording::counted;
-use crate::model::{Change, ChangeKind, Entry, FileAction, FileClaim, Form, Side};
+use crate::model::{Change, ChangeKind, FileAction, FileClaim, Form, Side};
 use crate::parse::path::names_a_file;
 use crate::rules::Case;
 use crate::rules::diff::{describe, gather};
-
-/// The most claims of one message that may each take a search of the diff or the tree.
-const MOST_SEARCHES: usize = 1000;
-/// The most files whose changed lines are searched for a name.
-const MOST_READ: usize = 500;
 
 pub enum Ruling {
     True(String),
@@ -31,15 +25,9 @@ pub enum Ruling {
 pub struct Judge<'a> {
     case: &'a Case<'a>,
     changes: &'a [Change],
-    /// The changes under each name of a file or folder, in lower case. Built for long lists only.
-    by_name: Option<FxHashMap<String, Vec<&'a Change>>>,
-    /// The files and folders that have a name which some claim has.
-    tree: OnceCell<Option<Vec<(String, Entry)>>>,
-    /// The words with a dot or a slash in the changed lines.
-    text: OnceCell<Option<FxHashSet<String>>>,
     /// The paths that the message says it touches.
     owned_up: OnceCell<Vec<Matcher>>,
-    searches: Cell<usize>,
+    search: Search<'a>,
 }
 
 fn did(change: &Change) -> String {
@@ -64,26 +52,7 @@ impl<'a> Judge<'a> {
     /// `None` if the diff cannot be read.
     pub fn new(case: &'a Case<'a>) -> Option<Self> {
         let changes = case.evidence.changes()?;
-        let by_name = (case.facts.files.len() > 50).then(|| {
-            let mut by_name: FxHashMap<String, Vec<&Change>> = FxHashMap::default();
-            changes.iter().for_each(|change| {
-                change
-                    .path
-                    .split('/')
-                    .for_each(|name| by_name.entry(name.to_ascii_lowercase()).or_default().push(change))
-            });
-            by_name.values_mut().for_each(|changes| changes.dedup_by_key(|change| &change.path));
-            by_name
-        });
-        Some(Self {
-            case,
-            changes,
-            by_name,
-            tree: OnceCell::new(),
-            text: OnceCell::new(),
-            owned_up: OnceCell::new(),
-            searches: Cell::new(0),
-        })
+        Some(Self { case, changes, search: Search::new(case, changes), owned_up: OnceCell::new() })
     }
 
     /// What the commit does of this kind, for someone who must correct a list.
@@ -102,91 +71,12 @@ impl<'a> Judge<'a> {
         }
     }
 
-    /// The changes that have the rarest name in a written path. `None` for a glob, and where the list is short.
-    fn candidates(&self, written: &str) -> Option<&[&'a Change]> {
-        let by_name = self.by_name.as_ref().filter(|_| !written.contains(['*', '?']) && !written.contains("..."))?;
-        let names = written.split('/').filter(|name| !name.is_empty());
-        let changes = names.map(|name| by_name.get(&name.to_ascii_lowercase()).map_or(&[][..], Vec::as_slice));
-        changes.min_by_key(|changes| changes.len())
-    }
-
-    fn touched(&self, written: &str, matcher: &Matcher) -> Vec<&'a Change> {
-        let covered = |change: &&Change| matcher.covers(&change.path);
-        match self.candidates(written) {
-            Some(changes) => changes.iter().copied().filter(covered).collect(),
-            None => self.changes.iter().filter(covered).collect(),
-        }
-    }
-
-    /// Counts a claim that takes a search, so that the work never grows as the claims times the diff.
-    fn may_rule_on(&self, claim: &FileClaim) -> bool {
-        let at_hand = |changes: &[&Change]| {
-            let matcher = Matcher::new(&claim.path);
-            changes.len() <= 100 && changes.iter().any(|change| matcher.covers(&change.path))
-        };
-        let simple = !matches!(claim.action, FileAction::Untouched | FileAction::Renamed);
-        simple && self.candidates(&claim.path).is_some_and(at_hand) || {
-            let count = self.searches.replace(self.searches.get() + 1);
-            self.case.has_room(count, MOST_SEARCHES, "paths that take a search")
-        }
-    }
-
-    /// The paths in the new tree that a written path can mean. `None` if the tree cannot be read.
-    fn tracked(&self, written: &str, matcher: &Matcher) -> Option<Vec<String>> {
-        let written = written.trim_end_matches('/');
-        if self.case.evidence.entry(Side::After, written)?.is_some() {
-            return Some(vec![written.to_owned()]);
-        }
-        let tree = self.tree.get_or_init(|| {
-            let firm = self.case.facts.files.iter().filter(|claim| claim.form > Form::Loose);
-            let names: Option<FxHashSet<String>> = firm.map(|claim| Matcher::new(&claim.path).name()).collect();
-            let lengths = names.iter().flatten().fold(0_u64, |lengths, name| lengths | 1 << (name.len() % 64));
-            let wanted = |name: &[u8]| {
-                names.as_ref().is_none_or(|names| {
-                    lengths >> (name.len() % 64) & 1 == 1
-                        && names.contains(&String::from_utf8_lossy(name).to_ascii_lowercase())
-                })
-            };
-            self.case.evidence.find(Side::After, &wanted)
-        });
-        Some(tree.as_ref()?.iter().map(|(path, _)| path).filter(|path| matcher.names(path)).cloned().collect())
-    }
-
-    /// Whether the changed lines have the file's name, so that the words may be about that text. True if some cannot be read.
-    fn is_in_text(&self, written: &str) -> bool {
-        let words = self.text.get_or_init(|| {
-            let mut words = FxHashSet::default();
-            let firm = self.case.facts.files.iter().filter(|claim| claim.form > Form::Loose);
-            let names: FxHashSet<&str> = firm.map(|claim| file_name(claim.path.trim_end_matches('/'))).collect();
-            // A tracker's export and a change log repeat the message, which makes them no evidence of it.
-            let echoes = |path: &str| {
-                path.ends_with(".jsonl")
-                    || path.ends_with(".enc")
-                    || file_name(path).to_ascii_lowercase().starts_with("change")
-            };
-            for (count, change) in self.changes.iter().filter(|change| !echoes(&change.path)).enumerate() {
-                self.case.has_room(count, MOST_READ, "changed files searched for a name").then_some(())?;
-                let lines = self.case.evidence.lines(change)?;
-                let found = lines
-                    .added
-                    .iter()
-                    .chain(&lines.removed)
-                    .flat_map(|line| line.split(|c: char| !c.is_alphanumeric() && !"._-*".contains(c)));
-                words.extend(
-                    found.map(|word| word.trim_end_matches('.')).filter(|word| names.contains(word)).map(str::to_owned),
-                );
-            }
-            Some(words)
-        });
-        words.as_ref().is_none_or(|words| words.contains(file_name(written.trim_end_matches('/'))))
-    }
-
     pub fn rule_on(&self, claim: &FileClaim) -> Ruling {
-        if !self.may_rule_on(claim) {
+        if !self.search.has_room_for(claim) {
             return Ruling::Unknown("the message names too many paths that take a search".to_owned());
         }
         let matcher = Matcher::new(&claim.path);
-        let mut touched = self.touched(&claim.path, &matcher);
+        let mut touched = self.search.touched(&claim.path, &matcher);
         if touched.is_empty()
             && claim.action != FileAction::Untouched
             && names_a_file(&claim.path)
@@ -211,7 +101,7 @@ impl<'a> Judge<'a> {
                 if claim.form == Form::Listed
                     || (change.kind() != ChangeKind::Modified
                         || claim.action == FileAction::Removed && names_a_file(&claim.path))
-                        && !self.is_in_text(&claim.path) =>
+                        && !self.search.is_in_text(&claim.path) =>
             {
                 let plain = change.kind() != ChangeKind::Modified || claim.action == FileAction::Removed;
                 Ruling::False { path: change.path.clone(), evidence: did(change), plain }
@@ -226,7 +116,7 @@ impl<'a> Judge<'a> {
         let may_be_text =
             (claim.form < Form::Listed || ignores_only) && (names_a_file(&claim.path) || claim.beside.is_none());
         match self.against_tree(claim, matcher) {
-            Ruling::False { .. } if may_be_text && self.is_in_text(&claim.path) => {
+            Ruling::False { .. } if may_be_text && self.search.is_in_text(&claim.path) => {
                 Ruling::Unknown("the file is not in the diff, but the changed lines mention it".to_owned())
             }
             ruling => ruling,
@@ -234,7 +124,7 @@ impl<'a> Judge<'a> {
     }
 
     fn against_tree(&self, claim: &FileClaim, matcher: &Matcher) -> Ruling {
-        let Some(mut tracked) = self.tracked(&claim.path, matcher) else {
+        let Some(mut tracked) = self.search.tracked(&claim.path, matcher) else {
             return Ruling::Unknown("the tree cannot be read".to_owned());
         };
         if let Some(door) = self.leaves_the_tree(&claim.path) {
@@ -293,7 +183,7 @@ impl<'a> Judge<'a> {
                     Some(change) => Ruling::Unknown(did(change)),
                     None if listed && claim.among_files => Ruling::False {
                         path: claim.path.clone(),
-                        plain: !self.is_in_text(&claim.path) && !self.is_ignored(&claim.path),
+                        plain: !self.search.is_in_text(&claim.path) && !self.is_ignored(&claim.path),
                         evidence,
                     },
                     // A file said to be added that is nowhere was most likely never staged.
@@ -332,7 +222,7 @@ impl<'a> Judge<'a> {
                 .entry(Side::After, &claim.path)
                 .map(|entry| entry.map(|_| claim.path.clone()).into_iter().collect())
         } else {
-            self.tracked(&claim.path, matcher)
+            self.search.tracked(&claim.path, matcher)
         };
         let tracked: Vec<String> = tracked.unwrap_or_default();
         let meant = touched.iter().find(exact).or(touched.first().filter(|change| {
@@ -398,10 +288,9 @@ impl<'a> Judge<'a> {
             (None, Some(new))
                 if touched.is_empty()
                     && names_a_file(&claim.path)
-                    && !self.is_in_text(&claim.path)
-                    // The footer of a commit converted from Mercurial calls a copy a rename.
-                    && !self.case.commit.message.contains("\n--HG--")
+                    && !self.search.is_in_text(&claim.path)
                     && self
+                        .search
                         .tracked(&claim.path, matcher)
                         .is_some_and(|paths| paths.len() == 1 && paths[0] != new.path) =>
             {

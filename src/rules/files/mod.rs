@@ -2,6 +2,7 @@
 
 mod judge;
 mod matcher;
+mod search;
 
 use self::judge::{Judge, Ruling};
 use super::diff::is_documentation;

@@ -3,7 +3,8 @@
 use crate::model::path::{file_name, folder_of};
 use crate::model::wording::{counted, some_of};
 use crate::model::{Address, At, Family, ImportNoteKind, Severity, Side};
-use crate::rules::stack::{Lookup, label, place};
+use crate::rules::address::{Lookup, place};
+use crate::rules::stack::label;
 use crate::rules::{Case, Report, Rule};
 use crate::terraform::{ImportBlock, is_configuration};
 

@@ -3,7 +3,8 @@
 use crate::model::path::file_name;
 use crate::model::wording::some_of;
 use crate::model::{Address, Family, Import, Severity, Side, Stage};
-use crate::rules::stack::{Lookup, label, place};
+use crate::rules::address::{Lookup, place};
+use crate::rules::stack::label;
 use crate::rules::{Case, Report, Rule};
 use crate::terraform::{Fate, SavedPlan};
 

@@ -7,7 +7,7 @@ use crate::rules::{Case, Report, Rule};
 pub static RULE: Rule = Rule {
     id: "style/blank-line",
     severity: None,
-    summary: "No blank line follows the subject",
+    summary: "No blank line follows the subject.",
     doc: "\
 git takes the whole first paragraph for the subject, so a body that begins on the second line ends up in every
 one-line log and in the name of a patch.

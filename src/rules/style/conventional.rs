@@ -10,7 +10,7 @@ use crate::rules::{Case, Report, Rule};
 pub static RULE: Rule = Rule {
     id: "style/conventional",
     severity: None,
-    summary: "The subject is not `type(scope): description`, or its type or scope is not allowed",
+    summary: "The subject is not `type(scope): description`, or its type or scope is not allowed.",
     doc: "\
 Release tools read the type to choose the next version and to write the change log, and pass over a commit that has none.
 

@@ -7,7 +7,7 @@ use crate::rules::{Case, Report, Rule};
 pub static RULE: Rule = Rule {
     id: "style/issue",
     severity: None,
-    summary: "The message names no issue",
+    summary: "The message names no issue.",
     doc: "\
 Some teams want each change to lead back to the reason for it.
 

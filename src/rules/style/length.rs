@@ -8,7 +8,7 @@ use crate::rules::{Case, Report, Rule};
 pub static SUBJECT: Rule = Rule {
     id: "style/subject-length",
     severity: None,
-    summary: "The subject is too long",
+    summary: "The subject is too long.",
     doc: "\
 Forges and `git log --oneline` cut a long subject short.
 
@@ -22,7 +22,7 @@ Shorten the subject, and move the rest to the body.",
 pub static BODY: Rule = Rule {
     id: "style/line-length",
     severity: None,
-    summary: "A line of the body is too long",
+    summary: "A line of the body is too long.",
     doc: "\
 git does not wrap a message when it shows one.
 

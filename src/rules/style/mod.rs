@@ -13,14 +13,12 @@ use std::ops::Range;
 use super::Case;
 use crate::model::At;
 
-/// The subjects that git writes for `rebase --autosquash`.
-const AUTOSQUASH: [&str; 3] = ["fixup! ", "squash! ", "amend! "];
-
 /// Whether git chose the form of the message: a merge, a revert, or a commit that will be squashed away.
 fn written_by_git(case: &Case<'_>) -> bool {
     let subject = case.commit.subject();
     case.commit.is_merge()
-        || AUTOSQUASH.iter().chain(&["Revert \"", "Reapply \""]).any(|start| subject.starts_with(start))
+        || case.facts.subject.autosquash
+        || ["Revert \"", "Reapply \""].iter().any(|start| subject.starts_with(start))
 }
 
 /// One line of a message, without its trailing blanks.

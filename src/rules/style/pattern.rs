@@ -8,7 +8,7 @@ use crate::rules::{Case, Report, Rule};
 pub static RULE: Rule = Rule {
     id: "style/pattern",
     severity: None,
-    summary: "The message breaks one of the project's own patterns",
+    summary: "The message breaks one of the project's own patterns.",
     doc: "\
 For conventions that no other rule covers. Each `[[style.pattern]]` requires or forbids a regular expression in the
 `subject`, the `body` or the whole `message`:

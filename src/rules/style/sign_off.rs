@@ -1,13 +1,13 @@
 //! `style/sign-off`.
 
-use super::{AUTOSQUASH, lines};
+use super::lines;
 use crate::model::{Person, Severity};
 use crate::rules::{Case, Report, Rule};
 
 pub static RULE: Rule = Rule {
     id: "style/sign-off",
     severity: None,
-    summary: "Neither the author nor the committer has signed off",
+    summary: "Neither the author nor the committer has signed off.",
     doc: "\
 Projects under the Developer Certificate of Origin ask for this line on every commit:
 
@@ -35,7 +35,7 @@ fn check(case: &Case<'_>, report: &mut Report) {
         let mut parts = signatures.iter().filter_map(|(_, value)| value.strip_suffix('>')?.split_once('<'));
         parts.any(|(signer, address)| signer.trim() == name.to_lowercase() || address == email.to_lowercase())
     };
-    let exempt = commit.is_merge() || AUTOSQUASH.iter().any(|start| commit.subject().starts_with(start));
+    let exempt = commit.is_merge() || case.facts.subject.autosquash;
     if exempt || signed(&commit.author) || signed(&commit.committer) {
         return;
     }

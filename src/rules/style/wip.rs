@@ -1,13 +1,13 @@
 //! `style/wip`.
 
-use super::{AUTOSQUASH, lines};
+use super::lines;
 use crate::model::Severity;
 use crate::rules::{Case, Report, Rule};
 
 pub static RULE: Rule = Rule {
     id: "style/wip",
     severity: None,
-    summary: "A commit is work in progress, or waits to be squashed",
+    summary: "A commit is work in progress, or waits to be squashed.",
     doc: "\
 Such commits are useful on the way, and should be gone before others build on them.
 
@@ -26,7 +26,7 @@ fn check(case: &Case<'_>, report: &mut Report) {
     let (subject, _) = lines(case);
     let (message, help) = match subject.text {
         _ if case.commit.id.is_pending() || case.commit.is_merge() => return,
-        text if AUTOSQUASH.iter().any(|start| text.starts_with(start)) => {
+        _ if case.facts.subject.autosquash => {
             ("the commit waits to be squashed into another", "run `git rebase -i --autosquash`")
         }
         text if is_unfinished(&text.to_lowercase()) => {

@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 use std::hash::BuildHasher;
 
+use crate::changelog::among;
 use crate::model::path::{extension, file_name};
 use crate::model::wording::counted;
-use crate::model::{Change, Commit, Id, Severity};
+use crate::model::{Change, Commit, Id, Severity, holds_version};
 use crate::parse::path::is_source_extension;
 use crate::rules::diff::{accounted, gather, is_lock_file};
 use crate::rules::{Case, Report, Rule};
@@ -47,14 +48,8 @@ pub fn routine_of(commit: &Commit) -> Option<String> {
     }
     let subject = commit.subject();
     // What a release or a dependency update touches varies with its content.
-    let is_version = |word: &str| {
-        word.split_once('.').is_some_and(|(a, b)| {
-            a.ends_with(|c: char| c.is_ascii_digit())
-                && b.starts_with(|c: char| c.is_ascii_digit())
-                && !word.contains(':')
-        })
-    };
-    if subject.split(' ').any(is_version) || subject.contains("deps") || !subject.contains(' ') {
+    let of_release = |word: &str| holds_version(word) || among("bump bumped release version", word);
+    if subject.split(' ').any(of_release) || subject.contains("deps") || !subject.contains(' ') {
         return None;
     }
     let unscoped = subject

@@ -6,10 +6,9 @@ use std::path::Path;
 use serde_json::Value;
 
 use crate::repo::Repo;
+use crate::rules::BEADS_EXPORTS;
 use crate::tracker::markup::Document;
 use crate::tracker::{Comment, Error, Issue, Lookup, Reopened, Result, Tracker};
-
-const NAMES: [&str; 2] = ["issues.jsonl", "beads.jsonl"];
 
 pub struct Export {
     issues: HashMap<String, (Issue, Vec<Comment>)>,
@@ -18,7 +17,7 @@ pub struct Export {
 impl Export {
     /// Reads the export in `folder`, or with no folder the one at HEAD.
     pub fn read(repo: &Repo, folder: Option<&Path>) -> Option<Self> {
-        let bytes = NAMES.iter().find_map(|name| match folder {
+        let bytes = BEADS_EXPORTS.iter().find_map(|name| match folder {
             Some(folder) => {
                 Some(folder.join(name)).filter(|file| file.is_file()).and_then(|file| std::fs::read(file).ok())
             }

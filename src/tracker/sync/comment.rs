@@ -57,15 +57,8 @@ fn facts(audit: &Audit) -> Vec<Vec<Inline>> {
     let plans = audit.facts.plans.iter().filter_map(|plan| {
         let has = |verdict| claims(Family::Plan, plan.at.line).any(|claim| claim.verdict == verdict);
         let standing = if has(Verdict::Confirmed) { "confirmed" } else { "as stated, not verifiable" };
-        let tally = [
-            (plan.tally.import, "import"),
-            (plan.tally.add, "add"),
-            (plan.tally.change, "change"),
-            (plan.tally.destroy, "destroy"),
-        ];
-        let counts: Vec<String> =
-            tally.iter().filter_map(|(count, verb)| Some(format!("{} to {verb}", (*count)?))).collect();
-        let line = format!("Terraform {} ({standing}): {}", plan.stage, counts.join(", "));
+        let counts = plan.tally.to_string();
+        let line = format!("Terraform {} ({standing}): {counts}", plan.stage);
         (!has(Verdict::Contradicted) && !counts.is_empty()).then(|| vec![Inline::text(line)])
     });
     let errors = audit.findings.iter().filter(|finding| finding.severity == Severity::Error);

@@ -112,3 +112,51 @@ fn the_output_is_the_same_for_any_number_of_jobs() {
         assert!(one.code == many.code && one.code < 2 && one.stdout == many.stdout, "{args:?}: {}", one.stderr);
     }
 }
+
+/// A packed history of `count` commits, each on one or two of the eight before it. The last is `main`.
+fn tangled(count: usize, message: impl Fn(usize) -> String) -> Repo {
+    let repo = Repo::new();
+    let commit = |n: usize| {
+        let (message, back) = (message(n), |seed: usize| n - 1 - n * seed % 97 % (n - 1).min(8));
+        let parents = match n {
+            1 => String::new(),
+            _ if n.is_multiple_of(3) => format!("from :{}\nmerge :{}\n", back(31), n - 1),
+            _ => format!("from :{}\n", back(17)),
+        };
+        let committer = format!("Test Author <author@example.com> {} +0000", 1_700_000_000 + 60 * n);
+        format!(
+            "commit refs/heads/main\nmark :{n}\ncommitter {committer}\ndata {}\n{message}\n{parents}",
+            message.len()
+        )
+    };
+    import(&repo, (1..=count).map(commit).collect::<String>().as_bytes());
+    repo.git(&["repack", "-adq"]);
+    repo
+}
+
+#[test]
+fn a_range_too_large_to_keep_in_memory_is_that_of_git() {
+    let repo = tangled(300, |n| format!("Step {n}\n\n{}\n", "x".repeat(100_000)));
+    repo.commit("One that is not packed");
+    for range in ["HEAD~3..", "HEAD~60..", "HEAD~60..HEAD~2"] {
+        let facts = repo.audit(&["facts", range]).stdout;
+        let ids: Vec<&str> = facts.lines().map(|line| &line["{\"id\":\"".len()..][..40]).collect();
+        assert_eq!(ids.join("\n"), repo.git(&["log", "--format=%H", range]), "{range}");
+        assert!(range == "HEAD~3.." || ids.len() > 90, "the range must pass 8 MiB, and has {} commits", ids.len());
+    }
+}
+
+#[test]
+fn a_quoted_subject_is_found_on_any_branch_by_any_number_of_jobs() {
+    let repo = tangled(600, |n| format!("Tune the step {n}\n"));
+    let log = repo.git(&["log", "--format=%H %s"]);
+    let cited: Vec<(&str, &str)> = log.lines().step_by(7).filter_map(|line| line.split_once(' ')).collect();
+    let cite = |at: usize| format!("Follows commit {:08x} (\"{}\").\n\n", 0xabc0_1000 + at, cited[at].1);
+    repo.commit(format!("Follow up\n\n{}", (0..cited.len()).map(cite).collect::<String>()));
+    for jobs in ["1", "4"] {
+        let report = repo.audit(&["--jobs", jobs, "--format", "json", "-n", "1"]).json();
+        let findings = report["commits"][0]["findings"].as_array().unwrap();
+        let corrections: Vec<&str> = findings.iter().filter_map(|finding| finding["correction"].as_str()).collect();
+        assert_eq!(corrections, cited.iter().map(|(id, _)| &id[..8]).collect::<Vec<_>>());
+    }
+}
