@@ -15,7 +15,7 @@ use super::{Repo, oid};
 use crate::model::{Bytes, Cache, Id, limits};
 
 /// Bytes of trees and of other objects that one thread keeps. They are kept apart, so that one large file does not push the trees out.
-const TREES: usize = 24 << 20;
+const TREES: usize = 16 << 20;
 const OTHERS: usize = 8 << 20;
 /// A file larger than this is not worth keeping as a mere link of a chain.
 const LARGE: usize = 128 << 10;
