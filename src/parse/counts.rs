@@ -120,7 +120,7 @@ fn count(message: &Message<'_>, sentence: &Sentence, at: usize) -> Option<Count>
         (word, _) if word.starts_with("deletion") => Unit::Deletions,
         _ => Unit::Folders,
     };
-    let opening = message.opening(sentence);
+    let opening = sentence.opening;
     // The sentence opens with a verb of editing, and nothing comes between that and the number but its object.
     let edits = tokens.get(opening..at).is_some_and(|lead| {
         lead.iter().take(2).any(|token| direction(token.word).is_some())

@@ -9,7 +9,7 @@ use nom::combinator::opt;
 use super::layout::{Kind, Message};
 use super::path;
 use super::token::Token;
-use super::words::{Parsed, Words, is, word};
+use super::words::{Parsed, Words, is, meaning, word};
 use crate::model::{At, FileAction, FileClaim, Form};
 
 /// A path as it stands in a message.
@@ -21,7 +21,7 @@ struct Named<'a> {
 
 /// What a verb, or a word of a heading, says happens to a file.
 fn action(word: &str) -> Option<FileAction> {
-    Some(match word {
+    meaning!(word,
         "add" | "adds" | "added" | "adding" | "create" | "creates" | "created" | "introduce" | "introduces"
         | "introduced" | "new" | "restore" | "restores" | "restored" => FileAction::Added,
         "remove" | "removes" | "removed" | "removing" | "delete" | "deletes" | "deleted" | "deleting" | "drop"
@@ -32,8 +32,7 @@ fn action(word: &str) -> Option<FileAction> {
         | "rewritten" | "refactor" | "refactors" | "refactored" | "regenerate" | "regenerated" | "reformat"
         | "reformatted" => FileAction::Changed,
         "unchanged" | "untouched" | "unmodified" => FileAction::Untouched,
-        _ => return None,
-    })
+    )
 }
 
 /// A word with a slash, or the name of a file. Braces may hold spaces, and so span several tokens.

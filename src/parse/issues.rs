@@ -36,7 +36,7 @@ impl Scanner<'_> {
         let known = self.prefixes.iter().any(|prefix| prefix.eq_ignore_ascii_case(id.prefix));
         let ends = rest.0.first().is_none_or(|next| next.is_mark() || is!(next.word, "and" | "&"));
         let enclosed = is!(word_before(tokens, at, 1), "(" | "[") && is!(rest.next_word(), ")" | "]" | ",");
-        let leads_subject = sentence.kind == Kind::Subject && (at == 0 || at == self.message.opening(sentence));
+        let leads_subject = sentence.kind == Kind::Subject && (at == 0 || at == sentence.opening);
         match id.shape {
             Shape::Sure => true,
             Shape::Number => {

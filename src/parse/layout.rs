@@ -29,6 +29,8 @@ pub enum Kind {
 pub struct Sentence {
     pub kind: Kind,
     pub tokens: Range<usize>,
+    /// Where its statement begins among its tokens.
+    pub opening: usize,
     /// Whether it is the first of its block.
     pub opens: bool,
     /// Whether its item has an empty check box.
@@ -93,6 +95,9 @@ impl<'a> Message<'a> {
     }
 }
 
+/// White space that is no indent.
+const BLANK: char = '\x0c';
+
 /// Blanks the colour codes of pasted output, leaving every other byte where it is.
 pub fn without_colours(text: &str) -> Cow<'_, str> {
     if memchr(0x1b, text.as_bytes()).is_none() {
@@ -100,11 +105,17 @@ pub fn without_colours(text: &str) -> Cow<'_, str> {
     }
     let mut pieces = text.split("\x1b[");
     let mut plain = pieces.next().unwrap_or_default().to_owned();
+    let is_margin = |text: &str, so_far: bool| match text.rsplit_once('\n') {
+        Some((_, last)) => last.trim().is_empty(),
+        None => so_far && text.trim().is_empty(),
+    };
+    let mut in_margin = is_margin(&plain, true);
     for piece in pieces {
-        let code =
+        let rest =
             piece.trim_start_matches(|c: char| c.is_ascii_digit() || c == ';').strip_prefix('m').unwrap_or(piece);
-        plain.extend(std::iter::repeat_n(' ', 2 + piece.len() - code.len()));
-        plain.push_str(code);
+        plain.extend(std::iter::repeat_n(if in_margin { BLANK } else { ' ' }, 2 + piece.len() - rest.len()));
+        plain.push_str(rest);
+        in_margin = is_margin(rest, in_margin);
     }
     plain.into()
 }

@@ -26,7 +26,10 @@ pub fn promises(message: &Message<'_>) -> Vec<Promise> {
         return promises;
     }
     for (sentence, tokens) in message.prose() {
-        for at in (0..tokens.len()).filter(|&at| tokens[at].word.starts_with(['d', 'c', 't', 'n'])) {
+        let is_cue =
+            |token: &Token<'_>| is!(token.word, "only" | "code") || token.joined && token.word.ends_with("-only");
+        let places = if tokens.iter().any(is_cue) { tokens.len() } else { 0 };
+        for at in 0..places {
             let joined = token(|token| promise_kind(token.word.strip_suffix("-only")?));
             let spaced = (token(|token| promise_kind(token.word)), opt(word!("change" | "changes")), word!("only"))
                 .map(|(kind, ..)| kind);
@@ -101,7 +104,7 @@ fn is_generated(word: &str) -> bool {
 pub fn generated(message: &Message<'_>) -> Vec<GeneratedNote> {
     let mut notes = Vec::new();
     for (sentence, tokens) in message.prose() {
-        let opening = message.opening(sentence);
+        let opening = sentence.opening;
         let verbs = (opening..tokens.len().min(opening + 12))
             .filter(|&at| at == opening || is!(tokens[at - 1].word, "," | "and" | "+"));
         let note = verbs.filter_map(|at| {

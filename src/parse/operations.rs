@@ -105,7 +105,7 @@ fn operation(message: &Message<'_>, sentence: &Sentence, tokens: &[Token<'_>], a
                 .take_while(|token| !token.is_mark())
                 .find_map(|token| digits(token.word));
             (count.is_some_and(|count| count > 0)
-                || at == message.opening(sentence) && sentence.kind != Kind::Code && next(1) != ":")
+                || at == sentence.opening && sentence.kind != Kind::Code && next(1) != ":")
                 .then_some(OperationKind::Destroy)?
         }
         "out-of-band" if acted() || back(1) == "(" => OperationKind::OutOfBand,

@@ -128,7 +128,7 @@ impl<'a> Lexer<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn push(&mut self, start: usize, end: usize, classes: u8) {
         self.tokens.push(Token {
             text: &self.text[start..end],

@@ -36,7 +36,7 @@ fn claim(message: &Message<'_>, sentence: &Sentence, at: usize) -> Option<Value>
     let from = link.checked_sub(1).and_then(|at| value(&tokens[at]));
     let end = link - usize::from(from.is_some());
     let end = end - usize::from(word_before(tokens, end, 1) == "from");
-    let opening = message.opening(sentence).min(end);
+    let opening = sentence.opening.min(end);
     let verb = (end.saturating_sub(8)..end).rfind(|&at| is_verb(tokens[at].word));
     let in_subject = sentence.kind == Kind::Subject;
     let dotted = to.contains('.');
@@ -83,7 +83,7 @@ fn claim(message: &Message<'_>, sentence: &Sentence, at: usize) -> Option<Value>
 
 /// `( "change" | "set" | "switch" ), name, "from", word, "to", word`, as a whole statement.
 fn worded(message: &Message<'_>, sentence: &Sentence) -> Option<Value> {
-    let opening = message.opening(sentence);
+    let opening = sentence.opening;
     let [verb, name, link, from, arrow, to, rest @ ..] = message.words(sentence).get(opening..)? else { return None };
     let is_word = |token: &Token<'_>| token.word.bytes().all(|b| b.is_ascii_alphabetic());
     let fits = link.word == "from"
@@ -102,11 +102,10 @@ fn worded(message: &Message<'_>, sentence: &Sentence) -> Option<Value> {
 }
 
 pub fn parse(message: &Message<'_>) -> Vec<Value> {
-    let claims = message.prose().flat_map(|(sentence, tokens)| {
-        (1..tokens.len())
-            .filter(|&at| tokens[at].digit)
-            .filter_map(|at| claim(message, sentence, at))
-            .chain(worded(message, sentence))
-    });
-    claims.collect()
+    let mut claims = Vec::new();
+    for (sentence, tokens) in message.prose() {
+        claims.extend((1..tokens.len()).filter(|&at| tokens[at].digit).filter_map(|at| claim(message, sentence, at)));
+        claims.extend(worded(message, sentence));
+    }
+    claims
 }

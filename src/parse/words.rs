@@ -69,10 +69,8 @@ impl Offset for Words<'_> {
 
 /// One of 128 bits, chosen by a word's length and its ends.
 pub const fn bit(word: &str) -> u128 {
-    match word.as_bytes() {
-        [first, .., last] | [first @ last] => 1 << ((word.len() * 11 + *first as usize * 5 + *last as usize) % 128),
-        [] => 1,
-    }
+    let (Some(first), Some(last)) = (word.as_bytes().first(), word.as_bytes().last()) else { return 1 };
+    1 << ((word.len() * 11 + *first as usize * 5 + *last as usize) % 128)
 }
 
 /// Whether a word is one of these. Nearly all are not, and [`bit`] shows that with one branch that is easy to predict.
@@ -83,6 +81,18 @@ macro_rules! is {
         bit(word) & const { $(bit($choice))|+ } != 0 && matches!(word, $($choice)|+)
     }};
 }
+/// What a word stands for, if it is one of these. It rejects the others as quickly as [`is`] does.
+macro_rules! meaning {
+    ($word:expr, $($($choice:literal)|+ => $value:expr),+ $(,)?) => {{
+        use $crate::parse::words::bit;
+        match $word {
+            word if bit(word) & const { $($(bit($choice))|+)|+ } == 0 => None,
+            $($($choice)|+ => Some($value),)+
+            _ => None,
+        }
+    }};
+}
+
 /// A parser for one of these words.
 macro_rules! word {
     ($($choice:literal)|+) => { $crate::parse::words::token_if(|token| matches!(token.word, $($choice)|+)) };
@@ -91,7 +101,7 @@ macro_rules! word {
 macro_rules! has {
     ($tokens:expr, $($choice:literal)|+) => { $tokens.iter().any(|token| $crate::parse::words::is!(token.word, $($choice)|+)) };
 }
-pub(super) use {has, is, word};
+pub(super) use {has, is, meaning, word};
 
 /// One token, as whatever `read` makes of it.
 pub fn token<'a, T>(read: impl Fn(&'a Token<'a>) -> Option<T>) -> impl Fn(Words<'a>) -> Parsed<'a, T> {
@@ -122,23 +132,13 @@ pub fn digits(word: &str) -> Option<u64> {
 
 /// `7`, `1,166` or `seven`.
 pub fn number(token: &Token<'_>) -> Option<u64> {
-    Some(match token.word {
-        word if token.digit => return digits(word),
-        "zero" => 0,
-        "one" => 1,
-        "two" => 2,
-        "three" => 3,
-        "four" => 4,
-        "five" => 5,
-        "six" => 6,
-        "seven" => 7,
-        "eight" => 8,
-        "nine" => 9,
-        "ten" => 10,
-        "eleven" => 11,
-        "twelve" => 12,
-        _ => return None,
-    })
+    if token.digit {
+        return digits(token.word);
+    }
+    meaning!(token.word,
+        "zero" => 0, "one" => 1, "two" => 2, "three" => 3, "four" => 4, "five" => 5, "six" => 6, "seven" => 7,
+        "eight" => 8, "nine" => 9, "ten" => 10, "eleven" => 11, "twelve" => 12,
+    )
 }
 
 /// A remark in parentheses, which may hold more of them; gives what is inside.

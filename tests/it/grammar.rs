@@ -116,3 +116,9 @@ fn pasted_colours_do_not_hide_a_plan() {
     assert_eq!(brief(&facts, "plan"), ["plan add=2 change=0 destroy=1"]);
     assert_eq!((&facts["id"], &facts["plans"][0]["line"]), (&Value::Null, &3.into()));
 }
+
+#[test]
+fn colour_codes_at_the_start_of_a_line_are_no_indent() {
+    let facts = facts(b"Adopt the queues\n\n\x1b[1m\x1b[32mImported 3 resources\x1b[0m into Terraform state.\n");
+    assert_eq!(facts["import_notes"][0]["total"], 3);
+}

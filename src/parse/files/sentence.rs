@@ -115,7 +115,7 @@ fn stands(action: FileAction, rest: Words<'_>) -> bool {
 
 /// Whether the verb at `at` opens the sentence, or continues a sentence that another such verb opens.
 fn leads(message: &Message<'_>, sentence: &Sentence, at: usize) -> bool {
-    let (tokens, opening) = (message.words(sentence), message.opening(sentence));
+    let (tokens, opening) = (message.words(sentence), sentence.opening);
     let form = |word: &str| (word.ends_with('s'), word.ends_with("ed"));
     let parallel = tokens.get(opening).is_some_and(|first| {
         (action(first.word).is_some() || is!(first.word, "fix" | "fixed" | "fixes" | "bump"))
@@ -187,7 +187,7 @@ fn active<'a>(
         && !message.lead(sentence).is_empty()
         && !has!(message.lead(sentence), "change" | "changes" | "commit" | "changed" | "summary" | "pr");
     let opens = if action == FileAction::Untouched && !leaves {
-        at <= message.opening(sentence) + 2
+        at <= sentence.opening + 2
     } else {
         leads(message, sentence, at)
     };
@@ -221,11 +221,8 @@ fn fixed_in<'a>(
     let (rest, Objects { paths, direct }) = objects(message, input, false).ok()?;
     let textual =
         has!(after.0[..after.0.len() - input.0.len()], "typo" | "typos" | "spelling" | "whitespace" | "indentation");
-    let firm = textual
-        && direct
-        && at == message.opening(sentence)
-        && ends_object(rest.0.first())
-        && message.asserts(sentence, at);
+    let firm =
+        textual && direct && at == sentence.opening && ends_object(rest.0.first()) && message.asserts(sentence, at);
     for (named, _) in paths {
         push(claims, named, FileAction::Changed, None, if firm { Form::Sentence } else { Form::Loose }, None);
     }
@@ -282,7 +279,7 @@ fn passive<'a>(
         action => action,
     };
     // "a.tf was removed" may be history, and "a.tf removed the flag" is no passive.
-    let opens = tokens[message.opening(sentence).min(at)..at].iter().all(is_determiner);
+    let opens = tokens[sentence.opening.min(at)..at].iter().all(is_determiner);
     let firm = direct
         && opens
         && !has!(links, "was" | "were" | ")")

@@ -56,7 +56,7 @@ fn number(input: &str) -> IResult<&str, u64, ()> {
 
 /// `numbered = ( [ repository ], "#" | "GH-" ), number`
 fn numbered(input: &str) -> IResult<&str, (&str, u64), ()> {
-    let repository = take_while(|c: char| c.is_ascii_alphanumeric() || "-_./".contains(c));
+    let repository = take_while(|c: char| c.is_ascii_alphanumeric() || matches!(c, '-' | '_' | '.' | '/'));
     let marked = alt((tag_no_case("gh-").map(|_| "gh"), (repository, char('#')).map(|(name, _)| name)));
     (marked, number, eof).map(|(name, number, _)| (name, number)).parse(input)
 }
@@ -348,7 +348,7 @@ pub fn parse<'a>(input: Words<'a>) -> Option<(Words<'a>, Candidate<'a>)> {
             (_, Some((Shape::Key, ..))) => id.kind = IssueKind::Jira,
             _ => return None,
         }
-    } else if let Ok((_, (name, number))) = numbered(text) {
+    } else if let Some(Ok((_, (name, number)))) = text.ends_with(|c: char| c.is_ascii_digit()).then(|| numbered(text)) {
         id.number = Some(number);
         match name.to_ascii_lowercase().as_str() {
             "" if spaced.is_none() && skipped == 0 => id.shape = Shape::Number,

@@ -3,7 +3,8 @@
 use memchr::{memchr, memchr_iter, memmem};
 
 use super::marks::{bullet, heading, is_diffstat_total};
-use super::{Kind, Sentence};
+use super::{BLANK, Kind, Sentence};
+use crate::parse::mood::opening;
 use crate::parse::token::{Lexer, Token};
 use crate::parse::words::is;
 
@@ -56,7 +57,14 @@ impl<'a> Builder<'a> {
     fn line(&mut self, number: u32, start: usize, line: &'a str) {
         let body = line.trim_start();
         let margin = &line[..line.len() - body.len()];
-        let indent = margin.len() + 3 * margin.bytes().filter(|&b| b == b'\t').count();
+        let indent = margin
+            .chars()
+            .map(|c| match c {
+                '\t' => 4,
+                BLANK => 0,
+                c => c.len_utf8(),
+            })
+            .sum();
         let (kind, content) = self.classify(indent, body);
         self.previous = line;
         let Some(kind) = kind else { return };
@@ -237,7 +245,8 @@ impl<'a> Builder<'a> {
         self.section = if kind == Kind::Heading { Some(self.sentences.len()) } else { section };
         let start = self.lexer.tokens.len();
         let pasted = kind == Kind::Code || kind == Kind::Paragraph && indent > 0 && self.lists.is_empty();
-        let sentence = Sentence { kind, tokens: start..start, opens: true, unticked: false, pasted, lead, section };
+        let sentence =
+            Sentence { kind, tokens: start..start, opening: 0, opens: true, unticked: false, pasted, lead, section };
         self.open = Some(Block { kind, indent, bare: false, sentence });
         self.lexer.begin_block();
     }
@@ -277,7 +286,9 @@ impl<'a> Builder<'a> {
 
     fn end_sentence(&mut self, end: usize) {
         if let Some(Block { sentence, .. }) = self.open.as_mut().filter(|block| block.sentence.tokens.start < end) {
-            self.sentences.push(Sentence { tokens: sentence.tokens.start..end, ..sentence.clone() });
+            let tokens = sentence.tokens.start..end;
+            let opening = opening(sentence.kind, &self.lexer.tokens[tokens.clone()]);
+            self.sentences.push(Sentence { tokens, opening, ..sentence.clone() });
             (sentence.tokens, sentence.opens) = (end..end, false);
         }
     }
