@@ -16,7 +16,8 @@ jobs:
         with:
           persist-credentials: false
       - uses: mamba-org/setup-micromamba@v2
-      - run: rustup update stable
+      # The oldest Rust that is supported. A newer one would bring lints that no change has caused.
+      - run: rustup toolchain install 1.95 --component clippy,rustfmt && rustup default 1.95
       - run: .ci/run
 
   build:
