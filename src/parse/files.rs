@@ -1,5 +1,6 @@
 //! Paths said to be added, removed, renamed, changed or left alone, in lists and in sentences.
 
+mod hedge;
 mod list;
 mod sentence;
 

@@ -10,6 +10,8 @@ pub static MALFORMED: Rule = Rule {
     severity: Some(Severity::Warning),
     summary: "A closing or updating trailer whose id is no id.",
     doc: "\
+Such a trailer reaches no issue.
+
     Closes: app-[task]              <- a template left unfilled
     Closes: ap-4kq                  <- `issues.prefixes` has `app`
 

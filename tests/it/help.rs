@@ -100,3 +100,10 @@ fn the_shells_complete_commands_and_values() {
         }
     }
 }
+
+#[test]
+fn every_example_of_a_rule_is_a_code_block() {
+    let page = Repo::new().audit(&["explain", "--markdown"]).stdout;
+    let loose: Vec<&str> = page.lines().filter(|line| line.contains("  <- ") && !line.starts_with("    ")).collect();
+    assert_eq!(loose, [""; 0]);
+}

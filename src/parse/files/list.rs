@@ -4,6 +4,7 @@ use nom::Parser;
 use nom::branch::alt;
 use nom::combinator::opt;
 
+use super::hedge::{form_under, is_for_reference, takes_back};
 use super::{Named, action, ends_object, named, push, target};
 use crate::model::path::folder_of;
 use crate::model::{FileAction, FileClaim, Form};
@@ -11,7 +12,7 @@ use crate::parse::layout::{Kind, Message, Sentence};
 use crate::parse::mood::{excludes, negates, supposes};
 use crate::parse::path;
 use crate::parse::token::Token;
-use crate::parse::words::{Words, aside, has, is, number, separator, token, word, word_before};
+use crate::parse::words::{Words, aside, has, is, number, separator, token, word};
 
 /// What the words above a list say about its entries.
 #[derive(Clone, Copy)]
@@ -20,14 +21,17 @@ struct Heading {
     action: Option<FileAction>,
     /// Whether it speaks of files, unlike "Added:" or "Changes:".
     of_files: bool,
+    /// The most that its remarks let an entry claim.
+    most: Form,
 }
 
 /// `heading = { "files" | action | filler | number | aside }, [ ":" ]`, with no other word.
 fn heading(tokens: &[Token<'_>]) -> Option<Heading> {
     let (mut rest, mut actions, mut of_files, mut negated) = (Words(tokens), Vec::new(), false, false);
+    let mut most = Form::Listed;
     while let Some(token) = rest.0.first() {
-        if let Ok((more, _)) = aside(rest) {
-            rest = more;
+        if let Ok((more, remark)) = aside(rest) {
+            (rest, most) = (more, most.min(form_under(remark)));
             continue;
         }
         match token.word {
@@ -64,7 +68,9 @@ fn heading(tokens: &[Token<'_>]) -> Option<Heading> {
         [only] => Some(only),
         _ => Some(FileAction::Changed),
     };
-    (of_files || action.is_some()).then_some(Heading { action, of_files })
+    // Whatever the reason for leaving files alone, they are said not to change.
+    let most = if action == Some(FileAction::Untouched) { Form::Listed } else { most };
+    (of_files || action.is_some()).then_some(Heading { action, of_files, most })
 }
 
 pub fn is_under_file_heading(message: &Message<'_>, sentence: &Sentence) -> bool {
@@ -120,6 +126,8 @@ struct Member<'a> {
     to: Option<Named<'a>>,
     /// What the remark after it says.
     marked: Option<FileAction>,
+    /// Whether that remark takes the claim back.
+    hedged: bool,
     /// Whether it is a plain name, which only its place in the list makes a path.
     plain: bool,
 }
@@ -145,7 +153,13 @@ fn members<'a>(message: &Message<'a>, input: Words<'a>, plain_names: bool) -> (W
         if plain && (!ends_object(after.0.first()) || found.is_empty() && !after.0.is_empty()) {
             break;
         }
-        found.push(Member { named, to, marked: remark.and_then(marker), plain });
+        found.push(Member {
+            named,
+            to,
+            marked: remark.and_then(marker),
+            hedged: remark.is_some_and(takes_back),
+            plain,
+        });
         rest = after;
         match separator(rest) {
             Ok((more, _)) => next = more,
@@ -184,7 +198,7 @@ pub fn parse<'a>(message: &'a Message<'a>, sentence: &Sentence, claims: &mut Vec
         let colon = (2..tokens.len()).find(|&at| {
             tokens[at].word == ":" && tokens[at - 1].word == "files" && number(&tokens[at - 2]).is_some()
         })?;
-        Some((Heading { action: None, of_files: true }, colon + 1)).filter(|_| {
+        Some((Heading { action: None, of_files: true, most: Form::Listed }, colon + 1)).filter(|_| {
             has!(tokens[..colon], "on" | "across" | "in") && sentence.kind == Kind::Item && !negates(&tokens[..colon])
         })
     };
@@ -203,16 +217,8 @@ pub fn parse<'a>(message: &'a Message<'a>, sentence: &Sentence, claims: &mut Vec
     let separated = bare || description[0].is_mark();
     let excluded = heading.is_none() && message.labels(sentence).any(excludes);
     let untouched = heading.is_some_and(|heading| heading.action == Some(FileAction::Untouched));
-    let hedged = supposes(&description[..description.len().min(6)])
-        || has!(
-            description,
-            "gitignored" | "ignored" | "untracked" | "already" | "separate" | "repo" | "reverted" | "unaffected"
-        )
-        || tokens.iter().take(12).enumerate().any(|(at, token)| {
-            is!(token.word, "read-only" | "as-is" | "reference" | "context" | "reviewed" | "inspected")
-                && (at + 1 == tokens.len() || tokens[at + 1].is_mark() || tokens[at + 1].word == "only")
-                || matches!((word_before(tokens, at, 1), token.word), ("read", "only") | ("as", "is"))
-        });
+    let upstream = message.labels(sentence).any(|label| label.len() <= 4 && has!(label, "upstream"));
+    let hedged = takes_back(description) || is_for_reference(tokens) || upstream;
     let unsure = tokens[0].quoted
         || !separated
         || hedged
@@ -220,8 +226,8 @@ pub fn parse<'a>(message: &'a Message<'a>, sentence: &Sentence, claims: &mut Vec
         || supposes(&tokens[..start]);
     let form = match heading {
         _ if unsure => Form::Loose,
-        Some(Heading { action: Some(_), of_files: true }) => Form::Listed,
-        Some(Heading { action: Some(FileAction::Changed), of_files: false }) if !bare => Form::Sentence,
+        Some(Heading { action: Some(_), of_files: true, .. }) => Form::Listed,
+        Some(Heading { action: Some(FileAction::Changed), of_files: false, .. }) if !bare => Form::Sentence,
         Some(Heading { action: Some(_), .. }) if bare => Form::Listed,
         Some(Heading { action: None, .. }) => Form::Sentence,
         Some(_) if description[0].word != ":" => Form::Sentence,
@@ -233,13 +239,14 @@ pub fn parse<'a>(message: &'a Message<'a>, sentence: &Sentence, claims: &mut Vec
         }
         _ => Form::Loose,
     };
+    let form = heading.map_or(form, |heading| form.min(heading.most));
     // Under "Added:", "a.rs: a helper" adds to the file.
     let stated = heading
         .filter(|heading| heading.of_files || bare || description[0].word != ":")
         .and_then(|heading| heading.action);
     let stated = printed.map(|(_, action)| action).or(marker(description)).or(stated);
     let (mut beside, first) = (None, claims.len());
-    for Member { named, to, marked, plain } in members {
+    for Member { named, to, marked, hedged, plain } in members {
         // `a.rs:10-20 (deleted)` speaks of those lines.
         let lines = message.text[named.at.range()].contains(':');
         let marked = marked.filter(|_| !lines);
@@ -252,7 +259,7 @@ pub fn parse<'a>(message: &'a Message<'a>, sentence: &Sentence, claims: &mut Vec
         } else {
             form
         };
-        push(claims, named, action, to, form, beside);
+        push(claims, named, action, to, if hedged && marked.is_none() { Form::Loose } else { form }, beside);
         beside = beside.or(Some(folder_of(named.path)).filter(|folder| !folder.is_empty()));
     }
     claims[first..].iter_mut().for_each(|claim| claim.among_files = heading.is_some_and(|heading| heading.of_files));

@@ -13,6 +13,8 @@ pub static RULE: Rule = Rule {
     severity: Some(Severity::Warning),
     summary: "A revert that undoes nothing of the commit that it names.",
     doc: "\
+Readers and release tools take the named change to be gone.
+
     This reverts commit 1a2b3c4d….      <- 1a2b3c4d changed src/a.rs; this commit changes only docs/b.md
 
 A revert is confirmed when its diff is the inverse of that commit's, or takes back lines of it. It is contradicted

@@ -15,13 +15,16 @@ pub static LISTED: Rule = Rule {
     severity: Some(Severity::Error),
     summary: "An explicit list of files that the diff plainly contradicts.",
     doc: "\
+A reviewer takes such a list for the commit, but it is often written before the files are staged.
+
     Files removed:
     - src/old.rs                    <- the commit does not touch it
 
 The list needs a heading that says it describes the commit: \"Files changed\", \"New files\", \"## Deleted\",
 \"Files not touched\". An entry may be a full path, a bare name, a folder, a glob or `a/{b,c}.rs`. An entry whose
 file is touched, though not as the heading says, or that is not in the repository at all, can be a warning instead.
-Merges, reverts and squash bodies are never contradicted, nor is what a release commit says of code.
+Merges, reverts and squash bodies are never contradicted, nor is what a release commit says of code, nor a heading or
+entry that qualifies itself: \"(not committed)\", \"no edits required\".
 
 Remedy: stage the file, or correct the list.",
     check: Some(|case, report| check(case, report, true)),
@@ -32,6 +35,8 @@ pub static STATED: Rule = Rule {
     severity: Some(Severity::Warning),
     summary: "A sentence or list entry about a file that the diff contradicts.",
     doc: "\
+A file that is spoken of and not in the diff was most often never staged.
+
     Update README.md with the new flag          <- README.md is not in the commit
     - src/api.rs: add the retry loop            <- neither is this
     Does not touch schema.sql                   <- this is

@@ -10,6 +10,8 @@ pub static RULE: Rule = Rule {
     severity: Some(Severity::Warning),
     summary: "A number of imports that differs from the list.",
     doc: "\
+An import leaves no trace in the diff, so the list is the only record of it.
+
     Imported 3 resources:
     - aws_s3_bucket.logs
     - aws_s3_bucket.assets          <- the list has 2

@@ -67,7 +67,20 @@ fn has_word(text: &Mentions, words: &str) -> bool {
 
 fn removes(text: &Mentions) -> bool {
     has_form(text, REMOVAL)
-        || ["no longer", "in favor", "in favour", "stop tracking"].iter().any(|words| text.spells(words))
+        || [
+            "no longer",
+            "in favor",
+            "in favour",
+            "stop tracking",
+            "no callers",
+            "they go",
+            "go away",
+            "goes away",
+            "are gone",
+            "is gone",
+        ]
+        .iter()
+        .any(|words| text.spells(words))
 }
 
 impl Announcement {

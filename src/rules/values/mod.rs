@@ -21,6 +21,8 @@ pub static RULE: Rule = Rule {
     severity: Some(Severity::Warning),
     summary: "\"Bump x to B\" where the diff sets another value.",
     doc: "\
+People look a version or a limit up in the log, and trust it.
+
     Upgrade the proxy to 1.252.2                <- the diff goes from 1.124.2 to 1.125.2
     Raise the quota from 12Gi to 16Gi           <- the diff sets 14Gi
 
