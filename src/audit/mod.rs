@@ -13,7 +13,7 @@ use anyhow::Result;
 
 use crate::config::Config;
 use crate::model::{Audit, Commit, Evidence, Finding, Id, Severity, Summary};
-use crate::repo::{Reader, Repo, Snapshot, Walk};
+use crate::repo::{Reader, Remote, Repo, Snapshot, Walk};
 use crate::rules::{self, Case, Memo, Report, Rule};
 use crate::terraform::SavedPlan;
 
@@ -27,6 +27,8 @@ pub struct Auditor<'r> {
     baseline: waivers::Baseline,
     /// The real plan, to check plan counts and imports against.
     pub plan: Option<SavedPlan>,
+    /// Where the repository is published, if that is not its remote.
+    pub home: Option<Remote>,
     /// What the issue trackers say, by commit.
     pub outside: rustc_hash::FxHashMap<Id, Report>,
 }
@@ -45,6 +47,7 @@ impl<'r> Auditor<'r> {
             config,
             rules,
             plan: None,
+            home: None,
             outside: Default::default(),
         })
     }
@@ -61,7 +64,8 @@ impl<'r> Auditor<'r> {
     /// Audits the commits of a walk in parallel. `sink` gets the audits in the walk's order,
     /// each linked to the later commits that mend, revert or repeat it, and ends the run by returning false.
     pub fn run(&self, walk: &mut Walk<'_>, mut sink: impl FnMut(Audit) -> Result<bool>) -> Result<Summary> {
-        let (mut summary, mut links) = (Summary::default(), links::Links::new(self.repo.remote()));
+        let (mut summary, mut links) =
+            (Summary::default(), links::Links::new(self.home.clone().or_else(|| self.repo.remote())));
         let work = |reader: &Reader<'_>, memo: &Memo, commit: &Commit| self.audit_with(reader, memo, commit.clone());
         self.repo.map_commits(walk, work, |mut audit| {
             for finding in links.link(&mut audit) {

@@ -77,11 +77,8 @@ pub fn run(args: Args, context: &Context) -> Result<Status> {
         }
     }
     let file = args.output.as_deref();
-    if let Some(output) = file.and_then(|file| file.canonicalize().ok()) {
-        let tracked = audit.files.iter().filter_map(|log| Some(repo.work_tree()?.join(&log.path)));
-        let is_log = tracked.chain(args.file).any(|log| log.canonicalize().is_ok_and(|log| log == output));
-        ensure!(!is_log, "-o names the change log itself, which the report on it would replace; name another file");
-    }
+    let tracked = audit.files.iter().filter_map(|log| Some(repo.work_tree()?.join(&log.path)));
+    spare_logs(file, tracked.chain(args.file))?;
     let format = args.format.or_else(|| format_of(file?)).unwrap_or(Kind::Text);
     let mut out = if matches!(format, Kind::Text) { Output::styled(file)? } else { Output::plain(file)? };
     match format {
@@ -91,6 +88,14 @@ pub fn run(args: Args, context: &Context) -> Result<Status> {
     }
     out.finish()?;
     args.fail_on.status(&audit.summary)
+}
+
+/// Fails if the output would replace a log that it reports on.
+pub fn spare_logs(output: Option<&Path>, logs: impl IntoIterator<Item = PathBuf>) -> Result<()> {
+    let Some(output) = output.and_then(|file| file.canonicalize().ok()) else { return Ok(()) };
+    let is_log = logs.into_iter().any(|log| log.canonicalize().is_ok_and(|log| log == output));
+    ensure!(!is_log, "-o names the change log itself, which the report on it would replace; name another file");
+    Ok(())
 }
 
 /// The file on disk, or else the one with that path at HEAD, as in a bare repository.

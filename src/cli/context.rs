@@ -25,8 +25,12 @@ pub struct Context {
     #[arg(long, value_name = "WHEN", global = true, default_value = "auto", ignore_case = true)]
     color: clap::ColorChoice,
     /// Threads to use [default: one for each processor]
-    #[arg(long, short, value_name = "N", global = true)]
+    #[arg(long, short, value_name = "N", global = true, value_parser = jobs)]
     jobs: Option<NonZeroUsize>,
+}
+
+fn jobs(text: &str) -> Result<NonZeroUsize, &'static str> {
+    text.parse().map_err(|_| "expected a number from 1 up")
 }
 
 impl Context {
@@ -76,7 +80,8 @@ pub fn own_config(repo: &Repo) -> Result<Config> {
 }
 
 fn committed_config(repo: &Repo, commit: Option<Id>) -> Result<Config> {
-    let content = commit.map(|commit| repo.file_at(commit, FILE_NAME)).transpose()?.flatten();
+    let content = commit.map(|commit| repo.file_at(commit, FILE_NAME)).transpose();
+    let content = content.context("the configuration is not known; pass --config FILE")?.flatten();
     content.map_or_else(|| Ok(Config::default()), |content| Config::parse(FILE_NAME, &content))
 }
 

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context as _, Result};
 
+use super::changelog::spare_logs;
 use super::check::FailOn;
 use super::output::{Output, format_of};
 use super::range::Progress;
@@ -80,12 +81,14 @@ pub fn run(args: Args, context: &Context) -> Result<Status> {
     let (file, format) = (args.output.as_deref(), args.format());
     let mut out = if format == Format::Text { Output::styled(file) } else { Output::plain(file) }?;
     let links = args.links(&repo)?;
+    auditor.home.clone_from(&links.remote);
     args.trackers.inform(&mut auditor, &repo, || repo.walk(&scope.revs), Some(scope.tip))?;
 
     let mut progress = Progress::new();
-    let options = Options { home: links.remote.as_ref(), grouping: args.group_by, changelog: !args.no_changelog };
+    let options = Options { grouping: args.group_by, changelog: !args.no_changelog };
     let release = Release::audit(&auditor, scope, &options, |commit| progress.advance(commit))?;
     drop(progress);
+    spare_logs(file, release.changelog.as_ref().and_then(|log| Some(repo.work_tree()?.join(&log.file))))?;
     hint(&release, &repo).inspect(|hint| tell(Severity::Note, hint));
 
     let outline = || Outline::new(&release, &links, &args.options());
@@ -110,9 +113,12 @@ pub fn run(args: Args, context: &Context) -> Result<Status> {
     Ok(status)
 }
 
-/// What to type instead, where a report on what is unreleased may not be the one that was meant.
+/// What to type instead, where the report may not be the one that was meant.
 fn hint(release: &Release, repo: &Repo) -> Option<String> {
     let scope = &release.scope;
+    if scope.kind == Kind::Release && scope.prefix.is_some() {
+        return Some("--prefix has no effect beside a tag, which has its own".to_owned());
+    }
     let last = scope.from().filter(|_| scope.kind == Kind::Unreleased)?;
     if release.commits.is_empty() {
         return Some(format!("nothing is unreleased; name the tag {last} to audit that release"));

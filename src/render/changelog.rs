@@ -86,7 +86,10 @@ fn compared(audit: &LogAudit) -> String {
         files => (counted(files.len(), "change log"), Vec::new()),
     };
     let prefix = if prefix.is_empty() { String::new() } else { format!(" of {}", some_of(&prefix, 5)) };
-    format!("{what}: {} against {}{prefix}", counted(sections, "section"), counted(tags, "tag"))
+    match &audit.only {
+        Some(tag) => format!("{what}: the release {tag}, without the history long before it"),
+        None => format!("{what}: {} against {}{prefix}", counted(sections, "section"), counted(tags, "tag")),
+    }
 }
 
 /// `1 error, 2 warnings, 3 notes`.

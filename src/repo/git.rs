@@ -19,7 +19,8 @@ impl Repo {
             git.args(args).env("GIT_NO_LAZY_FETCH", "1").stdin(Stdio::null()).output().context("cannot run git")?;
         if !output.status.success() {
             let complaint = String::from_utf8_lossy(&output.stderr);
-            bail!("{}", complaint.lines().next().unwrap_or("git failed").trim_start_matches("fatal: "));
+            let fatal = complaint.lines().find_map(|line| line.strip_prefix("fatal: "));
+            bail!("{}", fatal.or(complaint.lines().next()).unwrap_or("git failed").trim_start_matches("error: "));
         }
         Ok(String::from_utf8_lossy(&output.stdout).into_owned())
     }

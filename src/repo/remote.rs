@@ -54,13 +54,13 @@ impl Repo {
     pub fn remote(&self) -> Option<Remote> {
         let name = self.remote_name()?;
         let local = self.gix.to_thread_local();
-        let remote = local.find_remote(&name).ok();
-        let rewritten =
-            remote.and_then(|remote| Some(remote.url(gix::remote::Direction::Fetch)?.to_bstring().to_string()));
-        rewritten
-            .into_iter()
-            .chain(self.setting(&format!("remote.{name}.url")))
-            .find_map(|address| Remote::parse(&address))
+        let (remote, written) = (local.find_remote(&name).ok(), self.setting(&format!("remote.{name}.url")));
+        let rewritten = remote.as_ref().and_then(|remote| remote.url(gix::remote::Direction::Fetch));
+        // An SSH host with no dot is a name from `~/.ssh/config`, and has no web page.
+        let is_alias =
+            |url: &&gix::Url| url.scheme == gix::url::Scheme::Ssh && url.host().is_some_and(|host| !host.contains('.'));
+        let rewritten = rewritten.filter(|url| !is_alias(url)).map(|url| url.to_bstring().to_string());
+        rewritten.into_iter().chain(written).find_map(|address| Remote::parse(&address))
     }
 
     /// The short name of the branch that a symbolic ref, such as `HEAD`, points at.

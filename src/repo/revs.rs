@@ -1,6 +1,6 @@
 //! Which commits to visit, in the terms of `git log`.
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Result, anyhow};
 use chrono::{NaiveDate, NaiveTime};
 
 use super::refs::{Ends, parse_id};
@@ -96,7 +96,10 @@ impl Repo {
         args.extend(ends.hidden.iter().map(|id| format!("^{id}")));
         args.push("--".to_owned());
         args.extend(revs.paths.iter().cloned());
-        self.git(args)?.lines().map(parse_id).collect()
+        let listing = self
+            .git(args)
+            .context("git cannot select the commits by path; if objects are missing or damaged, leave the path out")?;
+        listing.lines().map(parse_id).collect()
     }
 
     /// What stands in for the earlier tip of a first push: the remote's default branch, unless that is `tip` itself.

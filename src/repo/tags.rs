@@ -1,6 +1,6 @@
 //! Tags, peeled to their commits.
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Result, anyhow};
 use gix::objs::{Kind, TagRefIter};
 
 use super::reader::person;
@@ -15,7 +15,7 @@ impl Repo {
     pub fn tags(&self) -> Result<&[Tag]> {
         let read = || {
             let reader = self.reader();
-            let mut tags: Vec<Tag> = self.refs(PREFIX)?.iter().filter_map(|tag| reader.tag(tag)).collect();
+            let mut tags: Vec<Tag> = self.refs(PREFIX)?.iter().filter_map(|tag| reader.tag(tag).ok()).collect();
             tags.sort_by(|a, b| a.version.cmp(&b.version));
             Ok(tags)
         };
@@ -28,20 +28,21 @@ impl Repo {
         let refs = self.refs(PREFIX)?;
         let find = |folder: &&str| {
             let name = name.strip_prefix(folder)?;
-            self.reader().tag(refs.iter().find(|tag| tag.name.strip_prefix(PREFIX) == Some(name))?)
+            refs.iter().find(|tag| tag.name.strip_prefix(PREFIX) == Some(name))
         };
-        Ok([PREFIX, "", "tags/"].iter().find_map(find))
+        let read = |tag| self.reader().tag(tag).with_context(|| format!("cannot read the tag {name}"));
+        [PREFIX, "", "tags/"].iter().find_map(find).map(read).transpose()
     }
 }
 
 impl Reader<'_> {
-    fn tag(&self, tag: &Ref) -> Option<Tag> {
-        let (name, commit) = (tag.name.strip_prefix(PREFIX)?, self.peeled(tag.target).ok()?);
+    fn tag(&self, tag: &Ref) -> Result<Tag> {
+        let (name, commit) = (&tag.name[PREFIX.len()..], self.peeled(tag.target)?);
         let tagged = || {
             let data = self.read(tag.target, Kind::Tag).ok()?;
             Some(person(TagRefIter::from_bytes(&data, self.repo.hash).tagger().ok()??, None).time)
         };
-        Some(Tag {
+        Ok(Tag {
             name: name.to_owned(),
             version: Version::parse(name),
             commit: commit.id,

@@ -25,6 +25,8 @@ pub struct Walk<'r> {
     /// Remarks on how the selection was understood, for standard error.
     pub notices: Vec<String>,
     incomplete: Option<String>,
+    /// Why an excluded commit could not be read.
+    damage: Option<String>,
 }
 
 /// Commits in their order, of which the first are at hand.
@@ -57,7 +59,8 @@ impl<'r> Walk<'r> {
     /// What `tips` reach and `hidden` do not.
     pub(super) fn new(reader: Reader<'r>, tips: &[Id], hidden: &[Id], revs: Revs) -> Self {
         let (queue, seen, notices) = (BinaryHeap::new(), reader.repo.id_set(), Vec::new());
-        let mut walk = Self { reader, revs, queue, seen, queued: 0, settled: None, notices, incomplete: None };
+        let mut walk =
+            Self { reader, revs, queue, seen, queued: 0, settled: None, notices, incomplete: None, damage: None };
         tips.iter().for_each(|&id| walk.push(id, true));
         if !hidden.is_empty() {
             hidden.iter().for_each(|&id| walk.push(id, false));
@@ -76,11 +79,16 @@ impl<'r> Walk<'r> {
         self.incomplete.as_deref()
     }
 
-    /// A commit that is `wanted` and cannot be read leaves the history incomplete.
+    /// Why commits that should be excluded may be among those given.
+    pub fn damage(&self) -> Option<&str> {
+        self.damage.as_deref()
+    }
+
     fn read(&mut self, id: Id, wanted: bool) -> Option<Arc<Commit>> {
         let commit = self.reader.commit(id);
-        if let (Err(cause), true) = (&commit, wanted) {
-            self.incomplete = Some(format!("the history is incomplete: {cause:#}; `git fsck` shows the damage"));
+        if let Err(cause) = &commit {
+            let gap = if wanted { &mut self.incomplete } else { &mut self.damage };
+            *gap = Some(format!("the history is incomplete: {cause:#}; `git fsck` shows the damage"));
         }
         commit.ok()
     }

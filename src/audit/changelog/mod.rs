@@ -54,6 +54,8 @@ pub struct LogFile {
 #[derive(Clone, Debug, Default)]
 pub struct LogAudit {
     pub files: Vec<LogFile>,
+    /// The tag of the one release that was audited.
+    pub only: Option<String>,
     /// By file and line. Those about a section that is not there come first.
     pub findings: Vec<LogFinding>,
     /// What could not be checked, and why.
@@ -75,6 +77,11 @@ impl Auditor<'_> {
             None if prefix.is_some_and(|prefix| !prefix.is_empty()) => {
                 Source::all(&reader, tree)?.into_iter().find(is_own)
             }
+            // With no log of the whole project, plain tags belong to a package if only one has sections for them.
+            None if prefix.is_some() => {
+                let mut own: Vec<Source> = Source::all(&reader, tree)?.into_iter().filter(is_own).collect();
+                own.pop().filter(|_| own.is_empty())
+            }
             source => source,
         };
         source.map(|source| self.changelogs(&[source], commit, focus)).transpose()
@@ -87,7 +94,7 @@ impl Auditor<'_> {
         let series: Vec<_> = sources.iter().map(|it| Series::of(&it.log, &it.path, tags.releases())).collect();
         let (tips, hidden) = ends(series.iter().flatten(), commit, focus.since);
         let history = History::read(self.repo, &tips, &hidden)?;
-        let mut audit = LogAudit::default();
+        let mut audit = LogAudit { only: focus.only().map(|tag| tag.name.clone()), ..LogAudit::default() };
         for (source, series) in sources.iter().zip(&series) {
             let scopes = series.iter().filter(|series| focus.only().is_none_or(|only| series.has(only)));
             let scopes: Vec<_> = scopes.map(|series| Scope::new(&reader, source, series, &history, focus)).collect();

@@ -11,6 +11,7 @@ use crate::audit::Auditor;
 use crate::audit::changelog::{Focus, LogFinding};
 use crate::audit::tags::Tags;
 use crate::model::{Id, Tag, Version};
+use crate::repo::Repo;
 use crate::rules::changelog::late;
 
 #[derive(Serialize)]
@@ -28,11 +29,20 @@ pub(super) fn without_late_entries(records: &[Record]) -> FxHashSet<Id> {
     records.iter().filter(clear).map(Record::id).collect()
 }
 
+/// The commit at which to read the log, and any damage that keeps that from being HEAD. It is HEAD if that reaches the
+/// release, since a section is often written or changed after its tag.
+fn place_of_log(repo: &Repo, scope: &Scope) -> (Id, Option<String>) {
+    let Some(head) = repo.head().filter(|_| scope.tag.is_some()) else { return (scope.tip, None) };
+    let mut beyond_head = repo.walk_between(&[scope.tip], &[head]);
+    match beyond_head.next() {
+        None => (head, None),
+        Some(_) => (scope.tip, beyond_head.damage().map(str::to_owned)),
+    }
+}
+
 impl Changelog {
     /// The findings on the sections of the releases in a report, and on the unreleased one if it covers that.
     /// `cleared` says whether a commit of the report is among those [`without_late_entries`].
-    ///
-    /// The log is read at HEAD if that reaches the release, since a section is often written or changed after its tag.
     pub(super) fn audit(auditor: &Auditor<'_>, scope: &Scope, cleared: impl Fn(Id) -> bool) -> Result<Option<Self>> {
         let (repo, tags) = (auditor.repo, Tags::of(auditor.repo)?);
         // The commits that may have a release's tag. If there is no release, one shows that something is unreleased.
@@ -58,8 +68,7 @@ impl Changelog {
         let own = |tag: &&Tag| tag.version.as_ref().is_some_and(|version| version.prefix == prefix);
         focus.since = focus.only().or(base.as_ref().filter(own)).or(covered.first().copied().filter(own));
         focus.cleared = Some(&cleared);
-        let reaches = |&head: &Id| scope.tag.is_some() && repo.walk_between(&[scope.tip], &[head]).next().is_none();
-        let commit = repo.head().filter(reaches).unwrap_or(scope.tip);
+        let (commit, damage) = place_of_log(repo, scope);
         let Some(mut audit) = auditor.changelog(commit, &focus)? else { return Ok(None) };
 
         let Some(file) = audit.files.pop() else { return Ok(None) };
@@ -74,7 +83,9 @@ impl Changelog {
                 || unreleased && found.version == "Unreleased"
         });
         // With no release yet, it is no gap that the sections have no tags to be compared with.
-        let unchecked = if covered.is_empty() { Vec::new() } else { audit.unchecked };
+        let mut unchecked = if covered.is_empty() { Vec::new() } else { audit.unchecked };
+        let cut_short = audit.summary.incomplete.or(damage);
+        unchecked.extend(cut_short.map(|cause| format!("{} is checked only in part, since {cause}", file.path)));
         Ok(Some(Self { file: file.path, commit, findings: audit.findings, unchecked }))
     }
 

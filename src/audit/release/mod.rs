@@ -34,7 +34,7 @@ use super::Auditor;
 use super::changelog::LogFinding;
 use crate::config::Config;
 use crate::model::{Commit, Finding, Id, Summary};
-use crate::repo::{Remote, spawn};
+use crate::repo::spawn;
 use crate::rules;
 
 /// The families whose findings lead their severity: what a message hides matters more than what it gets wrong.
@@ -48,6 +48,8 @@ pub struct Release {
     /// Over the commits and the change log.
     pub summary: Summary,
     pub changelog: Option<Changelog>,
+    /// Why there is no audit of the change log, where that is not for want of one.
+    pub unread_changelog: Option<String>,
     /// Whether the areas of the commits are Terraform stacks, not top-level folders.
     pub has_stacks: bool,
     pub ledger: Ledger,
@@ -77,9 +79,7 @@ pub struct Provenance {
 }
 
 /// How to make a report.
-pub struct Options<'a> {
-    /// Where the repository is published.
-    pub home: Option<&'a Remote>,
+pub struct Options {
     pub grouping: Option<Grouping>,
     /// Whether the change log is audited too.
     pub changelog: bool,
@@ -91,7 +91,7 @@ impl Release {
     pub fn audit(
         auditor: &Auditor<'_>,
         scope: Scope,
-        options: &Options<'_>,
+        options: &Options,
         mut progress: impl FnMut(&Commit),
     ) -> Result<Self> {
         let (repo, config, reader) = (auditor.repo, auditor.config(), auditor.repo.reader());
@@ -118,9 +118,10 @@ impl Release {
                 Ok(true)
             })?;
             _ = clear.send(changelog::without_late_entries(&commits));
-            anyhow::Ok((summary, joined(search).unwrap_or_default(), log.map_or(Ok(None), joined)?))
+            anyhow::Ok((summary, joined(search).unwrap_or_default(), log.map_or(Ok(None), joined)))
         })?;
-        let changelog = changelog.map(|log| log.besides(&commits));
+        let unread_changelog = changelog.as_ref().err().map(|cause| format!("the change log: {cause:#}"));
+        let changelog = changelog.unwrap_or_default().map(|log| log.besides(&commits));
         changelog.iter().flat_map(|log| &log.findings).for_each(|found| summary.add_finding(&found.finding));
         let generated_added = end.as_ref().map(|end| traffic.settle(&reader, end)).unwrap_or_default();
         let has_stacks = labels.0.are_stacks();
@@ -128,9 +129,10 @@ impl Release {
         Ok(Self {
             summary,
             changelog,
+            unread_changelog,
             has_stacks,
             ledger: Ledger::of(&commits, has_stacks),
-            issues: Issues::of(&commits, options.home),
+            issues: Issues::of(&commits, auditor.home.as_ref()),
             leftovers: Leftovers { generated_added, ..leftovers },
             notes: Notes::of(&commits, options.grouping),
             authors: Authors::of(&commits),
@@ -158,7 +160,8 @@ impl Release {
 
     /// What was left unchecked outside the commits: in the change log, and in the tree at the end.
     pub fn unchecked(&self) -> impl Iterator<Item = &String> {
-        self.changelog.iter().flat_map(|log| &log.unchecked).chain(&self.leftovers.unchecked)
+        let of_log = self.changelog.iter().flat_map(|log| &log.unchecked).chain(&self.unread_changelog);
+        of_log.chain(&self.leftovers.unchecked)
     }
 }
 

@@ -75,6 +75,12 @@ impl Scope {
                 // Where some tags have no prefix, they are the releases of the whole repository.
                 let whole = || tags.prefixes().first().copied().filter(|prefix| prefix.is_empty());
                 let bases = named(tags.reached_by(&reader, tip, prefix.as_deref().or_else(whole)));
+                // The command in a report names a hash, and must find the same commits once they are released.
+                if let Some((tag, _)) =
+                    bases.first().filter(|(_, base)| *base == tip && to.len() >= 7 && tip.starts_with(to))
+                {
+                    return Self::find(repo, Request { target: Some(tag.clone()), prefix: None, since, until, paths });
+                }
                 (if bases.is_empty() { Kind::History } else { Kind::Unreleased }, bases)
             }
         };

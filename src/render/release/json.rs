@@ -17,6 +17,8 @@ struct Document<'a> {
     range: Range<'a>,
     summary: &'a Summary,
     changelog: &'a Option<Changelog>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    unread_changelog: Option<&'a str>,
     ledger: &'a Ledger,
     issues: &'a Issues,
     leftovers: &'a Leftovers,
@@ -54,6 +56,7 @@ pub fn write(out: &mut dyn Write, release: &Release) -> io::Result<()> {
         range: Range { kind: scope.kind, tip: scope.tip, bases, since, until, paths },
         summary,
         changelog,
+        unread_changelog: release.unread_changelog.as_deref(),
         ledger,
         issues,
         leftovers,

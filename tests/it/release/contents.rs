@@ -183,3 +183,64 @@ fn the_change_log_findings_are_those_of_the_release() {
     repo.audit(&["release", "v1.1.0", "--fail-on=warning"]).expect(1, "“Sign in with a passkey”");
     repo.audit(&["release", "v1.1.0", "--fail-on=warning", "--no-changelog"]).expect(0, "Nothing needs attention");
 }
+
+/// Two releases with a log at `path` that lacks the second, and two commits after them.
+fn logged(path: &str) -> Repo {
+    let repo = Repo::new();
+    repo.write(path, "# Changelog\n\n## 1.0.0\n\n- First release\n").commit("Begin");
+    repo.git(&["tag", "v1.0.0"]);
+    repo.commit("Export to CSV");
+    repo.git(&["tag", "v1.1.0"]);
+    ["One more", "And another"].into_iter().for_each(|subject| _ = repo.commit(subject));
+    repo
+}
+
+fn lose(repo: &Repo, object: &str) {
+    let id = repo.git(&["rev-parse", object]);
+    repo.remove(&format!(".git/objects/{}/{}", &id[..2], &id[2..]));
+}
+
+#[test]
+fn the_only_log_of_a_package_with_plain_tags_is_audited() {
+    let log = &report(&logged("packages/shop/CHANGELOG.md"), &["v1.0.0"])["changelog"];
+    assert_eq!(log["file"], "packages/shop/CHANGELOG.md");
+}
+
+#[test]
+fn a_report_never_replaces_the_change_log() {
+    let repo = logged("CHANGELOG.md");
+    repo.audit(&["release", "v1.1.0", "-o", "CHANGELOG.md"]).expect(2, "the change log itself");
+    assert_eq!(repo.git(&["status", "--porcelain"]), "");
+}
+
+#[test]
+fn damage_that_hinders_the_audit_of_the_log_is_named_and_the_report_is_written() {
+    let repo = logged("CHANGELOG.md");
+    lose(&repo, "HEAD~");
+    repo.audit(&["release", "v1.1.0"]).expect(0, "CHANGELOG.md is checked only in part");
+    lose(&repo, "v1.1.0:CHANGELOG.md");
+    repo.audit(&["release", "v1.1.0"]).expect(0, "the change log: cannot read CHANGELOG.md");
+    assert!(report(&repo, &["v1.1.0"])["unread_changelog"].is_string());
+    repo.audit(&["check", "--", "CHANGELOG.md"]).expect(2, "leave the path out");
+    lose(&repo, "v1.1.0");
+    repo.audit(&["release", "v1.1.0"]).expect(2, "cannot read the tag v1.1.0");
+}
+
+#[test]
+fn the_command_in_a_report_finds_the_same_commits_after_they_are_tagged() {
+    let repo = logged("CHANGELOG.md");
+    let (tip, before) = (repo.git(&["rev-parse", "HEAD"]), report(&repo, &[]));
+    repo.audit(&["release"]).expect(0, &format!("git-audit release {tip}\n"));
+    repo.git(&["tag", "v1.2.0"]);
+    assert_eq!(report(&repo, &[&tip])["commits"], before["commits"]);
+    repo.audit(&["release"]).expect(0, &format!("git-audit release '{tip}^0'\n"));
+    assert_eq!(report(&repo, &[&format!("{tip}^0")])["commits"], json!([]));
+}
+
+#[test]
+fn links_pass_over_an_ssh_alias() {
+    let repo = logged("CHANGELOG.md");
+    repo.git(&["remote", "add", "origin", "https://example.com/shop/web"]);
+    repo.git(&["config", "url.git@work:.insteadOf", "https://example.com/"]);
+    repo.audit(&["release", "--format", "markdown"]).expect(0, "(https://example.com/shop/web/commit/");
+}

@@ -195,6 +195,7 @@ impl Outline<'_> {
 fn command(scope: &Scope, options: &[String]) -> String {
     let mut words = vec![match (scope.kind, scope.bases.first()) {
         (Kind::Release, _) => scope.to.clone(),
+        (Kind::Unreleased, Some((_, base))) if *base == scope.tip => format!("{base}^0"),
         (Kind::Range, Some((_, base))) => format!("{base}..{}", scope.tip),
         _ => scope.tip.to_string(),
     }];
