@@ -1,14 +1,13 @@
 //! Links each audit to the later commits of its range. The walk goes newest first, so those come first.
 
-use std::hash::BuildHasher;
 use std::rc::Rc;
 
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxHashMap;
 
 use super::issue_key::issue_key;
 use super::twins::Twins;
 use crate::model::revert::Awaiting;
-use crate::model::{Audit, Cache, Change, Finding, Id, Severity};
+use crate::model::{Audit, Cache, Change, Finding, Id, Severity, digest};
 use crate::repo::Remote;
 
 /// How many of the latest findings, and of the latest closed issues, are sure to be remembered.
@@ -37,10 +36,6 @@ pub(super) struct Links {
     findings: Cache<u64, Id>,
     /// The nearest commit that closes an issue, by the digest of its key.
     closers: Cache<u64, Id>,
-}
-
-pub(super) fn digest(value: impl std::hash::Hash) -> u64 {
-    FxBuildHasher.hash_one(value)
 }
 
 impl Links {

@@ -2,8 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::links::digest;
-use crate::model::{Commit, Id};
+use crate::model::{Commit, Id, digest};
 
 /// The commits between two clearings.
 const ROUND: usize = 10_000;

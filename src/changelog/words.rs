@@ -1,8 +1,6 @@
 //! The telling words of an entry or a subject, for seeing whether two texts speak of one change.
 
-use std::hash::BuildHasher;
-
-use rustc_hash::FxBuildHasher;
+use crate::model::digest;
 
 /// The most bytes of a text that count. A change is named at the start.
 const MOST: usize = 2000;
@@ -22,7 +20,7 @@ impl Words {
         let pieces = plain.split_whitespace().filter(is_text).flat_map(|piece| {
             piece.split(|c: char| !c.is_alphanumeric() && !matches!(c, '#' | '@')).filter(|word| is_telling(word))
         });
-        let mut stems: Vec<u64> = pieces.map(|word| FxBuildHasher.hash_one(stem(word))).collect();
+        let mut stems: Vec<u64> = pieces.map(|word| digest(stem(word))).collect();
         stems.sort_unstable();
         stems.dedup();
         Self(stems)

@@ -23,7 +23,7 @@ pub mod wording;
 pub use address::Address;
 pub(crate) use cache::Cache;
 pub use commit::{Commit, Person};
-pub(crate) use digest::sha256;
+pub(crate) use digest::{digest, sha256};
 #[doc(hidden)]
 pub use evidence::{Bytes, Evidence, LineDiff, Resolved, Side, is_binary};
 pub use evidence::{Change, ChangeKind, Entry, EntryKind};

@@ -153,6 +153,7 @@ fn count(message: &Message<'_>, sentence: &Sentence, at: usize) -> Option<Count>
     let firm = (governed || spread || stands_alone)
         && !matches!(unit_of, Unit::Folders | Unit::Lines)
         && !negates(clause)
+        && !is_of_a_run(rest)
         && message.asserts(sentence, at)
         && !tokens[at].code;
     let form = if firm { Form::Sentence } else { Form::Loose };
@@ -166,6 +167,12 @@ fn count(message: &Message<'_>, sentence: &Sentence, at: usize) -> Option<Count>
         .filter(|suffix| suffix.starts_with('.'))
         .map(str::to_owned);
     Some(Count { unit: unit_of, number, about, suffix, form, at: Words(&tokens[at..]).up_to(rest) })
+}
+
+/// "Deleted 412 files and freed 3 GB" and "removes 90 lines from each run" tell what a program does.
+fn is_of_a_run(rest: Words<'_>) -> bool {
+    let clause = &rest.0[..rest.0.iter().take_while(|token| !token.is_mark()).count()];
+    has!(clause, "each" | "every" | "per" | "freed" | "frees" | "staging" | "production")
 }
 
 /// "Delete 3 files from the server" is not about the diff.

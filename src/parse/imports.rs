@@ -185,7 +185,11 @@ fn is_statement(tokens: &[Token<'_>], at: usize) -> bool {
                 | "tomorrow"
                 | "blocked"
         );
+    let to_do = word_before(tokens, at, 1) == "to"
+        && (clause.len() == 1
+            || is!(word_before(tokens, at, 2), "still" | "yet" | "left" | "remain" | "remains" | "remaining" | "how"));
     !put_off
+        && !to_do
         && !negates(clause)
         && !supposes(&tokens[..at])
         && !has!(

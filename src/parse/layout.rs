@@ -4,6 +4,7 @@
 
 mod builder;
 mod marks;
+mod opening;
 
 use std::borrow::Cow;
 use std::ops::Range;

@@ -50,6 +50,13 @@ pub fn supposes(tokens: &[Token<'_>]) -> bool {
     )
 }
 
+/// Whether a sentence of the body tells the reader what to do, or what was tried by hand.
+fn is_advice_or_trial(kind: Kind, tokens: &[Token<'_>]) -> bool {
+    let then_looks =
+        |pair: &[Token<'_>]| pair[0].word == "and" && is!(pair[1].word, "confirmed" | "verified" | "checked");
+    kind != Kind::Subject && (has!(tokens, "your") || tokens.windows(2).any(then_looks))
+}
+
 /// Whether a label says that what stands under it is not in this commit.
 pub fn excludes(label: &[Token<'_>]) -> bool {
     let label = &label[..label.iter().take(12).take_while(|token| token.word != "(").count()];
@@ -119,7 +126,8 @@ impl Message<'_> {
         sentence.unticked || self.labels(sentence).any(digresses)
     }
 
-    /// Whether it does that, or stands under a label of steps to try, where "edit a.yaml" is no account of the diff.
+    /// Whether it does that, or stands under a label of steps to try or of other work, where
+    /// "edit a.yaml" is no account of the diff.
     pub fn is_not_of_the_diff(&self, sentence: &Sentence) -> bool {
         let instructs = |label: &[Token<'_>]| {
             label.len() <= 6
@@ -127,7 +135,17 @@ impl Message<'_> {
                     || has!(label, "testing" | "tested" | "verification" | "verify" | "validation")
                     || has!(label, "test") && has!(label, "plan"))
         };
-        self.is_digression(sentence) || self.labels(sentence).any(instructs)
+        let of_others = |label: &[Token<'_>]| {
+            let pair = |first: &str, second: &[&str]| {
+                label.windows(2).any(|pair| pair[0].word == first && second.contains(&pair[1].word))
+            };
+            label.len() <= 8
+                && (has!(label, "upstream" | "companion" | "didn't" | "haven't" | "couldn't")
+                    || pair("release", &["notes"])
+                    || pair("changes", &["since"])
+                    || pair("after", &["pulling", "merging", "upgrading", "deploying", "updating"]))
+        };
+        self.is_digression(sentence) || self.labels(sentence).any(|label| instructs(label) || of_others(label))
     }
 
     /// Whether the words at `at` in a sentence are the author's own statement about this commit.
@@ -137,35 +155,7 @@ impl Message<'_> {
             && tokens[tokens.len() - 1].word != "?"
             && !tokens[at].quoted
             && !supposes(&tokens[..at])
+            && !is_advice_or_trial(sentence.kind, tokens)
             && !self.is_not_of_the_diff(sentence)
     }
-}
-
-/// Where a sentence's statement begins, past a subject's tag and type, a label, and "This commit also".
-pub fn opening(kind: Kind, tokens: &[Token<'_>]) -> usize {
-    let mut at = 0;
-    while tokens.get(at).is_some_and(|token| token.word == "[") {
-        at += tokens[at..].iter().position(|token| token.word == "]").map_or(1, |close| close + 1);
-    }
-    if kind == Kind::Subject
-        && let Some(colon) = tokens[at..].iter().take(4).position(|token| token.word == ":")
-    {
-        at += colon + 1;
-    }
-    let filler = |token: &Token<'_>| {
-        is!(
-            token.word,
-            "this" | "we" | "i" | "also" | "and" | "now" | "just" | "finally" | "additionally" | "simply" | ","
-        ) || !token.word.starts_with(|c: char| c.is_ascii_alphanumeric())
-            && !token.word.is_ascii()
-            && !token.word.contains(char::is_alphanumeric)
-    };
-    while let Some(token) = tokens.get(at) {
-        let noun = at > 0 && tokens[at - 1].word == "this" && is!(token.word, "commit" | "change" | "pr" | "patch");
-        if !filler(token) && !noun {
-            break;
-        }
-        at += 1;
-    }
-    at
 }

@@ -1,9 +1,6 @@
 //! Finds a commit by its subject.
 
-use std::hash::{BuildHasher, Hasher};
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
-
-use rustc_hash::FxBuildHasher;
 
 use super::{IdSet, Reader, spawn};
 use crate::model::{Commit, Id, Resolved};
@@ -90,10 +87,8 @@ fn start_of(id: Id) -> u64 {
 }
 
 fn digest(subject: &str) -> u64 {
-    let mut hasher = FxBuildHasher.build_hasher();
     let letters = subject.bytes().filter(|b| b.is_ascii_alphanumeric() || !b.is_ascii());
-    hasher.write(&letters.map(|b| b.to_ascii_lowercase()).collect::<Vec<u8>>());
-    hasher.finish()
+    crate::model::digest(letters.map(|b| b.to_ascii_lowercase()).collect::<Vec<u8>>())
 }
 
 impl Reader<'_> {

@@ -138,6 +138,10 @@ pub fn is_documentation(path: &str) -> bool {
         .any(|stem| name.starts_with(stem))
 }
 
+/// Where a project lists its dependencies, and sets up its tools.
+pub const MANIFESTS: [&str; 7] =
+    ["package.json", "Cargo.toml", "go.mod", "requirements.txt", "pyproject.toml", "Gemfile", "composer.json"];
+
 /// Whether a path is a lock file, which follows other changes without being spoken of.
 pub fn is_lock_file(path: &str) -> bool {
     let name = file_name(path);

@@ -1,7 +1,5 @@
 //! The blocks of one configuration file, in HCL or JSON.
 
-use std::hash::BuildHasher;
-
 use anyhow::{Result, anyhow, ensure};
 use hcl_edit::Span;
 use hcl_edit::structure::Block;
@@ -69,7 +67,7 @@ pub struct Declarations {
 }
 
 fn digest(text: &str) -> u64 {
-    rustc_hash::FxBuildHasher.hash_one(text.split_whitespace().collect::<String>())
+    crate::model::digest(text.split_whitespace().collect::<String>())
 }
 
 impl Declarations {

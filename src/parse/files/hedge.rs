@@ -69,8 +69,9 @@ pub fn takes_back(words: &[Token<'_>]) -> bool {
         || phrase.first().is_some_and(|first| is!(first.word, "no" | "not" | "nothing" | "none"))
             && denies(phrase)
             && (edits || has!(phrase, "committed" | "staged" | "tracked" | "commit" | "change"))
-        || has!(phrase, "still")
-            && has!(phrase, "pass" | "passes" | "passing" | "green" | "valid" | "works" | "applies")
+        || has!(phrase[..phrase.len().min(3)], "still" | "inherits")
+        || has!(phrase[phrase.len().saturating_sub(1)..], "automatically" | "indirectly" | "transitively" | "locally")
+        || has!(phrase, "my" | "local") && has!(phrase, "machine" | "laptop" | "only")
 }
 
 /// Whether an entry says that its file was only read.
@@ -80,4 +81,15 @@ pub fn is_for_reference(entry: &[Token<'_>]) -> bool {
             && entry.get(at + 1).is_none_or(|next| next.is_mark() || next.word == "only")
             || matches!((word_before(entry, at, 1), token.word), ("read", "only") | ("as", "is"))
     })
+}
+
+/// Whether the words after a path that is said to be left alone make an exception.
+pub fn makes_exception(words: &[Token<'_>]) -> bool {
+    has!(words, "except" | "excluding" | "apart" | "aside" | "besides" | "beyond" | "but" | "only" | "than" | "mostly")
+}
+
+/// Whether the label before a heading makes its list an example, or that of more than this commit.
+pub fn widens(label: &[Token<'_>]) -> bool {
+    label.last().is_some_and(|last| last.word == ":")
+        && (supposes(label) || has!(label, "output" | "prints" | "sample" | "pr" | "branch" | "series" | "overall"))
 }

@@ -4,7 +4,7 @@ use nom::Parser;
 use nom::branch::alt;
 use nom::combinator::opt;
 
-use super::hedge::{form_under, is_for_reference, takes_back};
+use super::hedge::{form_under, is_for_reference, makes_exception, takes_back, widens};
 use super::{Named, action, ends_object, named, push, target};
 use crate::model::path::folder_of;
 use crate::model::{FileAction, FileClaim, Form};
@@ -38,7 +38,7 @@ fn heading(tokens: &[Token<'_>]) -> Option<Heading> {
             "file" | "files" | "file(s)" | "paths" | "filelist" => of_files = true,
             "not" | "alone" => negated = true,
             // An affected file need not have changed.
-            "affected" => {}
+            "affected" => most = Form::Loose,
             "the" | "following" | "these" | "this" | "in" | "commit" | "pr" | "patch" | "were" | "are" | "been"
             | "have" | "and" | "or" | "&" | "/" | "," | ":" | "key" | "main" | "what" | "summary" | "of" | "list"
             | "made" | "left" | "also" | "across" | "source" | "test" | "total" | "obsolete" | "unused" | "stale"
@@ -124,10 +124,8 @@ fn describes_edit(description: &[Token<'_>]) -> bool {
 struct Member<'a> {
     named: Named<'a>,
     to: Option<Named<'a>>,
-    /// What the remark after it says.
-    marked: Option<FileAction>,
-    /// Whether that remark takes the claim back.
-    hedged: bool,
+    /// What stands in parentheses after it.
+    remark: Option<&'a [Token<'a>]>,
     /// Whether it is a plain name, which only its place in the list makes a path.
     plain: bool,
 }
@@ -153,13 +151,7 @@ fn members<'a>(message: &Message<'a>, input: Words<'a>, plain_names: bool) -> (W
         if plain && (!ends_object(after.0.first()) || found.is_empty() && !after.0.is_empty()) {
             break;
         }
-        found.push(Member {
-            named,
-            to,
-            marked: remark.and_then(marker),
-            hedged: remark.is_some_and(takes_back),
-            plain,
-        });
+        found.push(Member { named, to, remark, plain });
         rest = after;
         match separator(rest) {
             Ok((more, _)) => next = more,
@@ -217,8 +209,12 @@ pub fn parse<'a>(message: &'a Message<'a>, sentence: &Sentence, claims: &mut Vec
     let separated = bare || description[0].is_mark();
     let excluded = heading.is_none() && message.labels(sentence).any(excludes);
     let untouched = heading.is_some_and(|heading| heading.action == Some(FileAction::Untouched));
-    let upstream = message.labels(sentence).any(|label| label.len() <= 4 && has!(label, "upstream"));
-    let hedged = takes_back(description) || is_for_reference(tokens) || upstream;
+    let outer = sentence.lead.and_then(|lead| message.sentences.get(lead.checked_sub(1)?));
+    let outer = outer.filter(|outer| above.is_some() && outer.kind == Kind::Paragraph);
+    let hedged = takes_back(description)
+        || is_for_reference(tokens)
+        || outer.is_some_and(|outer| widens(message.words(outer)))
+        || untouched && makes_exception(&tokens[start..]);
     let unsure = tokens[0].quoted
         || !separated
         || hedged
@@ -242,14 +238,22 @@ pub fn parse<'a>(message: &'a Message<'a>, sentence: &Sentence, claims: &mut Vec
     let form = heading.map_or(form, |heading| form.min(heading.most));
     // Under "Added:", "a.rs: a helper" adds to the file.
     let stated = heading
-        .filter(|heading| heading.of_files || bare || description[0].word != ":")
+        .filter(|heading| {
+            heading.of_files
+                || bare
+                || description[0].word != ":" && !description.iter().any(|token| token.code && !token.dotted)
+        })
         .and_then(|heading| heading.action);
     let stated = printed.map(|(_, action)| action).or(marker(description)).or(stated);
     let (mut beside, first) = (None, claims.len());
-    for Member { named, to, marked, hedged, plain } in members {
+    for Member { named, to, remark, plain } in members {
         // `a.rs:10-20 (deleted)` speaks of those lines.
         let lines = message.text[named.at.range()].contains(':');
-        let marked = marked.filter(|_| !lines);
+        let marked = remark.and_then(marker).filter(|_| !lines);
+        // Under "Added:", "a.rs (3 cases)" adds to the file.
+        let stated = stated.filter(|&it| {
+            it != FileAction::Added || remark.is_none() || heading.is_none_or(|heading| heading.of_files)
+        });
         let default = if excluded { FileAction::Untouched } else { FileAction::Changed };
         let action = if to.is_some() { FileAction::Renamed } else { marked.or(stated).unwrap_or(default) };
         let form = if plain
@@ -259,7 +263,14 @@ pub fn parse<'a>(message: &'a Message<'a>, sentence: &Sentence, claims: &mut Vec
         } else {
             form
         };
-        push(claims, named, action, to, if hedged && marked.is_none() { Form::Loose } else { form }, beside);
+        push(
+            claims,
+            named,
+            action,
+            to,
+            if remark.is_some_and(takes_back) && marked.is_none() { Form::Loose } else { form },
+            beside,
+        );
         beside = beside.or(Some(folder_of(named.path)).filter(|folder| !folder.is_empty()));
     }
     claims[first..].iter_mut().for_each(|claim| claim.among_files = heading.is_some_and(|heading| heading.of_files));

@@ -153,7 +153,13 @@ fn active<'a>(
     let verb = &tokens[at];
     let leaves = is!(verb.word, "leave" | "leaves" | "left" | "keep" | "keeps" | "kept");
     if is!(verb.word, "fix" | "fixes" | "fixed") {
-        return fixed_in(message, sentence, at, claims);
+        return edited_in(message, sentence, at, claims);
+    }
+    if is!(verb.word, "add" | "added")
+        && has!(tokens[at + 1..tokens.len().min(at + 4)], "test" | "tests")
+        && let Some(rest) = edited_in(message, sentence, at, claims)
+    {
+        return Some(rest);
     }
     let mut action = if leaves { FileAction::Untouched } else { action(verb.word)? };
     let clause = clause_before(tokens, at);
@@ -208,8 +214,9 @@ fn active<'a>(
     Some(rest)
 }
 
-/// `"fix", { word }, "in", objects`. A typo is mended where it stands; a crash in one file may be mended in another.
-fn fixed_in<'a>(
+/// `( "fix" | "add" ), { word }, "in", objects`. A typo is mended, and a test added, where it stands; a crash in one
+/// file may be mended in another.
+fn edited_in<'a>(
     message: &'a Message<'a>,
     sentence: &Sentence,
     at: usize,
@@ -219,8 +226,10 @@ fn fixed_in<'a>(
     let (input, _) =
         (skip(3, token_if(|token| token.is_plain() && token.word != "in")), word!("in")).parse(after).ok()?;
     let (rest, Objects { paths, direct }) = objects(message, input, false).ok()?;
-    let textual =
-        has!(after.0[..after.0.len() - input.0.len()], "typo" | "typos" | "spelling" | "whitespace" | "indentation");
+    let what = &after.0[..after.0.len() - input.0.len() - 1];
+    let adds_tests = message.words(sentence)[at].word.starts_with("add")
+        && what.last().is_some_and(|last| is!(last.word, "test" | "tests"));
+    let textual = adds_tests || has!(what, "typo" | "typos" | "spelling" | "whitespace" | "indentation");
     let firm =
         textual && direct && at == sentence.opening && ends_object(rest.0.first()) && message.asserts(sentence, at);
     for (named, _) in paths {

@@ -3,8 +3,8 @@
 use memchr::{memchr, memchr_iter, memmem};
 
 use super::marks::{bullet, heading, is_diffstat_total};
+use super::opening::opening;
 use super::{BLANK, Kind, Sentence};
-use crate::parse::mood::opening;
 use crate::parse::token::{Lexer, Token};
 use crate::parse::words::is;
 
@@ -287,7 +287,7 @@ impl<'a> Builder<'a> {
     fn end_sentence(&mut self, end: usize) {
         if let Some(Block { sentence, .. }) = self.open.as_mut().filter(|block| block.sentence.tokens.start < end) {
             let tokens = sentence.tokens.start..end;
-            let opening = opening(sentence.kind, &self.lexer.tokens[tokens.clone()]);
+            let opening = opening(sentence.kind == Kind::Subject, &self.lexer.tokens[tokens.clone()]);
             self.sentences.push(Sentence { tokens, opening, ..sentence.clone() });
             (sentence.tokens, sentence.opens) = (end..end, false);
         }

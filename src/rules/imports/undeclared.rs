@@ -4,6 +4,8 @@ use crate::model::path::file_name;
 use crate::model::wording::some_of;
 use crate::model::{Address, Family, Import, Severity, Side, Stage};
 use crate::rules::address::{Lookup, place};
+use crate::rules::diff::is_documentation;
+use crate::rules::mentions::Mentions;
 use crate::rules::stack::label;
 use crate::rules::{Case, Report, Rule};
 use crate::terraform::{Fate, SavedPlan};
@@ -21,9 +23,10 @@ never committed. The next apply from a clean checkout then destroys what was imp
     - aws_sqs_queue.invoices        <- no such resource in stacks/billing
 
 The stack is the one that the subject's tag or scope, or a path in the message, names; else one that the diff touches;
-else any. Addresses are followed through local modules and Terragrunt's `source`, and instance keys are ignored.
-A registry module, or a file that cannot be parsed, leaves the import unverifiable. With `--plan`, an address that the
-plan creates instead of importing is an error too.
+else any. Addresses are followed through local modules and Terragrunt's `source`, and instance keys are ignored. A
+registry module, a file that cannot be parsed, a later rename and a command quoted from the documentation that the
+commit writes leave the import unverifiable. With `--plan`, an address that the plan creates instead of importing is an
+error too.
 
 Remedy: commit the resource block, or correct the address.",
     check: Some(check),
@@ -57,11 +60,36 @@ fn check(case: &Case<'_>, report: &mut Report) {
                 report.confirm_by(Family::Imports, import.at, format!("declared in {}", place(&file, line)), path)
             }
             (None, Lookup::Unknown(why)) => report.doubt(Family::Imports, import.at, why),
-            (None, Lookup::Missing) => match case.excuse() {
+            (None, Lookup::Missing) => match case.excuse().or_else(|| other_reading(case, import)) {
                 Some(excuse) => report.doubt(Family::Imports, import.at, format!("it is not declared, but {excuse}")),
                 None => stacks.accuse(case, report, import, &address),
             },
         }
+    }
+}
+
+/// Why an address need not be declared, if the message or the diff gives a reason.
+fn other_reading(case: &Case<'_>, import: &Import) -> Option<&'static str> {
+    let moves = |line: &str| {
+        let from = line.split_once(&import.address);
+        from.is_some_and(|(before, after)| {
+            before.contains("state mv") || Mentions::new(after).any_form(&["renam", "mov"])
+        })
+    };
+    let changes = case.evidence.changes().unwrap_or_default();
+    let quotes = |change| {
+        case.evidence.lines(change).is_none_or(|lines| lines.added.iter().any(|line| line.contains(&import.address)))
+    };
+    let from_here = &case.commit.message[import.at.range().start..];
+    if from_here[..from_here.floor_char_boundary(2000)].lines().any(moves) {
+        Some("the message gives it another address")
+    } else if changes.len() <= 20
+        && changes.iter().all(|change| is_documentation(&change.path))
+        && changes.iter().any(quotes)
+    {
+        Some("the commit only writes of it in a document")
+    } else {
+        None
     }
 }
 

@@ -1,6 +1,7 @@
 //! How far a message lets a reader expect that files go.
 
 use crate::model::Commit;
+use crate::model::path::extension;
 use crate::rules::mentions::Mentions;
 
 /// Words that say that something goes, each without its final `e`.
@@ -83,24 +84,48 @@ fn removes(text: &Mentions) -> bool {
         .any(|words| text.spells(words))
 }
 
+/// The sentences that say that something goes.
+fn removals(commit: &Commit) -> impl Iterator<Item = Mentions> {
+    let denies = |sentence: &str| {
+        let mut words = sentence.split_whitespace().take(4).map(str::to_ascii_lowercase);
+        words.any(|word| matches!(word.as_str(), "no" | "not" | "nothing" | "never" | "doesn't"))
+    };
+    let sentences = commit.message.split(['\n', ';']).flat_map(|line| line.split(". "));
+    sentences
+        .filter(move |sentence| !denies(sentence) || sentence.contains("longer"))
+        .map(Mentions::new)
+        .filter(removes)
+}
+
+fn is_about_trifle(text: &Mentions) -> bool {
+    has_word(text, TRIFLES) && !text.any_word(&["file", "folder", "directory"])
+}
+
+/// Those removals that may be of files, in a message too short for them to be side remarks.
+pub fn brief_removals(commit: &Commit) -> impl Iterator<Item = Mentions> {
+    let prose = commit.message.lines().filter(|line| !line.contains("-by: ") && !line.contains("-By: "));
+    let brief = prose.map(str::len).sum::<usize>() < 200;
+    brief.then(|| removals(commit)).into_iter().flatten().filter(|sentence| !is_about_trifle(sentence))
+}
+
+/// Whether a sentence removes what these files are: by their type ("the old SVGs"), or in a brief message, in bulk.
+pub fn describes(commit: &Commit, paths: &[&str]) -> bool {
+    let is_of_type = |sentence: &Mentions| {
+        let named = |path: &&&str| extension(path).len() > 2 && sentence.word(&extension(path).to_ascii_lowercase());
+        2 * paths.iter().take(100).filter(named).count() > paths.len().min(100)
+    };
+    removals(commit).take(100).any(|sentence| is_of_type(&sentence))
+        || brief_removals(commit).any(|sentence| has_word(&sentence, BULK))
+}
+
 impl Announcement {
     /// `description` is the subject without its type and scope.
     pub fn of(commit: &Commit, description: &str) -> Self {
         let leads = has_form(&Mentions::new(description.split(' ').next().unwrap_or_default()), ENDING);
         let subject = Mentions::new(commit.subject());
-        let trifle = has_word(&subject, TRIFLES) && !subject.any_word(&["file", "folder", "directory"]);
+        let trifle = is_about_trifle(&subject);
         let in_subject = removes(&subject) || has_form(&subject, CHANGE);
-        let denies = |sentence: &str| {
-            sentence.split_whitespace().take(4).any(|word| {
-                matches!(word.to_ascii_lowercase().as_str(), "no" | "not" | "nothing" | "never" | "doesn't")
-            })
-        };
-        let said: Vec<&str> = commit
-            .message
-            .split(['\n', ';'])
-            .flat_map(|line| line.split(". "))
-            .filter(|sentence| !denies(sentence) || sentence.contains("longer"))
-            .collect();
+
         // There is no telling what a message in another language announces.
         let letters = || commit.subject().chars().filter(|c| c.is_alphabetic());
         let foreign = 5 * letters().filter(|c| !c.is_ascii()).count() > letters().count() || subject.any_stem(&FOREIGN);
@@ -126,7 +151,7 @@ impl Announcement {
                 Self::Sweeping
             }
             () if in_subject && !trifle => Self::InSubject,
-            () if in_subject || removes(&Mentions::new(&said.join("\n"))) => Self::InBody,
+            () if in_subject || removals(commit).next().is_some() => Self::InBody,
             () => Self::None,
         }
     }

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::announcement::Announcement;
+use super::announcement::{Announcement, brief_removals, describes};
 use crate::model::path::{extension, file_name, folder_of, folders};
 use crate::model::wording::counted;
 use crate::model::{Change, ChangeKind, FileAction, Severity, Unit};
@@ -21,12 +21,14 @@ A commit from a stale or sparse work tree deletes whatever that tree lacks, unde
 
     Add a nightly sync job          <- also deletes 1,166 files
 
-Deletions are announced by a subject that is about a removal or about an upheaval (a refactor, a migration, a revert), or
-by any word of removal that the diff ties to them: the message names the file or a folder above it, the deleted files
-hold the subject's words, or the other changes drop references to them. Moves, generated files, change-log fragments,
-files that new ones in their folder replace, and ignored files in a commit that edits `.gitignore` do not count.
+Deletions are announced by a subject that is about a removal or about an upheaval (a refactor, a migration, a revert),
+or by any word of removal that the diff ties to them: the message names the file, a folder above it, their type or
+their number, the deleted files hold the subject's words, or the other changes drop references to them. Moves,
+generated files, change-log fragments, files that new ones in their folder replace, and ignored files in a commit that
+edits `.gitignore` do not count.
 From 20 files that the message does not name it is an error. It is a warning from 4, or where the message names their
-folder but no removal, or where the subject replaces or moves something. A message in another script is left alone.
+folder but no removal, or where the subject, or a brief body, removes or replaces something. A message in another
+script is left alone.
 
 Remedy: restore the files, or say what is removed and why.",
     check: Some(check),
@@ -155,9 +157,11 @@ fn check(case: &Case<'_>, report: &mut Report) {
     let apart = unnamed.iter().filter(|path| matters(path) && !worked_in.contains(folder_of(path))).count();
     let promises_work = Mentions::new(case.commit.subject()).any_word(&["fix", "add", "feat", "implement"]);
     let deleted = || case.moves().besides(changes, ChangeKind::Deleted).map(|change| change.path.as_str()).collect();
+    let described = || describes(case.commit, &unnamed) || case.mentions().word(&unnamed.len().to_string());
+    let hinted = said == Announcement::InSubject || brief_removals(case.commit).next().is_some();
     let (severity, paths) = match () {
-        () if said > Announcement::None && (!massive || are_tied(case, changes, &unnamed)) => return,
-        () if massive => (if said == Announcement::InSubject { Severity::Warning } else { Severity::Error }, deleted()),
+        () if said > Announcement::None && (!massive || described() || are_tied(case, changes, &unnamed)) => return,
+        () if massive => (if hinted { Severity::Warning } else { Severity::Error }, deleted()),
         () if lost.len() >= ERROR_FROM && outweigh(&lost) => (Severity::Warning, lost),
         () if unnamed.len() == changes.len() && (promises_work || unnamed.len() >= ERROR_FROM / 2) => {
             (Severity::Warning, unnamed)

@@ -1,10 +1,10 @@
 //! "Docs only", and a `docs:` type, against what the diff changes.
 
-use crate::model::path::extension;
+use crate::model::path::{extension, file_name};
 use crate::model::wording::{counted, one_line};
 use crate::model::{Change, Family, Form, PromiseKind, Severity};
 use crate::parse::path::is_source_extension;
-use crate::rules::diff::{accounted, is_documentation, is_lock_file, is_test};
+use crate::rules::diff::{MANIFESTS, accounted, is_documentation, is_lock_file, is_test};
 use crate::rules::mentions::Mentions;
 use crate::rules::{Case, Report, Rule};
 
@@ -131,7 +131,7 @@ fn breaches<'c>(
         is_documentation(path)
             || !is_source_extension(extension(path))
             || is_lock_file(path)
-            || kind == PromiseKind::TestsOnly && is_test(path)
+            || kind == PromiseKind::TestsOnly && (is_test(path) || MANIFESTS.contains(&file_name(path)))
             || kind == PromiseKind::NoCode && (is_test(path) || is_settings(path) || path.ends_with(".sh"))
     };
     let mut found = Vec::new();

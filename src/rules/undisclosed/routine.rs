@@ -1,12 +1,11 @@
 //! A routine subject on a commit that does more than the routine.
 
 use std::collections::BTreeMap;
-use std::hash::BuildHasher;
 
 use crate::changelog::among;
 use crate::model::path::{extension, file_name};
 use crate::model::wording::counted;
-use crate::model::{Change, Commit, Id, Severity, holds_version};
+use crate::model::{Change, Commit, Id, Severity, digest, holds_version};
 use crate::parse::path::is_source_extension;
 use crate::rules::diff::{accounted, gather, is_lock_file};
 use crate::rules::{Case, Report, Rule};
@@ -91,7 +90,6 @@ fn is_program_text(path: &str) -> bool {
 
 /// The nearest first-parent ancestors with the same routine.
 fn predecessors(case: &Case<'_>, routine: &str) -> Vec<Id> {
-    let digest = |routine: Option<&str>| rustc_hash::FxBuildHasher.hash_one(routine);
     let (wanted, mut found) = (digest(Some(routine)), Vec::new());
     let (mut next, mut left) = (case.commit.parents.first().copied(), FIRST_GAP);
     while let Some(id) = next.filter(|_| left > 0 && found.len() < SAMPLE) {

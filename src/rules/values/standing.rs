@@ -3,11 +3,7 @@
 use super::text::{has, setting};
 use crate::model::{Change, Side, Value};
 use crate::rules::Case;
-use crate::rules::diff::{is_documentation, is_lock_file};
-
-/// Where a project lists its dependencies.
-const MANIFESTS: [&str; 7] =
-    ["package.json", "Cargo.toml", "go.mod", "requirements.txt", "pyproject.toml", "Gemfile", "composer.json"];
+use crate::rules::diff::{MANIFESTS, is_documentation, is_lock_file};
 
 /// The file and line on which the value's name stands unchanged, where no line of that name changes or has the new value.
 ///
