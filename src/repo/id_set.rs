@@ -8,19 +8,21 @@ use rustc_hash::FxHashSet;
 use super::{Repo, oid};
 use crate::model::Id;
 
+/// The first objects are kept by id, which is quicker than searching the packs for them.
+const BY_ID: usize = 8192;
+
 pub struct IdSet {
+    /// The first objects, and those that are in no pack.
+    ids: FxHashSet<Id>,
     packs: Arc<[Bundle]>,
-    /// For each pack, a bit for each entry of its index.
+    /// For each pack, a bit for each entry of its index. Empty until it is needed.
     packed: Vec<Vec<u64>>,
-    others: FxHashSet<Id>,
 }
 
 impl Repo {
     /// An empty set of this repository's objects.
     pub fn id_set(&self) -> IdSet {
-        let packs = self.bundles().clone();
-        let packed = packs.iter().map(|pack| vec![0; pack.index.num_objects().div_ceil(64) as usize]).collect();
-        IdSet { packs, packed, others: FxHashSet::default() }
+        IdSet { ids: FxHashSet::default(), packs: self.bundles().clone(), packed: Vec::new() }
     }
 }
 
@@ -34,12 +36,21 @@ impl IdSet {
 
     /// Adds an object, and says whether it is new.
     pub fn insert(&mut self, id: Id) -> bool {
-        let Some((pack, word, bit)) = self.place(id) else { return self.others.insert(id) };
+        if self.ids.contains(&id) {
+            return false;
+        }
+        let place = (self.ids.len() >= BY_ID).then(|| self.place(id)).flatten();
+        let Some((pack, word, bit)) = place else { return self.ids.insert(id) };
+        if self.packed.is_empty() {
+            self.packed =
+                self.packs.iter().map(|pack| vec![0; pack.index.num_objects().div_ceil(64) as usize]).collect();
+        }
         let word = &mut self.packed[pack][word];
         std::mem::replace(word, *word | bit) & bit == 0
     }
 
     pub fn contains(&self, id: Id) -> bool {
-        self.place(id).map_or_else(|| self.others.contains(&id), |(pack, word, bit)| self.packed[pack][word] & bit != 0)
+        let is_set = |(pack, word, bit): (usize, usize, u64)| self.packed[pack][word] & bit != 0;
+        self.ids.contains(&id) || !self.packed.is_empty() && self.place(id).is_some_and(is_set)
     }
 }

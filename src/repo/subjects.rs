@@ -28,32 +28,36 @@ struct Building {
     unread: Vec<Id>,
     /// How many commits are being read.
     reading: usize,
+    /// How many threads wait for one to read. Waking none costs a system call too.
+    waiting: usize,
 }
 
 impl Index {
     /// Indexes what `tips` reach and `known` does not hold. The branches of a history are read side by side.
     fn build(reader: &Reader<'_>, tips: Vec<Id>, known: Option<&Self>, jobs: usize) -> Self {
         let index = Self { subjects: Vec::new(), seen: reader.repo.id_set() };
-        let (shared, more) = (Mutex::new(Building { index, unread: tips, reading: 0 }), Condvar::new());
+        let (shared, more) = (Mutex::new(Building { index, unread: tips, reading: 0, waiting: 0 }), Condvar::new());
         let work = |reader: &Reader<'_>| -> Option<()> {
             let mut state = shared.lock().ok()?;
             loop {
+                state.waiting += 1;
                 state = more.wait_while(state, |state| state.unread.is_empty() && state.reading > 0).ok()?;
+                state.waiting -= 1;
                 let Some(id) = state.unread.pop() else { break };
                 if known.is_some_and(|known| known.seen.contains(id)) || !state.index.seen.insert(id) {
                     continue;
                 }
                 state.reading += 1;
-                if !state.unread.is_empty() {
+                if state.waiting > 0 && !state.unread.is_empty() {
                     more.notify_one();
                 }
                 drop(state);
-                let read = reader.commit_once(id).ok().map(|commit| (Subject::of(&commit), commit));
+                let read = reader.commit_once(id).ok().map(|commit| (Subject::of(&commit), commit.parents.clone()));
                 state = shared.lock().ok()?;
                 state.reading -= 1;
-                if let Some((subject, commit)) = read {
+                if let Some((subject, parents)) = read {
                     state.index.subjects.push(subject);
-                    state.unread.extend(&commit.parents);
+                    state.unread.extend(parents);
                 }
             }
             more.notify_all();

@@ -136,13 +136,13 @@ fn tangled(count: usize, message: impl Fn(usize) -> String) -> Repo {
 
 #[test]
 fn a_range_too_large_to_keep_in_memory_is_that_of_git() {
-    let repo = tangled(300, |n| format!("Step {n}\n\n{}\n", "x".repeat(100_000)));
+    let repo = tangled(60_000, |n| format!("Step {n}\n"));
     repo.commit("One that is not packed");
-    for range in ["HEAD~3..", "HEAD~60..", "HEAD~60..HEAD~2"] {
+    for range in ["HEAD", "HEAD~3..", "HEAD~12000..HEAD~2"] {
         let facts = repo.audit(&["facts", range]).stdout;
         let ids: Vec<&str> = facts.lines().map(|line| &line["{\"id\":\"".len()..][..40]).collect();
         assert_eq!(ids.join("\n"), repo.git(&["log", "--format=%H", range]), "{range}");
-        assert!(range == "HEAD~3.." || ids.len() > 90, "the range must pass 8 MiB, and has {} commits", ids.len());
+        assert!(range == "HEAD~3.." || ids.len() > 21_000, "{} commits still fit in memory", ids.len());
     }
 }
 
