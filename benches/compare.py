@@ -35,6 +35,8 @@ NPM = ["@commitlint/cli@20", "@commitlint/config-conventional@20"]
 FINDINGS = {"git-audit": range(2), "committed": range(2), "commitlint": range(2), "gitlint": range(253)}
 FINDINGS |= {"diffmatch": range(2), "styxx-diffgate-commit-msg": range(2)}
 MOST_MB, GOAL_MB = 500, 250
+# A report does all that `check` does and more, so it cannot be faster. It is level if it is within a tenth.
+LEVEL = 0.9
 MESSAGE = """\
 fix(docs): add the missing note
 
@@ -212,7 +214,7 @@ def facts(bench: Bench) -> None:
     root = bench.git("rev-list", "--first-parent", "--max-parents=0", "HEAD")
     peers = [Entry("committed", [bench.peer("committed"), f"{root}..HEAD"], must=2, goal=3)]
     ours = Entry("git-audit facts", [bench.binary, "facts"])
-    bench.row(f"facts, {bench.commits:,} commits", ours, peers, bench.options.runs)
+    bench.row(f"facts, {bench.commits:,} commits", ours, peers, 5 * bench.options.runs)
 
 
 def sampled(bench: Bench, name: str, command: Callable[[int, str], Sequence[str | Path]]) -> Entry:
@@ -250,12 +252,12 @@ def check(bench: Bench) -> None:
 def beside_check(bench: Bench, name: str, args: list[str], revs: list[str]) -> None:
     """A report beside `check` and git-cliff on the same commits."""
     peers = [
-        Entry("git-audit check", [bench.binary, "check", *revs], must=1),
+        Entry("git-audit check", [bench.binary, "check", *revs], must=LEVEL),
         Entry("git-cliff", bench.cliff(*revs), goal=2),
     ]
     count = int(bench.git("rev-list", "--count", *(revs or ["HEAD"])))
     ours = Entry(f"git-audit {name}", [bench.binary, name, *args])
-    bench.row(f"{' '.join([name, *args])}, {count:,} commits", ours, peers, bench.options.runs)
+    bench.row(f"{' '.join([name, *args])}, {count:,} commits", ours, peers, 5 * bench.options.runs)
 
 
 def release(bench: Bench) -> None:
@@ -308,7 +310,7 @@ def main() -> int:
     parser.add_argument("clone", type=Path, help="the repository to measure on")
     parser.add_argument("--rows", default=",".join(ROWS), help="which to run (default: %(default)s)")
     parser.add_argument("--binary", type=Path, default=ROOT / "target/release/git-audit", help="the program to time")
-    parser.add_argument("--runs", type=int, default=5, help="timed runs of each command; five times that for the hook")
+    parser.add_argument("--runs", type=int, default=5, help="timed runs; five times that for hook, facts and reports")
     parser.add_argument("--timeout", type=float, default=60, help="seconds after which a run is ended (default: 60)")
     parser.add_argument("--sample", type=int, default=200, help="commits for the slowest peers (default: 200)")
     parser.add_argument("--range", help="A..B for the release row")
