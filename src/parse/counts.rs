@@ -6,7 +6,9 @@ use nom::combinator::opt;
 use super::layout::{Kind, Message, Sentence};
 use super::mood::negates;
 use super::token::Token;
-use super::words::{Words, before, clause_before, digits, has, is, number, skip, token_if, word, word_before};
+use super::words::{
+    Words, before, clause_before, digits, has, is, number, skip, token_if, up_to_mark, word, word_before,
+};
 use crate::model::{Count, Form, Unit};
 
 /// `amount = [ "~" | "+" | "-" ], number, [ "k" ], [ "+" ]`: the number, its sign, and whether it is rough.
@@ -171,7 +173,7 @@ fn count(message: &Message<'_>, sentence: &Sentence, at: usize) -> Option<Count>
 
 /// "Deleted 412 files and freed 3 GB" and "removes 90 lines from each run" tell what a program does.
 fn is_of_a_run(rest: Words<'_>) -> bool {
-    let clause = &rest.0[..rest.0.iter().take_while(|token| !token.is_mark()).count()];
+    let clause = up_to_mark(rest.0);
     has!(clause, "each" | "every" | "per" | "freed" | "frees" | "staging" | "production")
 }
 

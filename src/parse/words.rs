@@ -161,6 +161,11 @@ pub fn separator(input: Words<'_>) -> Parsed<'_, Words<'_>> {
     .parse(input)
 }
 
+/// The tokens up to the first mark.
+pub fn up_to_mark<'t, 'a>(tokens: &'t [Token<'a>]) -> &'t [Token<'a>] {
+    &tokens[..tokens.iter().take_while(|token| !token.is_mark()).count()]
+}
+
 /// The last few tokens before `at`.
 pub fn before<'t, 'a>(tokens: &'t [Token<'a>], at: usize, most: usize) -> &'t [Token<'a>] {
     &tokens[at.saturating_sub(most)..at]

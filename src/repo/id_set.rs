@@ -5,7 +5,8 @@ use std::sync::Arc;
 use gix::odb::pack::Bundle;
 use rustc_hash::FxHashSet;
 
-use super::{Repo, oid};
+use super::Repo;
+use super::pack::look_up;
 use crate::model::Id;
 
 /// The first objects are kept by id, which is quicker than searching the packs for them.
@@ -29,9 +30,7 @@ impl Repo {
 impl IdSet {
     /// The pack, word and bit that stand for an object.
     fn place(&self, id: Id) -> Option<(usize, usize, u64)> {
-        let mut packs = self.packs.iter().enumerate();
-        packs
-            .find_map(|(number, pack)| pack.index.lookup(oid(&id)).map(|at| (number, at as usize / 64, 1 << (at % 64))))
+        look_up(&self.packs, id).map(|(pack, at)| (pack as usize, at as usize / 64, 1 << (at % 64)))
     }
 
     /// Adds an object, and says whether it is new.

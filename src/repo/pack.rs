@@ -51,15 +51,20 @@ impl Repo {
     }
 }
 
+/// The number of the first pack that holds an object, and the object's position in that pack's index.
+pub(super) fn look_up(bundles: &[Bundle], id: Id) -> Option<(u32, u32)> {
+    (0..).zip(bundles).find_map(|(number, bundle)| Some((number, bundle.index.lookup(oid(&id))?)))
+}
+
 impl<'r> Packs<'r> {
     pub fn new(repo: &'r Repo) -> Self {
         Self { repo, inflate: RefCell::default(), trees: Cache::new(TREES), others: Cache::new(OTHERS) }
     }
 
     pub fn locate(&self, id: Id) -> Option<Place> {
-        (0..).zip(self.repo.bundles().iter()).find_map(|(number, bundle)| {
-            bundle.index.lookup(oid(&id)).map(|at| (number, bundle.index.pack_offset_at_index(at)))
-        })
+        let bundles = self.repo.bundles();
+        let (pack, at) = look_up(bundles, id)?;
+        Some((pack, bundles[pack as usize].index.pack_offset_at_index(at)))
     }
 
     /// The entry at a place and, if it is a delta, the place of its base.

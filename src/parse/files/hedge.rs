@@ -3,7 +3,7 @@
 use crate::model::Form;
 use crate::parse::mood::{negates, supposes};
 use crate::parse::token::Token;
-use crate::parse::words::{has, is, number, word_before};
+use crate::parse::words::{has, is, number, up_to_mark, word_before};
 
 /// Whether words put a file, or its change, somewhere other than in this commit.
 fn places_elsewhere(words: &[Token<'_>]) -> bool {
@@ -59,7 +59,7 @@ pub fn form_under(remark: &[Token<'_>]) -> Form {
 /// Whether what stands after a path, in parentheses or not, takes the claim back.
 pub fn takes_back(words: &[Token<'_>]) -> bool {
     let rest = &words[words.iter().take_while(|token| token.is_mark()).count()..];
-    let phrase = &rest[..rest.iter().take_while(|token| !token.is_mark()).count()];
+    let phrase = up_to_mark(rest);
     let edits = has!(phrase, "edit" | "edits" | "edited" | "updates" | "modifications" | "needed" | "required");
     let empty_cell = words.windows(2).any(|pair| pair[0].word == "|" && pair[1].word == "—") && rest.is_empty();
     supposes(&words[..words.len().min(6)])

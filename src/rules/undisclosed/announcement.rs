@@ -1,5 +1,6 @@
 //! How far a message lets a reader expect that files go.
 
+use super::is_credit;
 use crate::model::Commit;
 use crate::model::path::extension;
 use crate::rules::mentions::Mentions;
@@ -103,7 +104,7 @@ fn is_about_trifle(text: &Mentions) -> bool {
 
 /// Those removals that may be of files, in a message too short for them to be side remarks.
 pub fn brief_removals(commit: &Commit) -> impl Iterator<Item = Mentions> {
-    let prose = commit.message.lines().filter(|line| !line.contains("-by: ") && !line.contains("-By: "));
+    let prose = commit.message.lines().filter(|line| !is_credit(line));
     let brief = prose.map(str::len).sum::<usize>() < 200;
     brief.then(|| removals(commit)).into_iter().flatten().filter(|sentence| !is_about_trifle(sentence))
 }

@@ -6,3 +6,8 @@ pub mod deletion;
 pub mod promise;
 pub mod routine;
 pub mod stray;
+
+/// Whether a line of a message only credits someone, as `Signed-off-by:` does.
+fn is_credit(line: &str) -> bool {
+    line.contains("-by: ") || line.contains("-By: ")
+}

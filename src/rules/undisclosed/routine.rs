@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::is_credit;
 use crate::changelog::among;
 use crate::model::path::{extension, file_name};
 use crate::model::wording::counted;
@@ -36,12 +37,7 @@ const FIRST_GAP: usize = 60;
 
 /// What is left of a short message's subject without its numbers and its scope. `None` where a person wrote a body.
 pub fn routine_of(commit: &Commit) -> Option<String> {
-    let body = commit
-        .message
-        .trim()
-        .lines()
-        .skip(1)
-        .filter(|line| !line.trim().is_empty() && !line.contains("-by: ") && !line.contains("-By: "));
+    let body = commit.message.trim().lines().skip(1).filter(|line| !line.trim().is_empty() && !is_credit(line));
     if commit.is_merge() || commit.subject().len() > 100 || body.count() > 0 {
         return None;
     }
