@@ -108,7 +108,25 @@ pub fn credentials_by_content(content: &[u8]) -> Option<&'static str> {
         ("file of cloud credentials", ["\naws_access_key_id", "\naws_secret_access_key"]),
     ];
     let has = |sign: &&str| memmem::find(content, sign.as_bytes()).is_some();
-    SIGNS.iter().find(|(_, signs)| signs.iter().all(has)).map(|(noun, _)| *noun)
+    let (noun, _) = SIGNS.iter().find(|(_, signs)| signs.iter().all(has))?;
+    is_configuration(&String::from_utf8_lossy(content)).then_some(noun)
+}
+
+/// Whether a text is YAML, JSON, INI or HCL, as opposed to notes or test cases that quote some among other things.
+fn is_configuration(text: &str) -> bool {
+    /// One line in this many may be something else, such as the command whose output was saved.
+    const LINES_FOR_EACH_STRAY: usize = 5;
+    let fits = |line: &str| {
+        let after_name = line.trim_start_matches(|c: char| c.is_alphanumeric() || "_-./".contains(c));
+        let is_setting = after_name.len() < line.len() && after_name.trim_start().starts_with([':', '=']);
+        is_setting
+            || line.starts_with([' ', '\t', '#', ';', '"', '[', ']', '{', '}'])
+            || line.ends_with('{')
+            || line.starts_with("- ")
+            || line == "---"
+    };
+    let lines = || text.lines().map(str::trim_end).filter(|line| !line.is_empty());
+    LINES_FOR_EACH_STRAY * lines().filter(|line| !fits(line)).count() <= lines().count()
 }
 
 /// The settings that have a secret's name and a real value, and the URLs with a random password.
@@ -156,10 +174,8 @@ fn secret_setting(line: &str) -> Option<(&str, &str, bool)> {
 /// Whether a setting surely holds a secret, or only perhaps. `None` if it holds none.
 fn judge(name: &str, value: &str) -> Option<bool> {
     let name = name.replace(['_', '-', '.'], "").to_ascii_lowercase();
-    let (ends, has) = (
-        |ends: &[&str]| ends.iter().any(|it| name.ends_with(it)),
-        |parts: &[&str]| parts.iter().any(|it| name.contains(it)),
-    );
+    let ends = |ends: &[&str]| ends.iter().any(|it| name.ends_with(it));
+    let has = |parts: &[&str]| parts.iter().any(|it| name.contains(it));
     if !(name == "auth" || ends(PASSWORD_NAMES) || ends(TOKEN_NAMES)) || has(PUBLIC_NAMES) {
         return None;
     }
