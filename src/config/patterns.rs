@@ -81,20 +81,23 @@ impl Author {
 pub struct Globs {
     patterns: Vec<String>,
     set: GlobSet,
+    /// Whether a pattern is the root of the repository, which no glob can spell.
+    has_root: bool,
 }
 
 impl TryFrom<Vec<String>> for Globs {
     type Error = String;
 
     fn try_from(patterns: Vec<String>) -> Result<Self, String> {
-        let mut set = GlobSetBuilder::new();
+        let (mut set, mut has_root) = (GlobSetBuilder::new(), false);
         for pattern in &patterns {
             let pattern = within_limit(pattern)?.trim().trim_end_matches('/');
+            has_root |= pattern == ".";
             let anywhere = if pattern.contains('/') { "" } else { "**/" };
             let pattern = [anywhere, pattern.trim_start_matches("./").trim_start_matches('/')].concat();
             set.add(GlobBuilder::new(&pattern).literal_separator(true).build().map_err(|error| error.to_string())?);
         }
-        Ok(Self { patterns, set: set.build().map_err(|error| error.to_string())? })
+        Ok(Self { patterns, set: set.build().map_err(|error| error.to_string())?, has_root })
     }
 }
 
@@ -105,12 +108,12 @@ impl Globs {
 
     /// Whether a pattern matches this very path.
     pub fn names(&self, path: &str) -> bool {
-        self.set.is_match(path) || path.is_empty() && self.patterns.iter().any(|pattern| pattern == ".")
+        self.set.is_match(path) || path.is_empty() && self.has_root
     }
 
     /// Whether a pattern matches the path or a folder above it.
     pub fn covers(&self, path: &str) -> bool {
-        !self.patterns.is_empty()
-            && (self.names(path) || path.match_indices('/').any(|(at, _)| self.names(&path[..at])))
+        let is_in_named_folder = || path.match_indices('/').any(|(at, _)| self.names(&path[..at]));
+        self.has_root || !self.patterns.is_empty() && (self.names(path) || is_in_named_folder())
     }
 }

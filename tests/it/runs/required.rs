@@ -39,3 +39,13 @@ fn the_example_in_the_manual_requires_tests_and_runs_behind_claims() {
         .expect(1, "src/app.py requires");
     repo.pretend(".", "pytest", "1 passed in 0.1s\n", 0).commit_all("Print two\n\nAll tests pass.").expect(0, "");
 }
+
+#[test]
+fn the_root_of_the_repository_covers_every_path() {
+    let repo = Repo::with_stacks();
+    repo.write("src/app.py", "print(2)\n").commit("Print two");
+    for root in [".", "./"] {
+        repo.write(".git-audit.toml", format!("[runs]\nrequire-tests = [\"{root}\"]\n"));
+        assert_eq!(raised(&repo.check("HEAD")), ["error runs/required"], "{root}");
+    }
+}
