@@ -59,13 +59,15 @@ pub fn recognise(program: &str, args: &[&str]) -> Option<Command> {
             let script = args.iter().position(|arg| *arg == "test" || arg.starts_with("test:"))?;
             let before = &args[..script];
             let detour = before.iter().any(|arg| DETOURS.contains(&option_name(arg)));
-            (detour || before.iter().all(|arg| arg.starts_with('-') || arg.starts_with("run"))).then_some(())?;
+            if !detour && !before.iter().all(|arg| arg.starts_with('-') || arg.starts_with("run")) {
+                return None;
+            }
             (&JAVASCRIPT, &args[script + 1..], detour || args[script] != "test")
         }
         _ => return None,
     };
     let mut command = Command { kind: Kind::Tests, narrowed, ..Command::default() };
-    let mut words = rest.iter().filter(|word| **word != "--");
+    let mut words = rest.iter().filter(|word| **word != "--").peekable();
     while let Some(word) = words.next() {
         let name = option_name(word);
         // Go takes two dashes for one. Elsewhere the value of a short option can be joined to it.
@@ -77,7 +79,8 @@ pub fn recognise(program: &str, args: &[&str]) -> Option<Command> {
         }
         command.narrowed |= is_in(runner.narrowing) || !word.starts_with('-') && !lists(runner.whole, word);
         if lists(runner.valued, word) {
-            words.next();
+            // The value can be optional, as in `pytest --cov --lf`.
+            words.next_if(|value| !value.starts_with('-'));
         }
     }
     Some(command)

@@ -12,7 +12,9 @@ const VERBS: [&str; 5] = ["plan", "apply", "destroy", "import", "state"];
 
 pub fn recognise(program: &str, args: &[&str]) -> Option<Command> {
     let is_terragrunt = program == "terragrunt";
-    (is_terragrunt || program == "tofu" || program == "terraform").then_some(())?;
+    if !is_terragrunt && program != "tofu" && program != "terraform" {
+        return None;
+    }
     // One dash is as good as two, and a value follows an equals sign or a space.
     let place = |name: &str| {
         args.iter().position(|arg| arg.starts_with('-') && option_name(arg).trim_start_matches('-') == name)

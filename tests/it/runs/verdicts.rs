@@ -215,6 +215,15 @@ fn a_filtered_run_settles_the_tests_that_it_counts() {
 }
 
 #[test]
+fn a_filter_is_not_taken_for_the_value_of_the_option_before_it() {
+    let (repo, claim) = (Repo::with_stacks(), "Print two\n\nAll tests pass.");
+    repo.write("src/app.py", "print(2)\n").pretend(".", "pytest --cov --lf", "1 passed in 0.1s\n", 0);
+    assert_outcomes(&repo, "tests", &[(claim, "consistent")]);
+    repo.pretend(".", "pytest --cov src", "4 passed in 0.1s\n", 0);
+    assert_outcomes(&repo, "tests", &[(claim, "confirmed run")]);
+}
+
+#[test]
 fn what_an_apply_did_outlasts_later_edits() {
     let repo = Repo::with_stacks();
     let output = format!("{DROPS_REPLICA}Apply complete! Resources: 0 added, 1 changed, 1 destroyed.\n");
