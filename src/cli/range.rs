@@ -1,5 +1,6 @@
 //! The options that select commits, and the progress of a walk over them.
 
+use std::cell::RefCell;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow};
@@ -40,6 +41,9 @@ pub struct Range {
     /// Only commits that change these paths
     #[arg(last = true, value_name = "PATH")]
     paths: Vec<String>,
+    /// The notices that were printed, since a command may walk its range more than once.
+    #[arg(skip)]
+    told: RefCell<FxHashSet<String>>,
 }
 
 impl Range {
@@ -94,20 +98,28 @@ impl Range {
     }
 
     fn start<'r>(&self, repo: &'r Repo, revs: &Revs) -> Result<Walk<'r>> {
-        let walk = repo.walk(revs).map_err(|error| match self.revs.first().and_then(|word| hint(word)) {
+        let walk = repo.walk(revs).map_err(|error| match self.hint(repo) {
             Some(hint) => anyhow!("{error:#}; {hint}"),
             None => error,
         })?;
-        walk.notices.iter().for_each(|notice| super::tell(Severity::Note, notice));
+        for notice in walk.notices.iter().filter(|&notice| self.told.borrow_mut().insert(notice.clone())) {
+            super::tell(Severity::Note, notice);
+        }
         Ok(walk)
     }
-}
 
-/// What a word that is no revision may have been meant as.
-fn hint(word: &str) -> Option<String> {
-    let command = super::command_names().into_iter().find(|name| strsim::damerau_levenshtein(name, word) <= 1);
-    let path = || std::path::Path::new(word).exists().then(|| format!("to select by path, write `-- {word}`"));
-    command.map(|name| format!("did you mean `git-audit {name}`?")).or_else(path)
+    /// What a word that is no revision may have been meant as: a command if it comes first, or else a path.
+    fn hint(&self, repo: &Repo) -> Option<String> {
+        let is_unknown = |word: &&String| repo.resolve(word).is_err();
+        // `main` is one letter from `man`, and means a branch even where there is none.
+        let first = self.revs.first().filter(is_unknown).filter(|word| *word != "main");
+        let is_near = |name: &String| first.is_some_and(|word| strsim::damerau_levenshtein(name, word) <= 1);
+        if let Some(command) = super::command_names().into_iter().find(is_near) {
+            return Some(format!("did you mean `git-audit {command}`?"));
+        }
+        let path = self.revs.iter().filter(is_unknown).find(|word| std::path::Path::new(word).exists())?;
+        Some(format!("to select by path, write `-- {path}`"))
+    }
 }
 
 /// A progress bar on standard error, which appears only on a terminal and only once a run has taken a while.

@@ -86,6 +86,25 @@ fn a_bad_range_or_no_repository_ends_with_2_and_the_cause() {
 }
 
 #[test]
+fn a_hint_is_about_the_word_that_is_no_revision() {
+    let repo = Repo::new();
+    repo.write("src/a.txt", "a\n").commit("Start");
+    repo.git(&["branch", "logs"]);
+    repo.git(&["branch", "-m", "trunk"]);
+    assert_eq!(repo.audit(&["logs", "nope"]).stderr, "error: unknown revision 'nope'\n");
+    assert_eq!(repo.audit(&["main"]).stderr, "error: unknown revision 'main'\n");
+    repo.audit(&["trunk", "src"]).expect(2, "to select by path, write `-- src`");
+}
+
+#[test]
+fn a_note_on_the_range_is_printed_once_however_often_it_is_walked() {
+    let repo = Repo::new();
+    repo.write("../plan.txt", "No changes.\n").commit("Start");
+    let run = repo.audit(&["--plan", "../plan.txt", &format!("{}..HEAD", "0".repeat(40))]);
+    assert_eq!(run.stderr.matches("no earlier tip").count(), 1, "{run:#?}");
+}
+
+#[test]
 fn a_day_may_be_written_with_slashes_or_full_stops() {
     let repo = Repo::new();
     repo.commit("Start");
