@@ -12,8 +12,10 @@ pub struct Dialect {
 }
 
 impl Trackers<'_> {
-    pub(super) fn dialect(&self, prefixes: &[String]) -> Dialect {
-        Dialect { prefixes: prefixes.to_vec(), implements_closes: self.server(Kind::Gitlab).is_some() }
+    /// Only the prefix of beads tells an id such as `app-sed` from any hyphenated word, so it joins the `configured` ones.
+    pub(super) fn dialect(&self, configured: &[String]) -> Dialect {
+        let prefixes = configured.iter().cloned().chain(self.beads_prefix().map(str::to_owned)).collect();
+        Dialect { prefixes, implements_closes: self.server(Kind::Gitlab).is_some() }
     }
 }
 

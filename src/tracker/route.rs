@@ -36,7 +36,7 @@ impl Trackers<'_> {
         if let Some(url) = url {
             let path = url.path().to_lowercase();
             let below = |host: &str, page: &str| {
-                let same_host = url.host_str().map(|named| named.trim_start_matches("www.")) == Some(host);
+                let same_host = url.host_str().map(without_www) == Some(without_www(host));
                 path.strip_prefix(&format!("{}/", page.to_lowercase())).filter(|_| same_host)
             };
             let remote = self.remote.as_ref().filter(|remote| self.is_project(forge, remote.path()));
@@ -87,4 +87,8 @@ impl Trackers<'_> {
         });
         Ok(Target { kind: Kind::Beads, key: own.unwrap_or_else(|| key.to_owned()) })
     }
+}
+
+fn without_www(host: &str) -> &str {
+    host.trim_start_matches("www.")
 }

@@ -48,11 +48,8 @@ pub struct Audited<'a> {
 }
 
 impl<'a> Audited<'a> {
-    /// Only the prefix of beads tells an id such as `app-xkq` from any hyphenated word, so it joins the configured ones.
     pub fn new(trackers: &'a Trackers<'a>, config: &'a Config) -> Self {
-        let prefixes: Vec<String> =
-            config.issues.prefixes.iter().cloned().chain(trackers.beads_prefix().map(str::to_owned)).collect();
-        Self { trackers, config, dialect: trackers.dialect(&prefixes), audits: Vec::new(), commits: 0 }
+        Self { trackers, config, dialect: trackers.dialect(&config.issues.prefixes), audits: Vec::new(), commits: 0 }
     }
 
     /// Takes the next audit of a walk.

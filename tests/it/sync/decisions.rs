@@ -262,3 +262,15 @@ fn a_shallow_clone_is_synced_as_far_as_it_can_be_audited() {
     let run = mock.run(&repo, &["-C", "../shallow", "sync", "--apply", "--format", "json"]);
     assert_eq!(actions(run.expect(2, "git fetch --unshallow")), ["#1 skipped unaudited", "#2 done comment close"]);
 }
+
+#[test]
+fn an_address_is_ours_with_or_without_www() {
+    let mock = Mock::new(Api::Github, 2);
+    let repo = history([
+        "Mend the cart\n\nCloses https://www.example.com/acme/shop/issues/1",
+        "Mend search\n\nCloses https://example.com/acme/shop/issues/2",
+    ]);
+    repo.git(&["remote", "add", "origin", "https://www.example.com/acme/shop.git"]);
+    mock.run(&repo, &["sync", "--apply", "--branch", "main"]).expect(0, "closed 2 issues");
+    assert_eq!(mock.closed(), [1, 2]);
+}

@@ -119,3 +119,15 @@ fn the_export_of_beads_serves_a_dry_run_and_never_accuses() {
         (["confirmed", "confirmed", "unverifiable"].map(String::from).to_vec(), 0)
     );
 }
+
+#[test]
+fn check_and_sync_both_know_an_id_by_the_prefix_of_beads() {
+    let repo = history([""; 0]);
+    repo.write(".beads/issues.jsonl", r#"{"id":"app-sed","status":"open"}"#).commit("Export the issues");
+    change(&repo, "Mend\n\nThis fixes app-sed for good.");
+    repo.git(&["clone", "--bare", ".", "../bare"]);
+    let in_bare =
+        |args: &[&str]| Run::of(repo.command(BINARY).args(["-C", "../bare"]).args(args).env_remove("BEADS_DIR"), b"");
+    assert_eq!(actions(&in_bare(&["sync", "--format", "json"])), ["app-sed planned comment close"]);
+    assert_eq!(verdicts(&in_bare(&["check", "--read-tracker", "--format", "json"])), ["confirmed"]);
+}
