@@ -15,6 +15,9 @@ use crate::terraform::is_terraform;
 /// How many of the latest commits are read.
 const COMMITS: usize = 10_000;
 
+/// How many of the first changes of a routine commit are kept, to see what kinds of file it edits.
+const SAMPLED_CHANGES: usize = 8;
+
 /// A subject whose commits keep to one folder.
 pub struct Routine {
     /// A regular expression for the subject.
@@ -97,10 +100,10 @@ impl Survey {
         }
         if let Some(routine) = routine_of(&audit.commit).filter(|_| !audit.footprint.changes.is_empty()) {
             let (_, diffs) = routines.entry(routine).or_insert_with(|| (audit.commit.subject().to_owned(), Vec::new()));
-            // The first and last paths show whether a diff keeps to one folder.
+            // The last change is kept too: with the first, it shows whether the diff keeps to one folder.
             let mut changes = audit.footprint.changes;
-            if changes.len() > 9 {
-                changes.drain(8..changes.len() - 1);
+            if changes.len() > SAMPLED_CHANGES + 1 {
+                changes.drain(SAMPLED_CHANGES..changes.len() - 1);
                 changes.shrink_to_fit();
             }
             diffs.push(changes);

@@ -12,8 +12,15 @@ const ROUND: usize = 10_000;
 pub(super) struct Twins {
     /// The author date and the id of the newest commit with each digest.
     open: FxHashMap<u64, (i64, Id)>,
-    /// The number of commits in this round, and the latest committer date among them.
-    round: (usize, i64),
+    round: Round,
+}
+
+/// The commits since the last clearing.
+#[derive(Default)]
+struct Round {
+    commits: usize,
+    /// The latest committer date among them.
+    latest: i64,
 }
 
 impl Twins {
@@ -22,11 +29,13 @@ impl Twins {
         let written = commit.author.time.timestamp();
         let identity = digest((&commit.author.email, written, &commit.message));
         let (_, newest) = *self.open.entry(identity).or_insert((written, commit.id));
-        self.round = (self.round.0 + 1, self.round.1.max(commit.committer.time.timestamp()));
-        if self.round.0 == ROUND {
-            // Nothing is committed before it is written. A whole round must agree, since single clocks are wrong.
-            let (_, now) = std::mem::take(&mut self.round);
-            self.open.retain(|_, (written, _)| *written <= now);
+        self.round.commits += 1;
+        self.round.latest = self.round.latest.max(commit.committer.time.timestamp());
+        if self.round.commits == ROUND {
+            // Nothing is committed before it is written, so a commit that was written after the date which the walk has
+            // reached can meet no twin. That date is the latest of a whole round, since single clocks are wrong.
+            let reached = std::mem::take(&mut self.round).latest;
+            self.open.retain(|_, (written, _)| *written <= reached);
         }
         (newest != commit.id).then_some(newest)
     }

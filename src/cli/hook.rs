@@ -86,7 +86,7 @@ fn commit_msg(context: &Context, file: Option<PathBuf>, plans: Vec<PathBuf>) -> 
         findings.waiver(&mut last_resort, auditor.config())?;
         anyhow::Ok(Status::Findings)
     };
-    let status = { judge }().unwrap_or_else(|error| {
+    let status = judge().unwrap_or_else(|error| {
         tell(Severity::Error, &format!("{error:#}"));
         Status::Failed
     });

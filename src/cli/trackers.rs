@@ -50,6 +50,11 @@ pub struct Reading {
 }
 
 impl Reading {
+    /// Whether the trackers are to be read. Any of the options asks for that.
+    fn is_asked(&self) -> bool {
+        !self.options().is_empty()
+    }
+
     /// If asked to, has the auditor add what the trackers say about the commits of `walk`.
     /// The history of `shipped` counts as the closing branch does.
     pub fn inform<'r>(
@@ -59,7 +64,7 @@ impl Reading {
         walk: impl FnOnce() -> Result<Walk<'r>>,
         shipped: Option<Id>,
     ) -> Result<()> {
-        if self.options().is_empty() {
+        if !self.is_asked() {
             return Ok(());
         }
         let (trackers, named) = self.options.locate(repo, None)?;
@@ -82,7 +87,7 @@ impl Reading {
         tip: Id,
         prefixes: &[String],
     ) -> Result<Option<Arrivals>> {
-        if self.options().is_empty() {
+        if !self.is_asked() {
             return Ok(None);
         }
         let (trackers, _) = self.options.locate(repo, None)?;

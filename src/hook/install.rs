@@ -13,7 +13,7 @@ use chrono::SecondsFormat;
 use memchr::memmem::find;
 
 use super::Hook;
-use super::person::person;
+use super::person;
 use super::push::SINCE_SETTING;
 use super::script::{self, BEGIN, END, Earlier, KEPT_SUFFIX, PROGRAM_SETTING};
 use crate::repo::Repo;
@@ -60,7 +60,7 @@ impl<'r> Installer<'r> {
             done += "; it audits every commit that the remote lacks";
         } else if hook == Hook::PrePush && new {
             if self.repo.setting(SINCE_SETTING).is_none() {
-                let now = person(&Default::default(), "author").time.to_rfc3339_opts(SecondsFormat::Secs, true);
+                let now = person::date("author").to_rfc3339_opts(SecondsFormat::Secs, true);
                 self.repo.git(["config", "--local", SINCE_SETTING, &now])?;
             }
             done += "; it audits the commits that you author from now on";

@@ -11,13 +11,21 @@ pub const SECTIONS: [&str; 3] = ["user", "author", "committer"];
 
 /// The `author` or the `committer`. `git commit` exports the author; otherwise the settings have to do.
 pub fn person(settings: &Settings, role: &str) -> Person {
-    let exported = |part: &str| variable(&format!("GIT_{role}_{part}").to_ascii_uppercase());
     let part = |part: &str| {
         let set = |section: &str| settings.last(&[&format!("{section}.{part}")]).map(str::to_owned);
-        exported(part).or_else(|| set(role)).or_else(|| set("user")).unwrap_or_default()
+        exported(role, part).or_else(|| set(role)).or_else(|| set("user")).unwrap_or_default()
     };
-    let time = exported("date").and_then(|date| parse_time(&date)).unwrap_or_else(|| Utc::now().into());
-    Person { name: part("name"), email: part("email"), time }
+    Person { name: part("name"), email: part("email"), time: date(role) }
+}
+
+/// The date of the `author` or the `committer`: the one in the environment, or else the present.
+pub fn date(role: &str) -> DateTime<FixedOffset> {
+    exported(role, "date").and_then(|date| parse_time(&date)).unwrap_or_else(|| Utc::now().into())
+}
+
+/// A variable such as `GIT_AUTHOR_NAME`.
+fn exported(role: &str, part: &str) -> Option<String> {
+    variable(&format!("GIT_{role}_{part}").to_ascii_uppercase())
 }
 
 /// git's own form of a date: `@1770000000 +0100`.

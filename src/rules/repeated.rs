@@ -2,6 +2,7 @@
 
 use super::diff::describe;
 use super::{Case, Check, Rule, Rulings};
+use crate::model::path::file_name;
 use crate::model::wording::{counted, some_of};
 use crate::model::{Change, Commit, Severity};
 use crate::parse::Repeat;
@@ -27,6 +28,10 @@ Remedy: describe what this commit changes, or fold it into the earlier one.",
 const RECENT: usize = 10;
 /// Fewer lines than this may be the same by chance.
 const LEAST_LINES: usize = 2;
+/// How many commits are searched for a third with the same text, which shows it to be a bot's or a template.
+const TEMPLATE_SEARCH: usize = 50;
+/// The most files that are collected as evidence.
+const MOST_NAMED: usize = 100;
 
 fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
     let facts = case.facts;
@@ -37,13 +42,10 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
     let lists_work = facts.squash || !facts.edits.is_empty();
     // Four fifths, since a number or a line is often touched up.
     let is_most = |it: &Repeat| 5 * it.lines >= 4 * it.of_own.min(it.of_earlier);
-    let repeats = |commit| body.repeats(commit, LEAST_LINES).filter(is_most);
+    let repeats = |commit: &Commit| body.repeats(commit, LEAST_LINES).filter(is_most);
     let recent: Vec<_> = case.ancestors().take(if lists_work { RECENT } else { 1 }).collect();
     let Some((earlier, repeat)) = recent.iter().find_map(|commit| Some((commit, repeats(commit)?))) else { return };
-    let sharers = case
-        .ancestors()
-        .take(5 * RECENT)
-        .filter(|commit| body.repeats(commit, LEAST_LINES).is_some_and(|it| is_most(&it)));
+    let sharers = case.ancestors().take(TEMPLATE_SEARCH).filter(|commit| repeats(commit).is_some());
     if sharers.count() == 1 || facts.squash {
         judge(case, rulings, earlier, &repeat);
     }
@@ -54,13 +56,11 @@ fn judge(case: &Case<'_>, rulings: &mut Rulings<'_>, earlier: &Commit, repeat: &
     let own_change = |change: &Change| own.binary_search_by(|it| it.path.cmp(&change.path)).ok().map(|at| &own[at]);
     let is_applied_again = theirs.iter().any(|change| own_change(change).is_some_and(|own| own.new == change.new));
     let left_alone = theirs.iter().filter(|change| own_change(change).is_none()).map(|change| change.path.as_str());
-    let spelled = |path: &&str| repeat.words.spells(crate::model::path::file_name(path));
+    let spelled = |path: &&str| repeat.words.spells(file_name(path));
     let named: Vec<&str> = left_alone
         .filter(spelled)
-        .filter(|path| {
-            !own.iter().any(|it| crate::model::path::file_name(&it.path) == crate::model::path::file_name(path))
-        })
-        .take(100)
+        .filter(|path| !own.iter().any(|it| file_name(&it.path) == file_name(path)))
+        .take(MOST_NAMED)
         .collect();
     let is_copy = case.commit.has_subject_of(earlier) && 5 * repeat.lines >= 4 * repeat.of_own;
     if is_applied_again || earlier.is_merge() || named.is_empty() && !is_copy {

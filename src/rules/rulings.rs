@@ -141,6 +141,7 @@ impl<'a> Rulings<'a> {
         self.conclusions.footprint.reverts_nothing = true;
     }
 
+    /// The message cites that commit, and does not say that it reverts it.
     pub fn cites(&mut self, commit: Id) {
         self.conclusions.footprint.cites.push(commit);
     }

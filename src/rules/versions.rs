@@ -43,7 +43,8 @@ impl Versions {
         })
     }
 
-    /// The first of the recent commits, nearest first, of whose `wanted` files `test` makes something.
+    /// Gives `test` the `wanted` files of each recent commit, nearest first, until it finds something.
+    /// Returns the title of that commit, and what was found.
     pub fn in_recent_commit<T>(
         case: &Case<'_>,
         wanted: impl Fn(&str) -> bool,

@@ -138,24 +138,37 @@ impl Runs {
         Self { witnesses: recorded.chain(saved).collect(), void, stale: supplied.stale.to_vec() }
     }
 
-    /// The runs before and after one, in its folder.
-    pub fn around(&self, witness: &Witness) -> [impl Iterator<Item = &Run> + use<'_>; 2] {
-        let place = self.witnesses.iter().position(|other| std::ptr::eq(other, witness)).unwrap_or_default();
-        let folder = &self.witnesses[place].run.folder;
-        let sides = [&self.witnesses[..place], &self.witnesses[place + 1..]];
-        sides.map(|side| side.iter().map(|other| &other.run).filter(move |run| run.folder == *folder))
+    /// The runs before one, in its folder.
+    pub fn before(&self, witness: &Witness) -> impl Iterator<Item = &Run> + use<'_> {
+        let place = self.place_of(witness);
+        in_folder_of(&self.witnesses[place], &self.witnesses[..place])
+    }
+
+    /// The runs after one, in its folder.
+    pub fn after(&self, witness: &Witness) -> impl Iterator<Item = &Run> + use<'_> {
+        let place = self.place_of(witness);
+        in_folder_of(&self.witnesses[place], &self.witnesses[place + 1..])
+    }
+
+    fn place_of(&self, witness: &Witness) -> usize {
+        self.witnesses.iter().position(|other| std::ptr::eq(other, witness)).unwrap_or_default()
     }
 
     /// The runs whose destroys count: a stack's applies, and if it has none of this content its latest full plan.
     pub fn decisive(&self) -> impl Iterator<Item = &Witness> {
         let is_full_plan = |run: &Run| run.kind == Kind::Plan && !run.failed && !run.narrowed;
         self.witnesses.iter().filter(|witness| witness.concerned).filter(move |witness| {
-            let [mut before, mut after] = self.around(witness);
             let applies = |run: &Run| run.kind.applies() && !run.earlier;
-            let mut is_superseded = || before.any(applies) || after.any(|run| applies(run) || is_full_plan(run));
+            let is_superseded = || {
+                self.before(witness).any(applies) || self.after(witness).any(|run| applies(run) || is_full_plan(run))
+            };
             witness.run.kind.applies() || is_full_plan(&witness.run) && !(witness.placed && is_superseded())
         })
     }
+}
+
+fn in_folder_of<'w>(witness: &'w Witness, others: &'w [Witness]) -> impl Iterator<Item = &'w Run> {
+    others.iter().map(|other| &other.run).filter(|run| run.folder == witness.run.folder)
 }
 
 /// The stack of a saved plan: the one that is given, or that holds the file, or else the one that declares its resources.

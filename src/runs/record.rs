@@ -17,7 +17,8 @@ const FOLDER: &str = "git-audit-runs";
 const KEPT_FOR: Duration = Duration::from_secs(14 * 24 * 60 * 60);
 
 /// The most records that are kept of tests, where only the latest count, and of Terraform, where each import does.
-const MOST_KEPT: [(&str, usize); 2] = [("tests", 20), ("terraform", 1000)];
+const MOST_OF_TESTS: usize = 20;
+const MOST_OF_TERRAFORM: usize = 1000;
 
 /// What one command did, and the content that it started on.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
@@ -59,7 +60,8 @@ impl Record {
 
     /// Writes it whole or not at all, and clears old records away.
     pub fn save(&self, git_dir: &Path, of_tests: bool) -> Result<()> {
-        let (folder, (class, most)) = (git_dir.join(FOLDER), MOST_KEPT[usize::from(!of_tests)]);
+        let (class, most) = if of_tests { ("tests", MOST_OF_TESTS) } else { ("terraform", MOST_OF_TERRAFORM) };
+        let folder = git_dir.join(FOLDER);
         fs::create_dir_all(&folder)?;
         let mut file = tempfile::NamedTempFile::new_in(&folder)?;
         file.write_all(&serde_json::to_vec(self)?)?;

@@ -3,7 +3,7 @@
 use anyhow::{Result, bail, ensure};
 use serde_json::Value;
 
-use super::output::terraform::Transcript;
+use super::output::terraform::{Transcript, is_shown_plan};
 use super::run::{Kind, Run};
 use crate::model::Commit;
 
@@ -28,8 +28,8 @@ impl SavedPlan {
         let mut documents = serde_json::Deserializer::from_str(&text).into_iter::<Value>();
         while text[documents.byte_offset()..].trim_start().starts_with('{') {
             let Some(Ok(document)) = documents.next() else { bail!("it is not valid JSON") };
-            let is_plan = document.get("planned_values").is_some() || document.get("resource_changes").is_some();
-            let is_state = !is_plan && (document.get("format_version").is_some() || document.get("lineage").is_some());
+            let is_state = !is_shown_plan(&document)
+                && (document.get("format_version").is_some() || document.get("lineage").is_some());
             ensure!(!is_state, "it is a state, not a plan; give `show -json` the plan file");
             transcript.json(None, &document);
         }

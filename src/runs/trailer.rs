@@ -62,7 +62,9 @@ impl fmt::Display for Run {
             (self.earlier, "earlier"),
             (self.no_changes, "no-changes"),
         ] {
-            f.write_str(&if is_set { format!(" {flag}") } else { String::new() })?;
+            if is_set {
+                write!(f, " {flag}")?;
+            }
         }
         let mut counts = Vec::new();
         if let Some(tally) = self.tally.filter(|_| !self.no_changes) {

@@ -7,8 +7,8 @@ use base64::Engine;
 use serde_json::{Value, json};
 use ureq::http::Method;
 
-use super::api::{items, number, text, time};
 use super::http::{Client, Credential, Manners, Response};
+use super::json::{items, number, text, time};
 use super::markup::Document;
 use super::server::Server;
 use super::{Comment, Error, Failing, Issue, Lookup, Reopened, Result, Tracker};
@@ -47,8 +47,7 @@ impl Jira {
             };
             Credential { scheme: "Basic ", sent: base64::engine::general_purpose::STANDARD.encode(pair), ..bearer }
         });
-        let client =
-            server.client(credential, Manners { headers: &[("Accept", "application/json")], ..Manners::default() });
+        let client = server.client(credential, Manners::json());
         Self {
             client,
             root: server.root().to_owned(),

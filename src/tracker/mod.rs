@@ -8,6 +8,7 @@ mod gitlab;
 mod history;
 mod http;
 mod jira;
+mod json;
 mod locate;
 mod markup;
 mod numbered;

@@ -107,6 +107,7 @@ fn missing(case: &Case<'_>, rulings: &mut Rulings<'_>, cited: &CommitRef) {
         finding.help("cite the hash that the commit has on this branch; a rebase changes it");
         correct(case, finding, cited, &owner);
     } else if cited.role == CommitRole::Bare {
+        // Bare hexadecimal digits may be anything, so they make no claim.
     } else if cited.foreign || cited.verbatim && cited.role != CommitRole::Reverts {
         // A full citation whose subject is unknown here too is of another project.
         rulings.doubt(stated, "it is not here, but may be a commit of another project");

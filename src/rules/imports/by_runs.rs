@@ -22,23 +22,23 @@ impl<'w> ByRuns<'w> {
     pub fn new(case: &'w Case<'_>) -> Self {
         let key = |address: &'w str| Address::parse(address).map(|(address, _)| (address.kind, address.name));
         let listed: FxHashSet<_> = case.facts.imports.iter().filter_map(|import| key(&import.address)).collect();
-        let (mut deeds, mut untold): (FxHashMap<_, Vec<_>>, _) = Default::default();
+        let (mut deeds, mut untold) = (FxHashMap::<_, Vec<_>>::default(), Vec::new());
         let witnesses = || case.runs().witnesses.iter().filter(|it| it.concerned);
         // A plan from before the import would create the resource, and that is no fault.
         let is_early = |it: &Witness| {
             let is_told = |tally| {
                 case.plans().iter().any(|plan| plan.stage == Stage::PreImport && plan.tally.agrees_with(&tally))
             };
-            let [_, mut after] = case.runs().around(it);
-            it.run.kind == Kind::Plan
-                && (it.run.failed || it.run.tally.is_some_and(is_told) || after.any(|run| run.kind != Kind::Tests))
+            let is_followed = || case.runs().after(it).any(|run| run.kind != Kind::Tests);
+            it.run.kind == Kind::Plan && (it.run.failed || it.run.tally.is_some_and(is_told) || is_followed())
         };
         for witness in witnesses().filter(|it| !is_early(it)) {
             for (action, address) in &witness.run.resources {
                 let Some(key) = key(address) else { continue };
                 deeds.entry(key).or_default().push((witness, *action, address.as_str()));
-                let is_untold = *action == Action::Import && !witness.run.failed && !listed.contains(&key);
-                Vec::extend(&mut untold, is_untold.then_some(address.as_str()));
+                if *action == Action::Import && !witness.run.failed && !listed.contains(&key) {
+                    untold.push(address.as_str());
+                }
             }
         }
         if !untold.is_empty() && (witnesses().any(|it| it.run.more > 0) || !case.has_run_in_each_stack()) {

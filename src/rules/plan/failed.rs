@@ -24,7 +24,7 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
     let Some(told) = case.facts.operations.iter().find(|operation| operation.kind == OperationKind::Applied) else {
         return;
     };
-    let is_last = |it: &&Witness| case.runs().around(it).into_iter().skip(1).flatten().all(|run| !run.kind.applies());
+    let is_last = |it: &&Witness| case.runs().after(it).all(|run| !run.kind.applies());
     let applies = case.runs().witnesses.iter().filter(|it| it.run.kind.applies() && !it.run.earlier);
     let last: Vec<&Witness> = applies.filter(is_last).collect();
     // Counts are judged on their own.

@@ -21,6 +21,7 @@ pub enum Match<'w> {
 /// A verdict for each of [`Case::plans`].
 pub fn matches<'w>(case: &'w Case<'_>) -> Vec<Match<'w>> {
     let mut found: Vec<Match<'w>> = case.plans().iter().map(|plan| agreeing(case, plan)).collect();
+    // The runs that some line agrees with, each with whether that line reports an apply.
     let mut told: FxHashSet<(bool, *const Witness)> = FxHashSet::default();
     for (plan, found) in case.plans().iter().zip(&found) {
         let runs = match found {
@@ -58,7 +59,7 @@ fn candidates<'w>(case: &'w Case<'_>, plan: &'w Plan) -> impl Iterator<Item = &'
     let (name, follows_apply) = (case.stack_name(plan), case.follows_apply(plan));
     let of_stack = move |it: &&Witness| !it.placed || name.is_none_or(|name| Stacks::is_called(&it.run.folder, name));
     case.runs().witnesses.iter().filter(|it| it.run.kind.plans()).filter(of_stack).filter(move |witness| {
-        let [mut before, mut after] = case.runs().around(witness);
+        let (mut before, mut after) = (case.runs().before(witness), case.runs().after(witness));
         match plan.stage {
             Stage::PreImport => !before.any(imports) || after.any(imports),
             Stage::PostImport => !after.any(|run| run.kind == Kind::Import && imports(run)),
@@ -77,10 +78,7 @@ fn agreeing<'w>(case: &'w Case<'_>, plan: &'w Plan) -> Match<'w> {
     let weakness = |it: &Witness| {
         if plan.stage == Stage::Apply && !it.run.kind.applies() {
             Some("a plan does not show that it was applied")
-        } else if it.run.no_changes
-            && !tells_of_apply
-            && case.runs().around(it).into_iter().take(1).flatten().any(changes_state)
-        {
+        } else if it.run.no_changes && !tells_of_apply && case.runs().before(it).any(changes_state) {
             Some("it was made after an apply of which the message does not tell")
         } else if it.run.earlier {
             Some("it was made before the last edits")
@@ -127,8 +125,8 @@ fn has_more_stacks_than_plans(case: &Case<'_>) -> bool {
 /// Whether a run with other counts shows these to be false, as opposed to being another run than they tell of.
 fn refutes(case: &Case<'_>, plan: &Plan, witness: &Witness) -> bool {
     let (run, runs) = (&witness.run, case.runs());
-    let before = |test: fn(&Run) -> bool| runs.around(witness).into_iter().take(1).flatten().any(test);
-    let after = |test: fn(&Run) -> bool| runs.around(witness).into_iter().skip(1).flatten().any(test);
+    let before = |test: fn(&Run) -> bool| runs.before(witness).any(test);
+    let after = |test: fn(&Run) -> bool| runs.after(witness).any(test);
     let reports_apply = case.plans().iter().any(|plan| plan.stage == Stage::Apply);
     let may_follow_apply = run.kind == Kind::Plan && (before(changes_state) || reports_apply && run.no_changes);
     let exceeds = |real: Tally| {
@@ -150,23 +148,6 @@ fn refutes(case: &Case<'_>, plan: &Plan, witness: &Witness) -> bool {
         // An apply may do less than its plan, but more only after an import.
         Stage::Apply => {
             !after(|run| run.kind.applies()) && case.facts.imports.is_empty() && run.tally.is_some_and(exceeds)
-        }
-    }
-}
-
-impl Case<'_> {
-    pub(in crate::rules) fn has_operation(&self, kind: OperationKind) -> bool {
-        self.facts.operations.iter().any(|operation| operation.kind == kind)
-    }
-
-    /// Whether words that name no stack must be about one that has a run.
-    pub(in crate::rules) fn has_run_in_each_stack(&self) -> bool {
-        let has_run = |stack: &str| {
-            self.runs().witnesses.iter().any(|it| it.run.kind != Kind::Tests && (!it.placed || it.run.folder == stack))
-        };
-        match self.stacks.main().filter(|stack| self.stacks.is_named(stack)) {
-            Some(stack) => has_run(stack),
-            None => self.stacks.touched().keys().all(|stack| has_run(stack)),
         }
     }
 }

@@ -9,7 +9,8 @@ pub(super) mod matching;
 pub mod saved;
 
 use super::{Case, Stated};
-use crate::model::{Family, Plan, Stage};
+use crate::model::{Family, OperationKind, Plan, Stage};
+use crate::runs::Kind;
 use crate::terraform::Stacks;
 
 /// The most sets of counts in one message that are judged. Each is compared with the others.
@@ -20,6 +21,7 @@ fn stated(plan: &Plan) -> Stated {
 }
 
 impl<'a> Case<'a> {
+    /// The message's sets of counts, up to the limit.
     pub(super) fn plans(&self) -> &'a [Plan] {
         &self.facts.plans[..self.at_most(MOST_PLANS, "plans and applies", self.facts.plans.iter()).count()]
     }
@@ -41,5 +43,20 @@ impl<'a> Case<'a> {
     fn follows_apply(&self, plan: &Plan) -> bool {
         let is_earlier_apply = |other: &Plan| other.stage == Stage::Apply && other.at.span < plan.at.span;
         plan.post_apply || plan.no_changes && self.plans().iter().any(is_earlier_apply)
+    }
+
+    pub(super) fn has_operation(&self, kind: OperationKind) -> bool {
+        self.facts.operations.iter().any(|operation| operation.kind == kind)
+    }
+
+    /// Whether words that name no stack must be about one that has a run.
+    pub(super) fn has_run_in_each_stack(&self) -> bool {
+        let has_run = |stack: &str| {
+            self.runs().witnesses.iter().any(|it| it.run.kind != Kind::Tests && (!it.placed || it.run.folder == stack))
+        };
+        match self.stacks.main().filter(|stack| self.stacks.is_named(stack)) {
+            Some(stack) => has_run(stack),
+            None => self.stacks.touched().keys().all(|stack| has_run(stack)),
+        }
     }
 }

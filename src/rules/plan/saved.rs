@@ -68,8 +68,9 @@ fn accuse(plan: &Plan, runs: &[&Witness], rulings: &mut Rulings<'_>) {
         Some(_) => "copy the counts from the plan, or pass the plan that belongs to this commit",
         None => "copy the counts from `git-audit draft`, or run it again through `git-audit run`",
     });
-    let is_certain =
-        runs.iter().all(|it| it.run.tally == last.run.tally) && (plan.stage == Stage::Apply) <= last.run.kind.applies();
+    // The counts of a plan cannot stand in for those of an apply.
+    let can_stand_in = plan.stage != Stage::Apply || last.run.kind.applies();
+    let is_certain = can_stand_in && runs.iter().all(|it| it.run.tally == last.run.tally);
     if let Some(tally) = last.run.tally.filter(|_| is_certain) {
         let words = if plan.stage == Stage::Apply { Run::as_applied(tally) } else { tally.to_string() };
         // A destroy that the author has not seen must not be written into the message for them.

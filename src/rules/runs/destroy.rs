@@ -63,7 +63,6 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
 /// Whether an earlier apply of the same work made the resource, so that nothing is lost with it. An apply that fails
 /// leaves a resource half made and unlisted, and the next replaces it.
 fn is_new(case: &Case<'_>, witness: &Witness, real: &str) -> bool {
-    let [mut before, _] = case.runs().around(witness);
     let is_declared_now = || {
         case.block_changes()
             .iter()
@@ -71,7 +70,9 @@ fn is_new(case: &Case<'_>, witness: &Witness, real: &str) -> bool {
     };
     let creates = |run: &Run| run.addresses(|action| action == Action::Create).any(|address| address == real);
     let is_replaced = || witness.run.addresses(|action| action == Action::Replace).any(|address| address == real);
-    before.any(|run| run.kind.applies() && (creates(run) || run.failed && is_replaced() && is_declared_now()))
+    case.runs()
+        .before(witness)
+        .any(|run| run.kind.applies() && (creates(run) || run.failed && is_replaced() && is_declared_now()))
 }
 
 /// The stacks for which the message gives wrong counts. That is one fault, and is reported with the destroys.

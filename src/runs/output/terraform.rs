@@ -78,7 +78,7 @@ impl Transcript {
             let unit = document["working-dir"].as_str();
             return text.lines().for_each(|line| self.own_line(unit, &plain(line)));
         }
-        if document.get("planned_values").is_some() || document.get("resource_changes").is_some() {
+        if is_shown_plan(document) {
             return self.begin(unit).shown(document);
         }
         let Some(message) = document["@message"].as_str() else { return };
@@ -240,6 +240,11 @@ impl Outcome {
         self.no_changes = self.intended.is_empty() && outputs.all(|(_, output)| output["actions"][0] == "no-op");
         self.erred = document["errored"] == true;
     }
+}
+
+/// Whether a document is what `show -json` prints for a plan.
+pub fn is_shown_plan(document: &Value) -> bool {
+    document.get("planned_values").is_some() || document.get("resource_changes").is_some()
 }
 
 /// `-target` can come from the environment or from a saved plan, where only this warning shows it.

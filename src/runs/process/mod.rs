@@ -26,6 +26,9 @@ const PATIENCE: Duration = Duration::from_secs(1);
 /// open for it; but a command that prints without end must be stopped as it would be alone.
 const MOST_DROPPED: usize = 16 << 20;
 
+/// How much output is passed on once the command has ended. What it left in the pipes is far less.
+const MOST_AFTER_END: usize = 16 << 20;
+
 /// The rest of a longer line is passed on unread.
 const LONGEST_LINE: usize = 4 << 20;
 
@@ -79,8 +82,8 @@ fn relay(events: &Receiver<Event>, mut pass: impl FnMut(usize, &[u8])) -> io::Re
             Event::Ended(status) => break status,
         }
     };
-    // Time spent on a slow reader does not count. What the command left in the pipes is far less than this.
-    let (mut patience, mut room) = (PATIENCE, 16usize << 20);
+    // Time spent on a slow reader does not count.
+    let (mut patience, mut room) = (PATIENCE, MOST_AFTER_END);
     while let (start, Ok(Event::Output(number, bytes))) = (Instant::now(), events.recv_timeout(patience))
         && room > 0
     {

@@ -12,7 +12,7 @@ use std::time::Duration;
 use chrono::{DateTime, Utc};
 use serde_json::Value;
 
-use super::api::{items, text, time};
+use super::json::{items, text, time};
 use super::markup::Document;
 use super::{Comment, Error, Issue, Kind, Lookup, Reopened, Result, Tracker};
 

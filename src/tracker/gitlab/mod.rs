@@ -8,8 +8,8 @@ use std::collections::HashMap;
 use serde_json::{Value, json};
 use ureq::http::Method;
 
-use super::api::{text, time};
 use super::http::{Client, Manners};
+use super::json::{text, time};
 use super::markup::Document;
 use super::server::Server;
 use super::{Comment, Error, Issue, Lookup, Reopened, Result, Tracker};
@@ -31,10 +31,9 @@ pub struct Gitlab {
 
 impl Gitlab {
     pub fn new(server: &Server) -> Self {
-        let manners = Manners { headers: &[("Accept", "application/json")], ..Manners::default() };
         let home = format!("{}/api/v4/projects/{}", server.root(), server.project.replace('/', "%2F"));
         Self {
-            client: server.client(server.credential("PRIVATE-TOKEN", ""), manners),
+            client: server.client(server.credential("PRIVATE-TOKEN", ""), Manners::json()),
             project: server.project.clone(),
             issues: format!("{home}/issues"),
             home,

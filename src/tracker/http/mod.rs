@@ -45,6 +45,13 @@ pub struct Manners {
     pub blind_wait: Duration,
 }
 
+impl Manners {
+    /// For a server that only needs to be asked for JSON.
+    pub fn json() -> Self {
+        Self { headers: &[("Accept", "application/json")], ..Self::default() }
+    }
+}
+
 pub struct Client {
     agent: ureq::Agent,
     /// The server as messages name it.

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use ureq::http::Method;
 
 use super::Numbered;
-use crate::tracker::api::{items, segment, text, time};
+use crate::tracker::json::{items, text, time};
 use crate::tracker::markup::Document;
 use crate::tracker::{Comment, Error, Failing, Issue, Lookup, Reopened, Result, Tracker};
 
@@ -35,7 +35,8 @@ impl Numbered {
                 return Ok(false);
             }
         }
-        let rights = get(&format!("collaborators/{}/permission", segment(user)))?;
+        let escaped: String = url::form_urlencoded::byte_serialize(user.as_bytes()).collect();
+        let rights = get(&format!("collaborators/{escaped}/permission"))?;
         Ok(matches!(rights["permission"].as_str(), Some("none" | "read")) && rights["role_name"] != "triage")
     }
 }

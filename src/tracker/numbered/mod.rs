@@ -73,8 +73,7 @@ impl Numbered {
 }
 
 fn gitea(server: &Server) -> (Client, &'static [&'static str]) {
-    let manners = Manners { headers: &[("Accept", "application/json")], ..Manners::default() };
-    (server.client(server.credential("Authorization", "token "), manners), &["/api/v1"])
+    (server.client(server.credential("Authorization", "token "), Manners::json()), &["/api/v1"])
 }
 
 fn github(server: &Server) -> (Client, &'static [&'static str]) {

@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::Numbered;
 use crate::model::Id;
-use crate::tracker::api::{items, text, time};
+use crate::tracker::json::{items, text, time};
 use crate::tracker::reviews::{Forge, Merged, Review, Step, changed_before};
 use crate::tracker::{Error, Result};
 

@@ -12,9 +12,9 @@ use chrono::{DateTime, TimeDelta, Utc};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
 
-use super::api::time;
 use super::dialect::Dialect;
 use super::gitlab::Gitlab;
+use super::json::time;
 use super::numbered::Numbered;
 use super::{Error, Failing, Kind, Result, Trackers};
 use crate::model::review::{Arrival, Arrivals, PullRequest};
