@@ -133,7 +133,7 @@ fn source(lexicon: &Lexicon, spellings: &Spellings) -> String {
         format!("Word {{ key: [0, 0], spelling: (0, 0), phrases: (0, 0), senses: {} }},\n", set(&BTreeSet::new()));
     let (mut letters, mut slots) = (String::new(), vec![0; (words.len() * 4).next_power_of_two()]);
     for (word, senses) in &words {
-        let (key, spelling) = (hash::key(word), (letters.len(), letters.len() + word.len()));
+        let (key, spelling) = (hash::key(word.as_bytes(), word.len()), (letters.len(), letters.len() + word.len()));
         let from = |bound: String| phrases.partition_point(|(phrase, _)| **phrase < bound);
         // `!` sorts right after the space.
         let phrases = (from(format!("{word} ")), from(format!("{word}!")));

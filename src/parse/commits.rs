@@ -150,7 +150,7 @@ fn linked<'a>(text: &'a Text<'a>) -> FxHashSet<&'a str> {
 pub fn parse(text: &Text<'_>) -> Vec<CommitRef> {
     let mut found: Vec<CommitRef> = Vec::new();
     for sentence in text.with(Digit | CommitNoun) {
-        for (before, input) in sentence.words.places(Digit | Plain) {
+        for (before, input) in sentence.words.places(Digit | Plain).filter(|(_, input)| hash(&input[0]).is_some()) {
             found.extend(cited(sentence, before, input, found.last()));
         }
     }

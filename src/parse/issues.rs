@@ -76,14 +76,24 @@ impl Reader<'_> {
         }
     }
 
+    /// Whether `input` may begin with an id that needs no keyword. Most hyphenated words are ruled out here.
+    fn may_stand_alone(&self, before: Words<'_>, input: Words<'_>) -> bool {
+        input.starts(Digit | GitHubShort)
+            || before.ends(OpenParen | OpenBracket | BeadsName)
+            || !self.prefixes.is_empty()
+    }
+
     /// `issue = [ keyword ], issue-id, { [ aside ], separator, issue-id }`
     fn sentence(&self, sentence: Sentence<'_>, found: &mut Vec<IssueRef>) {
         // `words` begins anew after each issue that is closed, so that "closes #1 closes #2" is two statements.
         let (mut words, mut input) = (sentence.words, sentence.words);
         let (mut governing, mut trailer) = (heading(sentence), None);
         while !input.is_empty() {
+            let of_interest = Joined | Digit | GitHubShort | Closing | Referring | See | IssueNoun;
             let before = sentence.words.before(input);
-            if !input.starts(Joined | Digit | GitHubShort | Closing | Referring | See | IssueNoun) {
+            if governing.is_none() && !input.starts(of_interest) {
+                input = input.skip(input.until(of_interest).len());
+            } else if !input.starts(of_interest) {
                 // In "Closes #1, tracker #2" the second is an issue too, though not the first one's equal.
                 let named = before.ends(Comma | And) && input.get(1).is_some_and(|next| next.text.starts_with('#'));
                 let mention = |it| Keyword { action: IssueAction::Mentions, ..it };
@@ -92,7 +102,8 @@ impl Reader<'_> {
                 trailer =
                     trailer.or(Some(next).filter(|it| it.weight == Weight::Label && it.action == IssueAction::Updates));
                 (governing, input) = (Some(next), rest);
-            } else if let Ok((rest, id)) = id::parse(input, &self.prefixes)
+            } else if (governing.is_some() || self.may_stand_alone(before, input))
+                && let Ok((rest, id)) = id::parse(input, &self.prefixes)
                 // Every id in a `Refs:` trailer is referred to, whatever words stand between.
                 && let keyword = governing.or(trailer.filter(|_| id.shape == Shape::Mixed))
                 && self.accepts(&id, keyword.map(|it| it.weight), sentence, before, rest)

@@ -89,13 +89,19 @@ pub struct Entry(u16);
 impl Entry {
     /// Looks a word up, in any letter case.
     pub fn of(word: &str) -> Self {
-        let key = hash::key(word);
+        Self::at_start(word.as_bytes(), word.len())
+    }
+
+    /// The same for the first `length` bytes of a text.
+    #[inline]
+    pub fn at_start(text: &[u8], length: usize) -> Self {
+        let (word, key) = (&text[..length], hash::key(text, length));
         let mut slot = hash::hash(key);
         loop {
             let entry = Self(SLOTS[slot % SLOTS.len()]);
             let Word { key: filed, spelling: (start, end), .. } = WORDS[usize::from(entry.0)];
             // The key holds all of a word, unless that is longer than the key.
-            let is_whole = || word.len() <= size_of_val(&key) || entry.spelling().eq_ignore_ascii_case(word);
+            let is_whole = || word.len() <= size_of_val(&key) || entry.spelling().as_bytes().eq_ignore_ascii_case(word);
             if entry.0 == 0 || filed == key && (end - start) as usize == word.len() && is_whole() {
                 return entry;
             }

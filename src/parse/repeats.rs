@@ -35,7 +35,9 @@ fn telling_lines(message: &str) -> impl Iterator<Item = &str> {
         })
     };
     let lines = message.trim_start().lines().skip(1).map(|line| line.trim_start_matches([' ', '*', '-']).trim_end());
-    lines.filter(move |line| line.len() >= SHORTEST && !line.contains("://") && !is_trailer(line))
+    lines.filter(move |line| {
+        line.len() >= SHORTEST && !(line.contains(':') && (line.contains("://") || is_trailer(line)))
+    })
 }
 
 impl<'a> Document<'a> {

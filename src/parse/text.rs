@@ -101,7 +101,8 @@ impl<'a> Text<'a> {
     /// The sentences that have any of these senses: the sieve with which every parser begins.
     pub fn with(&self, any: impl Into<Senses>) -> impl Iterator<Item = Sentence<'_>> {
         let any = any.into();
-        self.sentences().filter(move |sentence| sentence.has(any))
+        let settings = if self.has(any) { &self.settings[..] } else { &[] };
+        (0..settings.len()).filter(move |&index| settings[index].senses.has(any)).map(|index| self.sentence(index))
     }
 
     /// Those of them that are not verbatim.

@@ -151,7 +151,14 @@ pub struct Lexer<'a> {
 
 impl<'a> Lexer<'a> {
     pub fn new(text: &'a str) -> Self {
-        Self { text, tokens: Vec::with_capacity(text.len() / 5 + 8), line: 0, code: false, quoted: false }
+        // With few sizes, the allocator hands back the memory that the last message used, which is still in the cache.
+        Self {
+            text,
+            tokens: Vec::with_capacity((text.len() / 5).max(64).next_power_of_two()),
+            line: 0,
+            code: false,
+            quoted: false,
+        }
     }
 
     /// Forgets an unclosed backtick or quotation mark.
@@ -188,7 +195,8 @@ impl<'a> Lexer<'a> {
         let text = &self.text[start..end];
         let first = text.as_bytes()[0];
         let punctuation = if first.is_ascii_alphanumeric() { None } else { mark(text) };
-        let entry = if punctuation.is_none() { Entry::of(text) } else { Entry::default() };
+        let look_up = || Entry::at_start(&self.text.as_bytes()[start..], text.len());
+        let entry = if punctuation.is_none() { look_up() } else { Entry::default() };
         let mut senses = punctuation.unwrap_or_else(|| entry.senses());
         let mut give = |sense, holds: bool| senses |= if holds { Senses::from(sense) } else { Senses::default() };
         if first.is_ascii_alphabetic() && classes & (DIGIT | DOTTED | SIGN) == 0 {

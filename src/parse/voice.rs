@@ -40,7 +40,8 @@ pub fn tells_of_commit(sentence: Sentence<'_>, input: Words<'_>) -> bool {
 
 /// The file that a token names, alone or before the `::` of a test's id.
 pub fn file<'a>(word: &Token<'a>) -> Option<&'a str> {
-    let path = word.is(Dotted).then(|| word.text.split("::").next())??;
+    let text = word.is(Dotted).then_some(word.text)?;
+    let path = &text[..text.as_bytes().windows(2).position(|pair| pair == b"::").unwrap_or(text.len())];
     in_repository(path).filter(|path| names_a_file(path))
 }
 

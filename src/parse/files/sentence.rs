@@ -163,6 +163,7 @@ pub fn parse(sentence: Sentence<'_>, found: &mut Vec<FileClaim>) {
     for (_, input) in sentence.words.places(Edit | New | Unchanged | Leave | Negation | Dotted) {
         let parsed = match &input[0] {
             _ if input.len() > left => continue,
+            first if first.is(Dotted) && !sentence.has(Past) => continue,
             first if first.is(Dotted) => passive(sentence, input),
             first if first.is(Code) => continue,
             first if first.is(Leave | Negation) => untouched(sentence, input),

@@ -103,8 +103,8 @@ fn url(text: &str) -> Option<Candidate<'_>> {
 
 /// `named = prefix, "-", suffix, { ".", digits }`. Any prefix among `known` will do.
 fn named<'a>(text: &'a str, known: &[&str]) -> Option<Candidate<'a>> {
-    let (prefix, tail) = text.rsplit_once('-')?;
-    let mut levels = tail.split('.');
+    let (prefix, tail) = text.rsplit_once(['-'])?;
+    let mut levels = tail.split(['.']);
     let suffix = levels.next()?;
     let all = |text: &str, test: fn(&u8) -> bool| !text.is_empty() && text.as_bytes().iter().all(test);
     if suffix.len() > LONGEST_HASH

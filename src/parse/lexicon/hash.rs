@@ -1,19 +1,16 @@
 //! The key by which `build.rs` files a word, and the lexicon finds it.
 
-/// The first and the last bytes of a word, eight of each at most, with the bit set that puts a letter in lower case.
-/// Every word of every message is looked up, and a loop over its bytes takes several times as long.
-pub fn key(word: &str) -> [u64; 2] {
-    let bytes = word.as_bytes();
-    let ends = if let (Some(first), Some(last)) = (bytes.first_chunk(), bytes.last_chunk()) {
-        [*first, *last].map(u64::from_le_bytes)
-    } else if let (Some(first), Some(last)) = (bytes.first_chunk(), bytes.last_chunk()) {
-        [*first, *last].map(|four| u32::from_le_bytes(four).into())
-    } else if let (Some(&first), Some(&last)) = (bytes.first(), bytes.last()) {
-        [u16::from_le_bytes([first, bytes[bytes.len() / 2]]).into(), last.into()]
-    } else {
-        [0, 0]
+/// The first and the last bytes of the word of this length with which `text` begins, eight of each at most, with the bit
+/// set that puts a letter in lower case. Every word of every message is looked up, so where the text goes on for eight
+/// bytes, nothing here branches on the length.
+#[inline]
+pub fn key(text: &[u8], length: usize) -> [u64; 2] {
+    let eight = |rest: &[u8]| match rest.first_chunk() {
+        Some(bytes) => u64::from_le_bytes(*bytes),
+        None => rest.iter().rfold(0, |bytes, &byte| bytes << 8 | u64::from(byte)),
     };
-    ends.map(|end| end | 0x2020_2020_2020_2020)
+    let mask = u64::MAX.unbounded_shr(8 * 8_usize.saturating_sub(length) as u32);
+    [text, &text[length.saturating_sub(8)..]].map(|rest| eight(rest) & mask | 0x2020_2020_2020_2020)
 }
 
 pub fn hash([first, last]: [u64; 2]) -> usize {

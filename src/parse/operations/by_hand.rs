@@ -62,7 +62,7 @@ fn is_out_of_band(sentence: Sentence<'_>, before: Words<'_>, input: Words<'_>) -
 
 /// "Hand-created", "kubectl-applied". What is hand-rolled or hand-written is code.
 fn is_handmade(token: &Token<'_>) -> bool {
-    let parts = token.text.split_once('-').filter(|_| token.is(Plain) && token.stance.happened());
+    let parts = token.text.split_once(['-']).filter(|_| token.is(Plain) && token.stance.happened());
     parts.is_some_and(|(how, verb)| {
         senses(how).has(HandPrefix) && senses(verb).has(LiveDeed) && !senses(verb).has(CodeMaking)
     })

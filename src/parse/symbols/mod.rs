@@ -6,7 +6,7 @@ mod object;
 use nom::Parser;
 use nom::combinator::opt;
 
-use self::name::{Shape, names};
+use self::name::{Shape, is_mere_word, names};
 use self::object::{MOST_NAMES, Object, called, enumeration, object};
 use super::form::Outline;
 use super::lexicon::Sense::*;
@@ -110,7 +110,13 @@ fn after_verb<'a>(sentence: Sentence<'a>, input: Words<'a>) -> Option<Symbols> {
     let form = if is_plain { Form::Sentence } else { Form::Loose };
     let mut found = match action_of(input)? {
         Renamed => vec![renaming(sentence, rest, form)?],
-        Changed if let Some(renamed) = renaming(sentence, rest, form).filter(|_| verb.is(Modify)) => vec![renamed],
+        Changed
+            if verb.is(Modify)
+                && sentence.has(To | Arrow)
+                && let Some(renamed) = renaming(sentence, rest, form) =>
+        {
+            vec![renamed]
+        }
         action => objects(sentence, rest, action, form),
     };
     let substitute = rest.skip(rest.until(With | By | Stop | Semicolon).len());
@@ -128,6 +134,7 @@ fn after_verb<'a>(sentence: Sentence<'a>, input: Words<'a>) -> Option<Symbols> {
 
 /// A clause that opens with names: "`retry()` is removed", or an entry under "New functions:".
 fn after_names<'a>(sentence: Sentence<'a>, input: Words<'a>) -> Option<Symbols> {
+    (input.starts(Code | HttpMethod) || !is_mere_word(input.first()?.text)).then_some(())?;
     let (rest, names) = enumeration(sentence.text.source, input).ok().filter(|(_, it)| it[0].shape > Shape::Word)?;
     let (rest, nouns) = some(2, KindNoun)(rest).ok()?;
     let mut object =
@@ -170,11 +177,22 @@ fn after_names<'a>(sentence: Sentence<'a>, input: Words<'a>) -> Option<Symbols> 
     Some(found)
 }
 
+/// Whether a sentence can hold a claim that [`parse`] keeps.
+fn may_claim(sentence: &Sentence<'_>) -> bool {
+    let is_plain = || sentence.words.places(PlainSymbolVerb).any(|(_, input)| tells_of_commit(*sentence, input));
+    let may_rename = sentence.has(RenameVerb | Modify) && sentence.has(To | Arrow);
+    match sentence.block {
+        Block::Item => true,
+        Block::Verbatim => false,
+        _ if sentence.is_label() => true,
+        block => {
+            sentence.has(SymbolVerb) && (block == Block::Subject || sentence.has(Code) || may_rename || is_plain())
+        }
+    }
+}
+
 pub fn parse(text: &Text<'_>) -> Symbols {
     let mut all = Vec::new();
-    let may_claim = |it: &Sentence<'_>| {
-        it.block == Block::Item || it.block != Block::Verbatim && (it.has(SymbolVerb) || it.is_label())
-    };
     for sentence in text.sentences().filter(may_claim) {
         let later_clauses = sentence.words.places(Comma | Semicolon | Dash).map(|(_, mark)| mark.skip(1));
         let clauses = std::iter::once(sentence.statement()).chain(later_clauses.filter(|_| sentence.has(Past)));

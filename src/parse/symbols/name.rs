@@ -56,11 +56,21 @@ impl Name<'_> {
     }
 }
 
+/// Whether a word is all letters, with no capital after the first. Most are, and need no closer look.
+pub fn is_mere_word(word: &str) -> bool {
+    matches!(word.as_bytes(), [first, rest @ ..] if first.is_ascii_alphabetic() && rest.iter().all(u8::is_ascii_lowercase))
+}
+
 /// The name that a word begins with, and its shape.
 fn spelled(word: &str, in_backticks: bool) -> Option<(&str, Shape)> {
-    let holds = |text: &str, signs: &str| text.chars().all(|c| c.is_ascii_alphanumeric() || signs.contains(c));
+    let holds = |text: &str, signs: &str| {
+        text.bytes().all(|byte| byte.is_ascii_alphanumeric() || signs.bytes().any(|sign| sign == byte))
+    };
     if word.len() > LONGEST || !word.contains(|c: char| c.is_ascii_alphabetic()) {
         return None;
+    }
+    if is_mere_word(word) {
+        return Some((word, if in_backticks { Shape::Identifier } else { Shape::Word }));
     }
     if word.starts_with('/') {
         let route = word.split('?').next()?;
@@ -92,8 +102,13 @@ fn spelled(word: &str, in_backticks: bool) -> Option<(&str, Shape)> {
 
 /// What follows the rest of a name's backticks, or of its arguments. `None` if it only begins a phrase of code.
 fn past_arguments<'a>(source: &str, first: &Token<'_>, rest: Words<'a>) -> Option<Words<'a>> {
-    let depth = |token: &Token<'_>| token.text.matches('(').count() as i32 - token.text.matches(')').count() as i32;
+    let depth = |token: &Token<'_>| {
+        token.text.bytes().map(|byte| i32::from(byte == b'(') - i32::from(byte == b')')).sum::<i32>()
+    };
     let (mut open, mut last) = (depth(first), first);
+    if open <= 0 && !rest.starts(Code) {
+        return Some(rest);
+    }
     let belongs = |token: &&'a Token<'a>| {
         let same_span = token.is(Code) && !source[last.end() as usize..token.start as usize].contains('`');
         let inside = open > 0 || same_span;
@@ -117,7 +132,8 @@ pub fn names<'a>(source: &'a str) -> impl Fn(Words<'a>) -> Parsed<'a, Vec<Name<'
         };
         // `save_tree/load_tree` are two names, and `src/my_module` is a folder.
         let several = || token.text.split('/').map(|word| name(word).filter(|it| it.shape > Shape::Word)).collect();
-        let found = name(token.text).map(|name| vec![name]).or_else(|| (!token.is(Code)).then(several)?);
+        let found =
+            name(token.text).map(|name| vec![name]).or_else(|| (token.is(Dotted) && !token.is(Code)).then(several)?);
         past_arguments(source, token, input.skip(1)).zip(found).ok_or(NO_MATCH)
     }
 }
