@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
-# Fuzzes one parser: fuzz/run.sh message|address|plan|trailer|changelog|source [SECONDS]. Needs stable Rust and a C++ compiler.
+# Fuzzes one parser: fuzz/run.sh message|address|plan|trailer|changelog|source|terraform [SECONDS]. Needs stable Rust and a C++ compiler.
 # An input that fails is written to fuzz/found/TARGET, where `cargo test` runs it from then on.
 set -euo pipefail
 cd "$(dirname "$0")"
-export FUZZ_TARGET=${1:?name a target: message, address, plan, trailer, changelog or source}
+export FUZZ_TARGET=${1:?name a target: message, address, plan, trailer, changelog, source or terraform}
 out=${CARGO_TARGET_DIR:-target}
 
 cargo rustc --release -- -Cpasses=sancov-module -Cllvm-args=-sanitizer-coverage-{level=4,inline-8bit-counters,pc-table,trace-compares}

@@ -27,6 +27,13 @@ mod runs {
 
 #[path = "../../src/source/mod.rs"]
 mod source;
+#[path = "../../src/terraform"]
+mod terraform {
+    mod declarations;
+    mod skeleton;
+
+    pub use declarations::Declarations;
+}
 
 mod targets;
 

@@ -3,18 +3,20 @@
 use super::changelog::{Changelog, Series, Words};
 use super::model::{Address, At, Commit, Facts};
 use super::runs::{SavedPlan, Trailer};
+use super::terraform::Declarations;
 use super::{parse, source};
 
 /// Panics if the parser does, or if its result is unsound.
 pub type Target = fn(&[u8]);
 
-pub const ALL: [(&str, Target); 6] = [
+pub const ALL: [(&str, Target); 7] = [
     ("message", message),
     ("address", address),
     ("plan", plan),
     ("trailer", trailer),
     ("changelog", changelog),
     ("source", file),
+    ("terraform", configuration),
 ];
 
 /// A span lies in the text, on character boundaries, and begins on the line that it names.
@@ -135,4 +137,12 @@ fn file(input: &[u8]) {
     source::secret::private_keys(content);
     source::generated::kind_of_content(content);
     let _ = (source::data::json(content), source::data::yaml(content));
+}
+
+/// Whatever the parser reads in a whole file, it reads in the file's skeleton too.
+fn configuration(input: &[u8]) {
+    let quick = Declarations::parse("main.tf", input);
+    if let Ok(whole) = Declarations::of_hcl(&Commit::decode(input, None)) {
+        assert_eq!(format!("{:?}", quick.unwrap()), format!("{whole:?}"));
+    }
 }

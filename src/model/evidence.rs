@@ -1,12 +1,12 @@
 //! What a rule may ask about a commit's trees and history.
 
-use std::ops::Range;
+use std::ops::{ControlFlow, Range};
 use std::rc::Rc;
 use std::sync::Arc;
 
 use chrono::{DateTime, Utc};
 
-use super::{Commit, Id, Tag};
+use super::{Commit, Folder, Id, Tag};
 
 /// The content of an object, shared with the cache that holds it.
 pub type Bytes = Rc<Vec<u8>>;
@@ -119,6 +119,9 @@ pub struct IgnoreRule {
     pub ignores: bool,
 }
 
+/// Is shown a folder with its path, and says whether to go on to the next.
+pub type Visit<'a> = dyn FnMut(&str, &Folder) -> ControlFlow<()> + 'a;
+
 /// The trees and history around one commit.
 ///
 /// `None` always means "cannot be known". The implementation records why, so that the
@@ -130,6 +133,12 @@ pub trait Evidence {
     fn merged_by_hand(&self) -> Option<Vec<Change>>;
     /// The entries of a folder (`""` is the root); empty if there is no such folder.
     fn list(&self, side: Side, folder: &str) -> Option<Vec<(String, Entry)>>;
+    /// The same as it is stored, which is much cheaper to search.
+    fn folder(&self, side: Side, path: &str) -> Option<Rc<Folder>>;
+    /// The folder that an entry is.
+    fn open(&self, folder: Entry) -> Option<Rc<Folder>>;
+    /// Shows every folder of a tree, in no set order.
+    fn each_folder(&self, side: Side, visit: &mut Visit<'_>) -> Option<()>;
     /// What a path holds; `Some(None)` if it does not exist.
     fn entry(&self, side: Side, path: &str) -> Option<Option<Entry>>;
     /// Every file and folder whose last component passes the test, sorted by path.

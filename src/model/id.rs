@@ -30,7 +30,7 @@ impl Id {
 
     /// The first eight digits, as reports show them.
     pub fn short(&self) -> String {
-        self.to_string().chars().take(8).collect()
+        format!("{self:.8}")
     }
 
     /// Whether the id begins with these hexadecimal digits, in either case.
@@ -49,9 +49,8 @@ impl Hash for Id {
 
 impl fmt::Display for Id {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let digit = |n: u8| char::from(b"0123456789abcdef"[usize::from(n)]);
-        let hex: String = self.as_bytes().iter().flat_map(|b| [digit(b >> 4), digit(b & 15)]).collect();
-        f.pad(&hex)
+        let digits = self.bytes.map(|byte| [byte >> 4, byte & 15].map(|digit| b"0123456789abcdef"[usize::from(digit)]));
+        f.pad(str::from_utf8(digits[..usize::from(self.len)].as_flattened()).map_err(|_| fmt::Error)?)
     }
 }
 

@@ -22,5 +22,11 @@ pub fn extension(path: &str) -> &str {
 
 /// The name of each folder above a path, nearest first.
 pub fn folders(path: &str) -> impl Iterator<Item = &str> {
-    path.rsplit('/').skip(1)
+    let above = std::iter::successors(split_at_last(path, b'/'), |(folder, _)| split_at_last(folder, b'/'));
+    above.map(|(folder, _)| file_name(folder))
+}
+
+/// The components of a path that are not empty, from the root down.
+pub fn components(path: &str) -> impl Iterator<Item = &str> {
+    path.split(['/']).filter(|name| !name.is_empty())
 }

@@ -1,15 +1,13 @@
 //! Whether some words account for a name or a path, however they spell it.
 
-use std::hash::Hasher;
-
-use rustc_hash::{FxHashMap, FxHashSet, FxHasher};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::lexicon::Sense::*;
 use super::lexicon::{Senses, senses};
 use super::text::{Sentence, Text};
 use super::token::Token;
-use crate::model::Commit;
 use crate::model::path::{file_name, folders};
+use crate::model::{Commit, digest_in_any_case as digest};
 use crate::source::key;
 
 /// The most runs of letters and digits in a name that can be spelled. A token may hold any number.
@@ -25,13 +23,6 @@ pub struct Mentions {
     words: FxHashSet<u64>,
     /// A digest of each name that is spelled, and whether that is ever with approval.
     names: FxHashMap<u64, bool>,
-}
-
-/// The same for any letter case.
-fn digest(text: &str) -> u64 {
-    let mut hasher = FxHasher::default();
-    text.chars().flat_map(char::to_lowercase).for_each(|c| hasher.write_u32(c.into()));
-    hasher.finish()
 }
 
 fn runs(text: &str) -> impl Iterator<Item = &str> {
@@ -81,6 +72,8 @@ impl Mentions {
 
     pub(super) fn of_text(text: &Text<'_>) -> Self {
         let (mut mentions, mut credited_line) = (Self::default(), 0);
+        mentions.words.reserve(text.words().len());
+        mentions.names.reserve(text.words().len());
         for sentence in text.sentences() {
             if is_credit(&sentence) {
                 credited_line = sentence.words[0].line;
@@ -112,7 +105,12 @@ impl Mentions {
             if token.stance.is_asserted() {
                 self.asserted |= all;
             }
-            names_in(token.text).for_each(|name| *self.names.entry(digest(name)).or_default() |= approves);
+            let mut spell = |name| *self.names.entry(digest(name)).or_default() |= approves;
+            if token.text.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+                spell(token.text);
+            } else {
+                names_in(token.text).for_each(spell);
+            }
         }
     }
 

@@ -7,7 +7,7 @@ use super::token::Token;
 use super::words::{NO_MATCH, Parsed, Words};
 use crate::model::At;
 use crate::model::path::{extension, file_name};
-use crate::source::LANGUAGES;
+use crate::source::language_of_extension;
 
 /// Bytes. No real path is longer.
 const LONGEST: usize = 1024;
@@ -52,7 +52,8 @@ pub(super) fn named<'a>(text: &Text<'a>, input: Words<'a>) -> Parsed<'a, Named<'
 /// Whether files with this extension are in a known language. Of single letters only C's count, since "a.m" is a time.
 pub(super) fn is_source_extension(extension: &str) -> bool {
     matches!(extension.as_bytes(), b"c" | b"h" | [_, _, ..])
-        && LANGUAGES.iter().any(|it| it.extensions.contains(&extension))
+        && !extension.contains(|c: char| c.is_ascii_uppercase())
+        && language_of_extension(extension).is_some()
 }
 
 /// Whether the last component is plainly the name of a file.
@@ -81,9 +82,13 @@ pub(super) fn in_repository(word: &str) -> Option<&str> {
     let is_line = |place: &str| place.trim_start_matches('L').starts_with(|c: char| c.is_ascii_digit());
     let path = word.split_once([':', '#']).filter(|(_, place)| is_line(place)).map_or(word, |(path, _)| path);
     let path = path.strip_prefix("./").unwrap_or(path);
+    let has_sign = |text: &str| {
+        text.bytes()
+            .any(|byte| matches!(byte, b':' | b'=' | b'$' | b'<' | b'>' | b'#' | b'"' | b'\\' | b'|' | b'%' | b'\''))
+    };
     let foreign = path.contains('(') && !path.contains("/(")
         || path.contains(')') && !path.contains(")/")
-        || path.split(" => ").any(|side| side.contains([':', '=', '$', '<', '>', '#', '"', '\\', '|', '%', '\'']))
+        || has_sign(path) && path.split(" => ").any(has_sign)
         || path.starts_with(['/', '~', '-', '+'])
         || path.starts_with("..");
     (!foreign && path.len() < LONGEST && path.contains(char::is_alphabetic)).then_some(path)

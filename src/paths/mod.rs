@@ -318,9 +318,9 @@ pub fn builds_documents(path: &str) -> bool {
 /// Whether a file keeps a record of work, and so repeats what commit messages say: a change log or a tracker's export.
 pub fn is_journal(path: &str) -> bool {
     let name = file_name(path);
-    let stem = name.split('.').next().unwrap_or(name);
+    let stem = name.split(['.']).next().unwrap_or(name);
     extension(name) == "jsonl"
-        || class(path) == Class::Document && among(&["changelog", "changes", "history", "news"], stem)
+        || among(&["changelog", "changes", "history", "news"], stem) && class(path) == Class::Document
 }
 
 #[cfg(test)]

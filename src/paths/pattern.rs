@@ -10,7 +10,11 @@ pub(super) fn ends_like(path: &str, pattern: &str) -> bool {
 /// Most patterns fail at their last byte.
 #[inline]
 fn may_end_like(path: &[u8], pattern: &[u8]) -> bool {
-    path.last() == pattern.last() || matches!(pattern.last(), None | Some(b'*' | b'%' | b'/'))
+    match pattern.last() {
+        None | Some(b'*' | b'/') => true,
+        Some(b'%') => path.last().is_some_and(u8::is_ascii_digit),
+        last => path.last() == last,
+    }
 }
 
 pub(super) fn ends_like_any(path: &str, patterns: &[&str]) -> bool {

@@ -79,7 +79,7 @@ impl Reader<'_> {
         }
         for (place, entry) in chain.into_iter().rev() {
             found =
-                found || entry.decompressed_size > limits::BLOB || has_half_marker(&self.packs.inflate(place, &entry)?);
+                found || entry.decompressed_size > limits::BLOB || self.packs.peek(place, &entry, has_half_marker)?;
             answers.put(place, found);
         }
         Some(found)

@@ -9,14 +9,14 @@ use anyhow::Result;
 
 use super::Reader;
 use super::pack::{LONGEST_CHAIN, Piece, Place, next_piece, size_field};
-use crate::model::{Cache, Id, MarkedLines, Marks, limits};
+use crate::model::{Cache, Id, MarkedLines, Marks, Patchwork, limits};
 
 /// The marked lines that any thread has found lately, by the place of the file and the key of the marks.
 pub(super) struct MarkedCache(Mutex<Cache<(Place, usize), Arc<MarkedLines>>>);
 
 impl Default for MarkedCache {
     fn default() -> Self {
-        Self(Mutex::new(Cache::new(20 << 20)))
+        Self(Mutex::new(Cache::new(14 << 20)))
     }
 }
 
@@ -45,9 +45,10 @@ impl Reader<'_> {
         }
         for (place, entry, below) in chain.into_iter().rev() {
             let by_delta = base.zip(below).and_then(|(base, below)| {
-                let delta = self.packs.inflate(place, &entry)?;
-                self.repo.conflicts.learn_from_delta(place, below, &delta);
-                apply(&base, &delta, marks)
+                self.packs.peek(place, &entry, |delta| {
+                    self.repo.conflicts.learn_from_delta(place, below, delta);
+                    apply(&base, delta, marks)
+                })?
             });
             let marked = Arc::new(by_delta.or_else(|| Some(marks.lines_in(&self.packs.read(place)?.1)))?);
             cache()?.put((place, marks.key), marked.clone(), marked.weight());
@@ -60,23 +61,12 @@ impl Reader<'_> {
 /// The marked lines of a delta's result, if those of its base are enough to tell.
 fn apply(base: &MarkedLines, mut delta: &[u8], marks: &Marks) -> Option<MarkedLines> {
     let (_, size) = (size_field(&mut delta)?, size_field(&mut delta)?);
-    let (mut known, mut written) = (MarkedLines::default(), 0);
-    while !delta.is_empty() && written <= size && size as u64 <= limits::BLOB {
+    let mut result = Patchwork::new(marks, base);
+    while !delta.is_empty() && result.written <= size && size as u64 <= limits::BLOB {
         match next_piece(&mut delta)? {
-            Piece::Own(bytes) => {
-                known.push(written, bytes);
-                written += bytes.len();
-            }
-            Piece::Copied(from) => {
-                for (offset, text) in base.stretches(from.start).take_while(|&(offset, _)| offset < from.end) {
-                    let (start, end) = (offset.max(from.start), from.end.min(offset + text.len()));
-                    if start < end {
-                        known.push(written + start - from.start, &text[start - offset..end - offset]);
-                    }
-                }
-                written += from.len();
-            }
+            Piece::Own(bytes) => result.insert(bytes)?,
+            Piece::Copied(from) => result.copy(from)?,
         }
     }
-    marks.lines_in_part(&known, size).filter(|_| written == size)
+    (result.written == size).then(|| result.finish())?
 }

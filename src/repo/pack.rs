@@ -16,10 +16,16 @@ use super::{Repo, oid};
 use crate::model::{Bytes, Cache, Id, limits};
 
 /// Bytes of trees and of other objects that one thread keeps. They are kept apart, so that one large file does not push the trees out.
-const TREES: usize = 16 << 20;
+const TREES: usize = 12 << 20;
 const OTHERS: usize = 8 << 20;
+/// How many of the latest objects have their places kept.
+const PLACES: usize = 800;
 /// A file larger than this is not worth keeping as a mere link of a chain.
 const LARGE: usize = 128 << 10;
+/// libdeflate leaves its fast loop a few hundred bytes before the end of its buffer, which is most of a small object.
+const SPARE: usize = 512;
+/// A larger buffer is not kept for the next object.
+const LARGEST_SCRATCH: usize = 4 << 20;
 /// git writes no longer chain. A longer one is a loop in a corrupt pack.
 pub(super) const LONGEST_CHAIN: usize = 4096;
 
@@ -30,9 +36,12 @@ pub(super) type Place = (u32, u64);
 pub(super) struct Packs<'r> {
     repo: &'r Repo,
     /// Most objects are small and are inflated whole, which suits libdeflate better than a streaming zlib.
-    inflate: RefCell<libdeflater::Decompressor>,
+    decompressor: RefCell<libdeflater::Decompressor>,
+    scratch: RefCell<Vec<u8>>,
     trees: Cache<Place, (Kind, Bytes)>,
     others: Cache<Place, (Kind, Bytes)>,
+    /// Several rules ask about each changed file, and a search of the index waits on memory.
+    places: Cache<Id, Option<Place>>,
 }
 
 impl Repo {
@@ -82,13 +91,29 @@ fn position(index: &gix::odb::pack::index::File, id: Id) -> Option<u32> {
 
 impl<'r> Packs<'r> {
     pub fn new(repo: &'r Repo) -> Self {
-        Self { repo, inflate: RefCell::default(), trees: Cache::new(TREES), others: Cache::new(OTHERS) }
+        let (trees, others, places) = (Cache::new(TREES), Cache::new(OTHERS), Cache::new(PLACES));
+        Self { repo, decompressor: RefCell::default(), scratch: RefCell::default(), trees, others, places }
     }
 
     pub fn locate(&self, id: Id) -> Option<Place> {
-        let bundles = self.repo.bundles();
-        let (pack, at) = look_up(bundles, id)?;
-        Some((pack, bundles[pack as usize].index.pack_offset_at_index(at)))
+        self.places.get_or(id, || {
+            let bundles = self.repo.bundles();
+            let (pack, at) = look_up(bundles, id)?;
+            Some((pack, bundles[pack as usize].index.pack_offset_at_index(at)))
+        })
+    }
+
+    /// The size of an object. That of a delta's result is the second field of the delta.
+    pub fn size(&self, place: Place) -> Option<u64> {
+        if let Some((_, data)) = self.others.get(&place) {
+            return Some(data.len() as u64);
+        }
+        let (entry, base) = self.entry(place)?;
+        if base.is_none() {
+            return Some(entry.decompressed_size);
+        }
+        self.peek(place, &entry, |mut delta| size_field(&mut delta).and(size_field(&mut delta)))?
+            .map(|size| size as u64)
     }
 
     /// The entry at a place and, if it is a delta, the place of its base.
@@ -102,11 +127,33 @@ impl<'r> Packs<'r> {
         Some((entry, base))
     }
 
-    pub fn inflate(&self, (pack, _): Place, entry: &Entry) -> Option<Vec<u8>> {
-        let mut data = vec![0; usize::try_from(entry.decompressed_size).ok().filter(|&size| size <= limits::OBJECT)?];
+    /// Inflates an entry into the start of `buffer`, which it may lengthen, and gives its size.
+    fn inflate_into(&self, (pack, _): Place, entry: &Entry, buffer: &mut Vec<u8>) -> Option<usize> {
+        let size = usize::try_from(entry.decompressed_size).ok().filter(|&size| size <= limits::OBJECT)?;
+        buffer.resize(buffer.len().max(size + SPARE), 0);
         let pack = &self.repo.bundles()[pack as usize].pack;
         let stream = pack.entry_slice(entry.data_offset..pack.pack_end() as u64)?;
-        (self.inflate.borrow_mut().zlib_decompress(stream, &mut data).ok()? == data.len()).then_some(data)
+        (self.decompressor.borrow_mut().zlib_decompress(stream, buffer).ok()? == size).then_some(size)
+    }
+
+    /// What `look` makes of the inflated bytes of an entry. They are not kept, and `look` must read no other object.
+    pub fn peek<T>(&self, place: Place, entry: &Entry, look: impl FnOnce(&[u8]) -> T) -> Option<T> {
+        let mut scratch = self.scratch.borrow_mut();
+        let seen = self.inflate_into(place, entry, &mut scratch).map(|size| look(&scratch[..size]));
+        if scratch.len() > LARGEST_SCRATCH {
+            *scratch = Vec::new();
+        }
+        seen
+    }
+
+    fn inflate(&self, place: Place, entry: &Entry) -> Option<Vec<u8>> {
+        if entry.decompressed_size < LARGE as u64 {
+            return self.peek(place, entry, <[u8]>::to_vec);
+        }
+        let mut data = Vec::new();
+        let size = self.inflate_into(place, entry, &mut data)?;
+        data.truncate(size);
+        Some(data)
     }
 
     pub fn read(&self, mut place: Place) -> Option<(Kind, Bytes)> {
@@ -134,7 +181,7 @@ impl<'r> Packs<'r> {
             }
         };
         while let Some((place, entry)) = deltas.pop() {
-            data = Rc::new(apply(&data, &self.inflate(place, &entry)?)?);
+            data = Rc::new(self.peek(place, &entry, |delta| apply(&data, delta))??);
             if kind == Kind::Tree || data.len() < LARGE || deltas.len() < 2 {
                 self.keep(place, kind, &data);
             }

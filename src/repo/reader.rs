@@ -6,6 +6,7 @@ use std::rc::Rc;
 use std::sync::{Arc, MutexGuard};
 
 use anyhow::{Context, Result, bail};
+use bstr::ByteSlice;
 use chrono::{DateTime, FixedOffset};
 use gix::objs::commit::ref_iter::Token;
 use gix::objs::{CommitRefIter, Find, FindHeader, Kind, TagRefIter};
@@ -13,7 +14,7 @@ use rustc_hash::FxHashMap;
 
 use super::pack::Packs;
 use super::{Repo, oid};
-use crate::model::{Bytes, Cache, Change, Commit, Id, Person, Resolved, limits};
+use crate::model::{Bytes, Cache, Change, Commit, Folder, Id, Person, Resolved, limits};
 
 /// One thread's view of the object database.
 pub struct Reader<'r> {
@@ -26,7 +27,8 @@ pub struct Reader<'r> {
     pub(super) disk: Option<super::work_tree::Disk<'r>>,
     loose: Cache<Id, (Kind, Bytes)>,
     pub(super) diffs: Cache<Id, Rc<[Change]>>,
-    pub(super) wide_trees: Cache<Id, super::tree::WideTree>,
+    pub(super) folders: Cache<Id, Rc<Folder>>,
+    pub(super) no_folder: Rc<Folder>,
     pub(super) pattern_files: super::ignore::PatternFiles,
 }
 
@@ -40,7 +42,8 @@ impl<'r> Reader<'r> {
             disk: None,
             loose: Cache::new(16 << 20),
             diffs: Cache::new(20_000),
-            wide_trees: Cache::new(20_000),
+            folders: Cache::new(4 << 20),
+            no_folder: Rc::default(),
             pattern_files: Default::default(),
         }
     }
@@ -93,7 +96,8 @@ impl<'r> Reader<'r> {
 
     /// The size of an object in bytes, without reading it.
     pub fn size(&self, id: Id) -> Option<u64> {
-        self.header(id).map(|header| header.size)
+        let packed = self.packs.locate(id).and_then(|place| self.packs.size(place));
+        packed.or_else(|| self.header(id).map(|header| header.size))
     }
 
     /// The content of a file, up to [`limits::BLOB`].
@@ -126,16 +130,24 @@ impl<'r> Reader<'r> {
 
     /// A commit, which is then at hand for every thread for a while.
     pub fn commit(&self, id: Id) -> Result<Arc<Commit>> {
-        if let Some(commit) = self.commits().and_then(|commits| commits.get(&id)) {
+        if let Some(commit) = self.cached_commit(id) {
             return Ok(commit);
         }
-        let commit = self.commit_once(id)?;
+        let commit = self.read_commit(id)?;
         self.commits().inspect(|commits| commits.put(id, commit.clone(), commit.weight()));
         Ok(commit)
     }
 
     /// A commit that should not push others out of the cache.
     pub(super) fn commit_once(&self, id: Id) -> Result<Arc<Commit>> {
+        self.cached_commit(id).map_or_else(|| self.read_commit(id), Ok)
+    }
+
+    fn cached_commit(&self, id: Id) -> Option<Arc<Commit>> {
+        self.commits()?.get(&id)
+    }
+
+    fn read_commit(&self, id: Id) -> Result<Arc<Commit>> {
         self.parse_commit(id, &self.read(id, Kind::Commit)?).map(Arc::new)
     }
 
@@ -190,7 +202,7 @@ pub(super) fn person(signature: gix::actor::SignatureRef<'_>, encoding: Option<&
     });
     let text = |bytes: &[u8]| match encoding {
         Some(_) => Commit::decode(bytes, encoding),
-        None => String::from_utf8_lossy(bytes).into_owned(),
+        None => bytes.to_str_lossy().into_owned(),
     };
     Person { name: text(signature.name), email: text(signature.email), time: time.unwrap_or_default() }
 }

@@ -11,8 +11,8 @@ use chrono::{DateTime, Utc};
 use super::lines::diff_lines;
 use super::{Reader, Tag};
 use crate::model::{
-    Bytes, Cache, Change, Commit, Entry, EntryKind, Evidence, Id, IgnoreRule, LineDiff, MarkedLines, Marks, Resolved,
-    Side, is_binary,
+    Bytes, Cache, Change, Commit, Entry, EntryKind, Evidence, Folder, Id, IgnoreRule, LineDiff, MarkedLines, Marks,
+    Resolved, Side, Visit, is_binary,
 };
 
 /// A commit, made or about to be made, as [`Evidence`].
@@ -21,12 +21,14 @@ pub struct Snapshot<'a> {
     commit: &'a Commit,
     changes: OnceCell<Option<Rc<[Change]>>>,
     lines: Cache<(Option<Id>, Option<Id>), Rc<LineDiff>>,
+    parent_tree: OnceCell<Option<Option<Id>>>,
     unchecked: RefCell<BTreeSet<String>>,
 }
 
 impl<'a> Snapshot<'a> {
     pub fn new(reader: &'a Reader<'a>, commit: &'a Commit) -> Self {
-        Self { reader, commit, changes: OnceCell::new(), lines: Cache::new(32 << 20), unchecked: RefCell::default() }
+        let (changes, parent_tree, unchecked) = Default::default();
+        Self { reader, commit, changes, lines: Cache::new(32 << 20), parent_tree, unchecked }
     }
 
     /// What the rules asked for and could not have.
@@ -41,10 +43,12 @@ impl<'a> Snapshot<'a> {
     /// Asks one side's tree. A root commit has nothing before it.
     fn ask<T: Default>(&self, side: Side, question: impl FnOnce(Id) -> Result<T>) -> Option<T> {
         let tree = match side {
-            Side::Before => self.reader.parent_tree(self.commit),
-            Side::After => Ok(Some(self.commit.tree)),
+            Side::Before => {
+                (*self.parent_tree.get_or_init(|| self.known("the tree", self.reader.parent_tree(self.commit))))?
+            }
+            Side::After => Some(self.commit.tree),
         };
-        self.known("the tree", tree.and_then(|tree| tree.map_or_else(|| Ok(T::default()), question)))
+        self.known("the tree", tree.map_or_else(|| Ok(T::default()), question))
     }
 
     /// One side of a change as `git diff` sees it.
@@ -75,6 +79,18 @@ impl Evidence for Snapshot<'_> {
 
     fn list(&self, side: Side, folder: &str) -> Option<Vec<(String, Entry)>> {
         self.ask(side, |tree| self.reader.list(tree, folder))
+    }
+
+    fn folder(&self, side: Side, path: &str) -> Option<Rc<Folder>> {
+        self.ask(side, |tree| self.reader.folder_at(tree, path))
+    }
+
+    fn open(&self, folder: Entry) -> Option<Rc<Folder>> {
+        self.known("the tree", self.reader.open(Some(folder.id)))
+    }
+
+    fn each_folder(&self, side: Side, visit: &mut Visit<'_>) -> Option<()> {
+        self.ask(side, |tree| self.reader.each_folder(tree, visit))
     }
 
     fn entry(&self, side: Side, path: &str) -> Option<Option<Entry>> {

@@ -1,149 +1,53 @@
 //! Looks into trees and compares them.
 
 use std::cmp::Ordering;
+use std::ops::ControlFlow;
 use std::rc::Rc;
 
 use anyhow::{Context, Result, bail, ensure};
 use gix::objs::Kind;
-use rustc_hash::FxHashMap;
 
 use super::Reader;
-use crate::model::{Bytes, Change, Commit, Entry, EntryKind, Id, limits};
+use crate::model::path::components;
+use crate::model::{Change, Commit, Entry, EntryKind, Folder, Id, Visit, limits};
 
 /// The most entries that one search or diff visits. A few small trees can name billions of paths.
 const MOST_ENTRIES: usize = 5_000_000;
-
-/// Bytes from which a tree is worth an index, and the searches of it that cost as much as building one.
-const WIDE: usize = 4096;
-const SEARCHES_BEFORE_INDEX: u8 = 24;
-
-/// A folder of many entries. Looking up each of them in turn would take time by the square of their number.
-#[derive(Clone)]
-pub(super) enum WideTree {
-    Searched(u8),
-    Indexed(Rc<FxHashMap<Box<[u8]>, Entry>>),
-}
-
-/// The entries of a stored tree, not yet decoded: most are only compared as bytes.
-struct Entries<'a> {
-    rest: &'a [u8],
-    hash_len: usize,
-}
-
-/// `<mode> <name>\0<id>`.
-#[derive(Clone, Copy)]
-struct Stored<'a> {
-    mode: &'a [u8],
-    name: &'a [u8],
-    id: &'a [u8],
-}
-
-impl<'a> Entries<'a> {
-    fn first_len(&self) -> Option<usize> {
-        Some(memchr::memchr(0, self.rest)? + 1 + self.hash_len).filter(|&len| len <= self.rest.len())
-    }
-
-    fn peek(&self) -> Result<Option<Stored<'a>>> {
-        if self.rest.is_empty() {
-            return Ok(None);
-        }
-        let stored = self.first_len().and_then(|len| {
-            let (head, id) = self.rest[..len].split_at(len - self.hash_len);
-            let space = head.iter().position(|&b| b == b' ')?;
-            Some(Stored { mode: &head[..space], name: &head[space + 1..head.len() - 1], id })
-        });
-        ensure!(stored.is_some(), "a tree is malformed");
-        Ok(stored)
-    }
-
-    fn take(&mut self) -> Result<Option<Stored<'a>>> {
-        let stored = self.peek()?;
-        self.rest = &self.rest[stored.map_or(0, |s| s.mode.len() + s.name.len() + s.id.len() + 2)..];
-        Ok(stored)
-    }
-
-    /// Goes on to where `wanted` would stand, and gives the id there if it does.
-    fn seek(&mut self, wanted: &Stored<'_>) -> Result<Option<Id>> {
-        while let Some(stored) = self.peek()? {
-            match stored.order(wanted) {
-                Ordering::Less => drop(self.take()?),
-                order => return Ok(order.is_eq().then(|| Id::new(stored.id))),
-            }
-        }
-        Ok(None)
-    }
-
-    /// Passes over the entries with which both trees go on.
-    fn skip_same(&mut self, other: &mut Self) {
-        let mut same = shared_start(self.rest, other.rest);
-        if same == self.rest.len() && same == other.rest.len() {
-            (self.rest, other.rest) = (&[], &[]);
-        }
-        while let Some(len) = self.first_len().filter(|&len| len <= same) {
-            (self.rest, other.rest, same) = (&self.rest[len..], &other.rest[len..], same - len);
-        }
-    }
-}
-
-impl Stored<'_> {
-    fn is_folder(&self) -> bool {
-        matches!(self.mode, b"40000" | b"040000")
-    }
-
-    fn entry(&self) -> Entry {
-        let kind = match self.mode {
-            _ if self.is_folder() => EntryKind::Folder,
-            b"120000" => EntryKind::Symlink,
-            b"160000" => EntryKind::Submodule,
-            b"100755" => EntryKind::Executable,
-            _ => EntryKind::File,
-        };
-        Entry { id: Id::new(self.id), kind }
-    }
-
-    /// git sorts a folder as if its name ended in a slash.
-    fn order(&self, other: &Self) -> Ordering {
-        let same = self.name.iter().zip(other.name).take_while(|(a, b)| a == b).count();
-        let next = |stored: &Self| stored.name.get(same).copied().or(stored.is_folder().then_some(b'/'));
-        next(self).cmp(&next(other))
-    }
-
-    fn path(&self, folder: &str) -> String {
-        [folder, if folder.is_empty() { "" } else { "/" }, &String::from_utf8_lossy(self.name)].concat()
-    }
-}
-
-/// How many bytes two texts begin with alike.
-pub(super) fn shared_start(a: &[u8], b: &[u8]) -> usize {
-    let same = 32 * a.as_chunks::<32>().0.iter().zip(b.as_chunks::<32>().0).take_while(|(a, b)| a == b).count();
-    same + a[same..].iter().zip(&b[same..]).take_while(|(a, b)| a == b).count()
-}
 
 /// Keeps a descent through trees within the limits.
 struct Budget(usize);
 
 impl Budget {
-    fn spend(&mut self, depth: usize) -> Result<()> {
+    fn spend(&mut self, entries: usize, depth: usize) -> Result<()> {
         ensure!(depth < limits::TREE_DEPTH, "folders nest deeper than the limit of {}", limits::TREE_DEPTH);
-        self.0 = self.0.checked_sub(1).with_context(|| format!("there are more than {MOST_ENTRIES} paths"))?;
+        self.0 = self.0.checked_sub(entries).with_context(|| format!("there are more than {MOST_ENTRIES} paths"))?;
         Ok(())
     }
 }
 
 impl Reader<'_> {
-    fn tree(&self, id: Option<Id>) -> Result<Bytes> {
-        id.map_or_else(|| Ok(Bytes::default()), |id| self.read(id, Kind::Tree))
+    /// The entries of a tree object. `None` stands for the empty one.
+    pub(super) fn open(&self, id: Option<Id>) -> Result<Rc<Folder>> {
+        self.open_like(id, &self.no_folder)
     }
 
-    fn entries<'a>(&self, tree: &'a [u8]) -> Entries<'a> {
-        Entries { rest: tree, hash_len: self.repo.hash.len_in_bytes() }
+    /// The same, and quicker if most of its entries are those of `like`.
+    fn open_like(&self, id: Option<Id>, like: &Folder) -> Result<Rc<Folder>> {
+        let Some(id) = id else { return Ok(self.no_folder.clone()) };
+        if let Some(folder) = self.folders.get(&id) {
+            return Ok(folder);
+        }
+        let folder = Folder::new(self.read(id, Kind::Tree)?, self.repo.hash.len_in_bytes(), like);
+        let folder = Rc::new(folder.context("a tree is malformed")?);
+        self.folders.put(id, folder.clone(), folder.weight());
+        Ok(folder)
     }
 
     /// What `path` holds in a tree. The empty path is the tree itself.
     pub fn entry(&self, tree: Id, path: &str) -> Result<Option<Entry>> {
         let mut found = Entry { id: tree, kind: EntryKind::Folder };
-        for name in path.split('/').filter(|name| !name.is_empty()) {
-            match if found.is_folder() { self.child(found.id, name.as_bytes())? } else { None } {
+        for name in components(path) {
+            match if found.is_folder() { self.open(Some(found.id))?.get(name.as_bytes()) } else { None } {
                 Some(child) => found = child,
                 None => return Ok(None),
             }
@@ -151,67 +55,38 @@ impl Reader<'_> {
         Ok(Some(found))
     }
 
-    fn child(&self, id: Id, name: &[u8]) -> Result<Option<Entry>> {
-        let known = self.wide_trees.get(&id);
-        if let Some(WideTree::Indexed(index)) = &known {
-            return Ok(index.get(name).copied());
-        }
-        let tree = self.tree(Some(id))?;
-        let mut entries = self.entries(&tree);
-        match known {
-            Some(WideTree::Searched(SEARCHES_BEFORE_INDEX)) => {
-                let mut index = FxHashMap::default();
-                while let Some(stored) = entries.take()? {
-                    index.entry(stored.name.into()).or_insert(stored.entry());
-                }
-                let (found, weight) = (index.get(name).copied(), index.len());
-                self.wide_trees.put(id, WideTree::Indexed(Rc::new(index)), weight);
-                return Ok(found);
-            }
-            Some(WideTree::Searched(times)) => self.wide_trees.put(id, WideTree::Searched(times + 1), 1),
-            _ if tree.len() > WIDE => self.wide_trees.put(id, WideTree::Searched(1), 1),
-            _ => {}
-        }
-        // No entry before the first place of these bytes can have the name, and passing over it needs no decoding.
-        let Some(first) = memchr::memmem::find(&tree, name) else { return Ok(None) };
-        while let Some(len) = entries.first_len().filter(|len| tree.len() - entries.rest.len() + len <= first) {
-            entries.rest = &entries.rest[len..];
-        }
-        while let Some(stored) = entries.take()? {
-            if stored.name == name {
-                return Ok(Some(stored.entry()));
-            }
-        }
-        Ok(None)
+    /// The folder at a path in a tree; an empty one if there is none.
+    pub(super) fn folder_at(&self, tree: Id, path: &str) -> Result<Rc<Folder>> {
+        self.open(self.entry(tree, path)?.filter(Entry::is_folder).map(|folder| folder.id))
     }
 
     /// The names and entries in a folder of a tree; none if there is no such folder.
     pub fn list(&self, tree: Id, folder: &str) -> Result<Vec<(String, Entry)>> {
-        let tree = self.tree(self.entry(tree, folder)?.filter(Entry::is_folder).map(|folder| folder.id))?;
-        let (mut entries, mut list) = (self.entries(&tree), Vec::new());
-        while let Some(stored) = entries.take()? {
-            list.push((stored.path(""), stored.entry()));
-        }
-        Ok(list)
+        Ok(self.folder_at(tree, folder)?.items().map(|item| (item.name().into_owned(), item.entry())).collect())
     }
 
-    /// The path of every file and folder in a tree whose name passes the test.
-    pub fn find(&self, tree: Id, name: &dyn Fn(&[u8]) -> bool) -> Result<Vec<(String, Entry)>> {
-        let (mut folders, mut found) = (vec![(String::new(), tree, 0)], Vec::new());
-        let mut budget = Budget(MOST_ENTRIES);
-        while let Some((folder, id, depth)) = folders.pop() {
-            let tree = self.tree(Some(id))?;
-            let mut entries = self.entries(&tree);
-            while let Some(stored) = entries.take()? {
-                budget.spend(depth)?;
-                if stored.is_folder() {
-                    folders.push((stored.path(&folder), Id::new(stored.id), depth + 1));
-                }
-                if name(stored.name) {
-                    found.push((stored.path(&folder), stored.entry()));
-                }
+    /// Shows each folder of a tree, with its path, until `visit` has seen enough.
+    pub(super) fn each_folder(&self, tree: Id, visit: &mut Visit<'_>) -> Result<()> {
+        let (mut waiting, mut budget) = (vec![(String::new(), tree, 0)], Budget(MOST_ENTRIES));
+        while let Some((path, id, depth)) = waiting.pop() {
+            let folder = self.open(Some(id))?;
+            budget.spend(folder.items().len(), depth)?;
+            if visit(&path, &folder).is_break() {
+                break;
             }
+            let inner = folder.items().filter(|item| item.is_folder());
+            waiting.extend(inner.map(|item| (item.path(&path), item.entry().id, depth + 1)));
         }
+        Ok(())
+    }
+
+    /// The path of every file and folder in a tree whose name passes the test, sorted.
+    pub fn find(&self, tree: Id, name: &dyn Fn(&[u8]) -> bool) -> Result<Vec<(String, Entry)>> {
+        let mut found = Vec::new();
+        self.each_folder(tree, &mut |path, folder| {
+            found.extend(folder.items().filter(|item| name(item.name)).map(|item| (item.path(path), item.entry())));
+            ControlFlow::Continue(())
+        })?;
         found.sort_by(|a, b| a.0.cmp(&b.0));
         Ok(found)
     }
@@ -259,26 +134,29 @@ impl Reader<'_> {
         let (mut folders, mut changes) = (vec![(String::new(), old, Some(new), others, 0)], Vec::new());
         let mut budget = Budget(MOST_ENTRIES);
         while let Some((folder, old, new, others, depth)) = folders.pop() {
-            let trees = others.into_iter().map(|id| self.tree(Some(id))).collect::<Result<Vec<_>>>()?;
-            let mut others: Vec<_> = trees.iter().map(|tree| self.entries(tree)).collect();
-            let (old, new) = (self.tree(old)?, self.tree(new)?);
-            let (mut olds, mut news) = (self.entries(&old), self.entries(&new));
+            // Either version may be at hand from the diff before.
+            let at_hand = old.and_then(|id| self.folders.get(&id));
+            let news = self.open_like(new, at_hand.as_ref().unwrap_or(&self.no_folder))?;
+            let olds = self.open_like(old, &news)?;
+            let others = others.into_iter().map(|id| self.open_like(Some(id), &news)).collect::<Result<Vec<_>>>()?;
+            let (mut old_place, mut new_place) = (0, 0);
             loop {
-                olds.skip_same(&mut news);
-                let (order, named) = match (olds.peek()?, news.peek()?) {
+                let same = olds.same_run(old_place, &news, new_place);
+                let (old, new) = (olds.at(old_place + same), news.at(new_place + same));
+                let (order, named) = match (old, new) {
                     (Some(old), Some(new)) if old.order(&new).is_gt() => (Ordering::Greater, new),
                     (Some(old), Some(new)) => (old.order(&new), old),
                     (Some(old), None) => (Ordering::Less, old),
                     (None, Some(new)) => (Ordering::Greater, new),
                     (None, None) => break,
                 };
-                budget.spend(depth)?;
-                let old = if order.is_le() { olds.take()?.map(|stored| stored.entry()) } else { None };
-                let new = if order.is_ge() { news.take()?.map(|stored| stored.entry()) } else { None };
-                let mut elsewhere = Vec::new();
-                for other in &mut others {
-                    elsewhere.extend(other.seek(&named)?);
-                }
+                budget.spend(1, depth)?;
+                let old = old.filter(|_| order.is_le()).map(|item| item.entry());
+                let new = new.filter(|_| order.is_ge()).map(|item| item.entry());
+                old_place += same + usize::from(old.is_some());
+                new_place += same + usize::from(new.is_some());
+                let elsewhere = others.iter().filter_map(|other| other.seek(named.name, named.is_folder()));
+                let elsewhere: Vec<Id> = elsewhere.map(|entry| entry.id).collect();
                 if new.is_some_and(|new| elsewhere.contains(&new.id)) || new.is_none() && !others.is_empty() {
                     continue;
                 }

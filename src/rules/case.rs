@@ -37,6 +37,7 @@ pub struct Case<'a> {
 /// What the rules have worked out from objects, kept by id for the commits that follow.
 pub struct Memo {
     pub(super) references: crate::source::references::Memory,
+    pub(super) manifests: crate::source::locks::Manifests,
     terraform: Parsed,
     /// For a commit: a digest of its subject's routine, and its first parent.
     pub(super) routines: Cache<Id, Option<(u64, Option<Id>)>>,
@@ -48,6 +49,7 @@ impl Default for Memo {
     fn default() -> Self {
         Self {
             references: Default::default(),
+            manifests: Default::default(),
             terraform: Parsed::default(),
             routines: Cache::new(20_000),
             signed: Cache::new(20_000),

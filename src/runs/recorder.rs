@@ -15,7 +15,7 @@ use crate::model::path::file_name;
 use crate::model::sha256;
 use crate::paths;
 use crate::repo::Repo;
-use crate::terraform::{Declarations, is_configuration, join};
+use crate::terraform::{fingerprint, is_configuration, join};
 
 /// A command under way.
 pub struct Recorder<'r> {
@@ -149,9 +149,8 @@ fn content(repo: &Repo, root: &Path, kind: Kind) -> Result<Content> {
     let edits = on_disk.files.into_iter().map(|(path, file)| {
         let id = file.exists.then(|| file.id.map(|id| id.to_string()).unwrap_or_default());
         let is_parsed = kind != Kind::Tests && is_configuration(file_name(&path)) && !root.join(&path).is_symlink();
-        let parsed =
-            is_parsed.then(|| Declarations::parse(&path, &std::fs::read(root.join(&path)).ok()?).ok()).flatten();
-        let fingerprint = parsed.map_or_else(|| id.clone(), |file| file.fingerprint);
+        let parsed = is_parsed.then(|| fingerprint(&path, &std::fs::read(root.join(&path)).ok()?).ok()).flatten();
+        let fingerprint = parsed.unwrap_or_else(|| id.clone());
         (path, Edit { id, executable: file.executable, fingerprint })
     });
     Ok(Content { base: on_disk.head.map(|id| id.to_string()), edits: edits.collect() })

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use bstr::ByteSlice;
 use rustc_hash::FxHashMap;
 
 use super::{Content, Part, language, lex};
@@ -23,7 +24,7 @@ pub struct Conflict<'t> {
 
 /// The lines of a text without their ends, each with its offset.
 fn lines(text: &[u8]) -> impl Iterator<Item = (usize, &[u8])> {
-    text.split(|&byte| byte == b'\n').map(|line| (line.as_ptr().addr() - text.as_ptr().addr(), line.trim_ascii_end()))
+    text.lines_with_terminator().map(|line| (line.as_ptr().addr() - text.as_ptr().addr(), line.trim_ascii_end()))
 }
 
 /// The conflicts whose markers are `size` characters long.
@@ -50,7 +51,7 @@ pub fn conflicts(text: &[u8], size: usize) -> Vec<Conflict<'_>> {
             middle.filter(|_| !is_imitated).into_iter().for_each(|middle| end(opening, middle, at, line));
             (opening, middle, is_imitated) = (None, None, false);
         } else if opening.is_none() {
-            is_imitated |= line.split(|&byte| byte != b'<').any(|run| run.len() >= size);
+            is_imitated |= line.contains(&b'<') && line.split(|&byte| byte != b'<').any(|run| run.len() >= size);
         }
     }
     opening.and(middle).into_iter().for_each(|middle| end(opening, middle, text.len(), &[]));

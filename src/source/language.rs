@@ -1,5 +1,9 @@
 //! The one table of languages and data formats.
 
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
+
 use super::syntax::{self, Syntax};
 use crate::model::path::{extension, file_name};
 
@@ -37,11 +41,29 @@ impl PartialEq for Language {
 
 /// The language of a file, by its name alone.
 pub fn language(path: &str) -> Option<&'static Language> {
-    let (name, extension) = (file_name(path), extension(path));
-    let by_file = |is_it: &dyn Fn(&str) -> bool| LANGUAGES.iter().find(|row| row.files.iter().any(|it| is_it(it)));
-    by_file(&|file| file.eq_ignore_ascii_case(name))
-        .or_else(|| LANGUAGES.iter().find(|row| row.extensions.iter().any(|it| it.eq_ignore_ascii_case(extension))))
-        .or_else(|| by_file(&|file| file.ends_with('.') && name.starts_with(file)))
+    static FILES: LazyLock<Vec<(&str, &Language)>> = LazyLock::new(|| each(|row| row.files).collect());
+    let name = file_name(path);
+    let whole = FILES.iter().find(|(file, _)| file.eq_ignore_ascii_case(name));
+    let by_start = || FILES.iter().find(|(file, _)| file.ends_with('.') && name.starts_with(file));
+    whole.map(|it| it.1).or_else(|| language_of_extension(extension(name))).or_else(|| Some(by_start()?.1))
+}
+
+/// The language of the files with this extension, in any letter case.
+pub fn language_of_extension(extension: &str) -> Option<&'static Language> {
+    static EXTENSIONS: LazyLock<FxHashMap<Option<u128>, &Language>> =
+        LazyLock::new(|| each(|row| row.extensions).map(|(extension, row)| (packed(extension), row)).collect());
+    EXTENSIONS.get(&packed(extension)).copied()
+}
+
+/// Every name in one column of the table, with its row.
+fn each(column: fn(&Language) -> Names) -> impl Iterator<Item = (&'static str, &'static Language)> {
+    LANGUAGES.iter().flat_map(move |row| column(row).iter().map(move |&name| (name, row)))
+}
+
+/// The bytes of an extension in lower case, as one number; `None` if it is too long to be any language's.
+fn packed(extension: &str) -> Option<u128> {
+    let append = |packed: u128, byte: u8| packed << 8 | u128::from(byte.to_ascii_lowercase());
+    (extension.len() <= size_of::<u128>()).then(|| extension.bytes().fold(0, append))
 }
 
 /// The language that people mean by a word, in any letter case.

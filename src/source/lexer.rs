@@ -5,6 +5,7 @@
 
 use std::ops::Range;
 
+use bstr::ByteSlice;
 use memchr::{memchr, memmem};
 
 use super::Language;
@@ -39,7 +40,7 @@ pub(super) fn lex_through(language: &Language, text: &[u8], last: usize) -> Vec<
     let mut opens = [false; 256];
     forms.iter().for_each(|form| opens[usize::from(form.opening().as_bytes()[0])] = true);
     let mut stops = opens;
-    b"\\\n()[]{}".iter().for_each(|&byte| stops[usize::from(byte)] = true);
+    forms.iter().flat_map(Form::also_watches).chain(b"\\").for_each(|&byte| stops[usize::from(byte)] = true);
     let start = if text.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 };
     let mut lexer = Lexer { text, start, unclosed: vec![0; forms.len()], ..Lexer::default() };
     // The line that names a script's interpreter is no comment.
@@ -63,7 +64,7 @@ pub fn part_at(pieces: &[Piece], offset: usize) -> Part {
 pub fn blanked(language: &Language, text: &[u8], parts: &[Part]) -> Vec<u8> {
     let mut result = text.to_vec();
     for piece in lex(language, text).into_iter().filter(|piece| parts.contains(&piece.part)) {
-        result[piece.at].iter_mut().filter(|byte| **byte != b'\n').for_each(|byte| *byte = b' ');
+        result[piece.at].iter_mut().for_each(|byte| *byte = if *byte == b'\n' { b'\n' } else { b' ' });
     }
     result
 }
@@ -183,7 +184,7 @@ impl<'t> Lexer<'t> {
 
     /// Each line from `at` on, with its start.
     fn lines(&self, mut at: usize) -> impl Iterator<Item = (usize, &'t [u8])> + use<'t> {
-        self.text[at..].split_inclusive(|&byte| byte == b'\n').map(move |line| {
+        self.text[at..].lines_with_terminator().map(move |line| {
             at += line.len();
             (at - line.len(), line)
         })
@@ -213,6 +214,9 @@ impl<'t> Lexer<'t> {
     /// Reads a string that began at `start`, up to its end or its next hole.
     fn string(&mut self, quote: Quote, start: usize, mut at: usize) -> Search {
         let close = quote.close.as_bytes();
+        let marks = quote.escapes.iter().chain(&quote.hole).chain([&quote.close, &"\n"]);
+        let stops = marks.fold(0_u128, |stops, mark| stops | 1 << mark.as_bytes()[0]);
+        let is_plain = |byte: &&u8| stops.checked_shr((**byte).into()).is_none_or(|bits| bits & 1 == 0);
         while at < self.text.len() && (quote.spans_lines || self.text[at] != b'\n') {
             let rest = &self.text[at..];
             let is_next = |mark: &&str| mark.as_bytes()[0] == rest[0] && rest.starts_with(mark.as_bytes());
@@ -224,7 +228,7 @@ impl<'t> Lexer<'t> {
                 self.depth += 1;
                 return Ok(self.emit(Part::String, start..at + hole.len()));
             } else if !is_next(&quote.close) {
-                at += 1;
+                at += 1 + rest[1..].iter().take_while(is_plain).count();
             } else if quote.doubles && rest[close.len()..].starts_with(close) {
                 at += 2 * close.len();
             } else {

@@ -19,7 +19,7 @@ mod test_cases;
 pub mod value;
 
 pub use excerpt::{excerpt, names_a_secret};
-pub use language::{Content, LANGUAGES, Language, language, language_named};
+pub use language::{Content, Language, language, language_named, language_of_extension};
 pub use lexer::{Part, Piece, blanked, lex, part_at};
 pub use name::{Fit, Name, name_words};
 pub use occurrence::{Role, Searched};

@@ -111,13 +111,9 @@ impl Name {
         let is_missing = |word: &&String| !in_path.contains(word) && contexts.iter().all(|it| !it.contains(word));
         let missing: Vec<&String> = self.words.iter().chain(&self.place).filter(is_missing).collect();
         // Splitting every key of the file into words would take longer than all the rest.
-        let may_hold = |key: &str, word: &str| {
-            let stem = &word.as_bytes()[..word.len().saturating_sub(1).max(1)];
-            key.as_bytes().windows(stem.len()).any(|part| part.eq_ignore_ascii_case(stem))
-        };
-        let holds = |key: &str| missing.iter().any(|word| may_hold(key, word) && name_words(key).contains(word));
-        let is_their_key = |line: &str| key(line).is_some_and(holds);
-        let has_rival = !missing.is_empty() && settings.numbered().any(|(_, line)| is_their_key(line));
+        let stems = missing.iter().map(|word| &word.as_bytes()[..word.len().saturating_sub(1).max(1)]);
+        let is_theirs = |key: &str| name_words(key).iter().any(|word| missing.contains(&word));
+        let has_rival = !missing.is_empty() && settings.lines_with(stems).into_iter().filter_map(key).any(is_theirs);
         let words = self.area.as_ref().unwrap_or(&self.words);
         let fit = |(&line, context): (&u32, &Vec<String>)| {
             let own = name_words(settings.line(line));
@@ -148,21 +144,26 @@ fn as_package(text: &str) -> String {
 
 /// The words of a name or a line, in lower case and in the singular: `maxRetries` and `MAX_RETRIES` both give `max`, `retry`.
 pub fn name_words(text: &str) -> Vec<String> {
-    let mut words: Vec<String> = Vec::new();
-    let mut previous = ' ';
-    for c in text.chars() {
-        if c.is_alphanumeric() {
-            if !previous.is_alphanumeric() || c.is_uppercase() && previous.is_lowercase() {
-                words.push(String::new());
-            }
-            words.last_mut().into_iter().for_each(|word| word.extend(c.to_lowercase()));
+    let (mut words, mut start, mut previous) = (Vec::new(), 0, ' ');
+    for (at, c) in text.char_indices().chain([(text.len(), ' ')]) {
+        if !previous.is_alphanumeric() {
+            start = at;
+        } else if !c.is_alphanumeric() || c.is_uppercase() && previous.is_lowercase() {
+            words.extend(
+                text[start..].starts_with(char::is_alphabetic).then(|| singular(text[start..at].to_lowercase())),
+            );
+            start = at;
         }
         previous = c;
     }
-    let singular = |word: String| match (word.strip_suffix("ies"), word.strip_suffix('s')) {
-        (Some(stem), _) => format!("{stem}y"),
-        (_, Some(stem)) if stem.len() > 2 => stem.to_owned(),
-        _ => word,
-    };
-    words.into_iter().filter(|word| word.starts_with(char::is_alphabetic)).map(singular).collect()
+    words
+}
+
+fn singular(mut word: String) -> String {
+    if word.ends_with("ies") {
+        word.replace_range(word.len() - "ies".len().., "y");
+    } else if word.len() > 3 && word.ends_with('s') {
+        word.pop();
+    }
+    word
 }

@@ -5,6 +5,9 @@
 
 use std::ops::Range;
 
+use bstr::{ByteSlice, ByteVec};
+use memchr::memmem;
+
 use super::{Part, blanked, language};
 
 /// The most lines above a value that are searched for its blocks.
@@ -23,9 +26,14 @@ pub struct Settings {
 impl Settings {
     pub fn new(path: &str, content: &[u8]) -> Self {
         let code = language(path).map_or_else(|| content.to_vec(), |it| blanked(it, content, &[Part::Comment]));
-        let text = String::from_utf8_lossy(&code).into_owned();
-        let start = |line: &str| line.as_ptr().addr() - text.as_ptr().addr();
-        let lines = text.lines().map(|line| start(line)..start(line) + line.trim_end().len()).collect();
+        let text = code.into_string_lossy();
+        let mut end = 0;
+        let lines = text.as_bytes().lines_with_terminator().map(|line| {
+            let start = end;
+            end += line.len();
+            start..start + text[start..end].trim_end().len()
+        });
+        let lines = lines.collect();
         Self { text, lines }
     }
 
@@ -36,6 +44,17 @@ impl Settings {
 
     pub fn numbered(&self) -> impl Iterator<Item = (u32, &str)> {
         (1..).zip(&self.lines).map(|(number, line)| (number, &self.text[line.clone()]))
+    }
+
+    /// The lines that have one of these texts, which are in lower case, in any letter case. A line may come twice.
+    pub fn lines_with<'s>(&self, texts: impl Iterator<Item = &'s [u8]>) -> Vec<&str> {
+        let (lower, mut found) = (self.text.as_bytes().to_ascii_lowercase(), Vec::new());
+        for text in texts {
+            let places = memmem::find_iter(&lower, text);
+            found.extend(places.map(|at| self.lines.partition_point(|line| line.start <= at) as u32));
+        }
+        found.dedup();
+        found.into_iter().map(|number| self.line(number)).collect()
     }
 
     /// The lines that say what the value on this one belongs to: those that open its blocks, and those that name them.

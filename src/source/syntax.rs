@@ -82,6 +82,15 @@ impl Form {
             Hashed(prefix) | LongBracket(prefix) => prefix,
         }
     }
+
+    /// The other bytes of code that bear on it: the line end before a heredoc, or the brackets around a string.
+    pub fn also_watches(&self) -> &'static [u8] {
+        match self {
+            Heredoc(_) => b"\n",
+            Quoted(quote) if quote.hole.is_some() || quote.place != Place::Anywhere => b"()[]{}",
+            _ => b"",
+        }
+    }
 }
 
 /// A string on one line, with backslash escapes.

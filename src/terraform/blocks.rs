@@ -3,13 +3,14 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use bstr::ByteSlice;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::declarations::{Declarations, ImportBlock, is_configuration, is_override};
 use super::stacks::spelled;
 use super::tree::{Tree, holds};
 use crate::model::path::{file_name, folder_of};
-use crate::model::{Change, Entry, Side, is_binary};
+use crate::model::{Change, Entry, Side, is_binary, without_shared_ends};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum BlockChangeKind {
@@ -120,7 +121,8 @@ impl Tree<'_> {
             };
             let (old, new) = (text(change.old)?, text(change.new)?);
             let by_lines = !change.path.ends_with(".json") && !is_binary(&old) && !is_binary(&new);
-            if by_lines && outline(&old, keywords).eq(outline(&new, keywords)) {
+            let (_, old, new) = without_shared_ends(&old, &new);
+            if by_lines && outline(old, keywords).eq(outline(new, keywords)) {
                 continue;
             }
             for (files, entry) in sides.iter_mut().zip([change.old, change.new]) {
@@ -170,8 +172,7 @@ impl Tree<'_> {
 
     /// OpenTofu reads `x.tofu` in place of `x.tf`, so beside such a file a block may stand in an unchanged one too.
     fn shadowed(&self, side: Side, folder: &str) -> Vec<String> {
-        let has_tofu =
-            |side| self.evidence.list(side, folder).is_some_and(|all| all.iter().any(|it| it.0.contains(".tofu")));
+        let has_tofu = |side| self.has_name(side, folder, |name| name.contains(".tofu"));
         if !has_tofu(Side::Before) && !has_tofu(Side::After) {
             return Vec::new();
         }
@@ -188,7 +189,7 @@ fn both_files(change: &Change) -> impl Iterator<Item = (&str, Entry)> {
 /// The lines that begin with one of the keywords, and those that may open or close a block comment.
 fn outline<'t>(text: &'t [u8], keywords: &[&str]) -> impl Iterator<Item = &'t [u8]> {
     let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
-    text.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii).filter(move |line| {
+    text.lines().map(<[u8]>::trim_ascii).filter(move |line| {
         let word = line.split(|byte| !byte.is_ascii_alphabetic() && *byte != b'_').next().unwrap_or_default();
         keywords.iter().any(|keyword| keyword.as_bytes() == word)
             || [b"/*", b"*/"].iter().any(|mark| line.starts_with(*mark) || line.ends_with(*mark))

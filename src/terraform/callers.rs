@@ -1,10 +1,8 @@
 //! Whether anything calls the module in a folder.
 
-use std::collections::BTreeSet;
-
 use super::tree::{Tree, local_source};
 use crate::model::Side;
-use crate::model::path::{file_name, folder_of};
+use crate::model::path::file_name;
 
 impl Tree<'_> {
     /// Whether no other folder calls this one as a module. `owner` is asked first, since it mostly does. A file that
@@ -20,11 +18,6 @@ impl Tree<'_> {
                 |source: &String| local_source(folder, source).map_or(source.contains(module), |it| it == module);
             folder != module && (found.unread.is_some() || sources.any(leads_here))
         };
-        let all = || self.evidence.find(side, &|name| str::from_utf8(name).is_ok_and(super::is_terraform));
-        let any_calls = |files: &[(String, _)]| {
-            let folders = files.iter().map(|(path, _)| folder_of(path));
-            folders.collect::<BTreeSet<_>>().into_iter().any(may_call)
-        };
-        !may_call(owner) && all().is_some_and(|files| !any_calls(&files))
+        !may_call(owner) && self.folders_on(side).is_some_and(|all| !all.iter().any(|folder| may_call(folder)))
     }
 }

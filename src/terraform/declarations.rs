@@ -5,8 +5,8 @@ use hcl_edit::Span;
 use hcl_edit::structure::{Block, Body};
 use serde_json::Value;
 
-use crate::model::{Commit, limits, sha256};
-use crate::source::generated::TERRAGRUNT_SIGNATURE;
+use super::skeleton::skeleton;
+use crate::model::{Commit, limits};
 
 /// Whether Terraform or OpenTofu reads a file of this name as configuration.
 pub fn is_configuration(name: &str) -> bool {
@@ -88,39 +88,42 @@ pub struct Declarations {
     pub source: Option<String>,
     /// Whether Terragrunt's `include` brings in more settings.
     pub includes: bool,
-    /// SHA-256 of the file without its `import` blocks, to which recorded runs are bound. It is part of a stored
-    /// format. `None` if nothing else is in the file, or if Terragrunt generated it.
-    pub fingerprint: Option<String>,
+}
+
+/// The text of a file that is within the size limit.
+pub(super) fn decode(content: &[u8]) -> Result<String> {
+    let limit = limits::HCL_SIZE;
+    ensure!(content.len() <= limit, "it is larger than the limit of {} MiB for Terraform files", limit >> 20);
+    Ok(Commit::decode(content, None))
+}
+
+/// The parser refuses more than 64 levels of nesting.
+pub(super) fn parse_hcl(text: &str) -> Result<Body> {
+    hcl_edit::parser::parse_body(text).map_err(|error| anyhow!("line {}: {}", error.location().line(), error.message()))
 }
 
 impl Declarations {
-    /// Reads the file `name`. The parser refuses more than 64 levels of nesting.
+    /// Reads the file `name`.
     pub fn parse(name: &str, content: &[u8]) -> Result<Self> {
-        ensure!(
-            content.len() <= limits::HCL_SIZE,
-            "it is larger than the limit of {} MiB for Terraform files",
-            limits::HCL_SIZE >> 20
-        );
-        let text = Commit::decode(content, None);
-        let mut found = Self::default();
+        let text = decode(content)?;
         if name.ends_with(".json") {
-            let mut root: Value = serde_json::from_str(&text)?;
-            found.add_json(&root);
-            root.as_object_mut().map(|sections| sections.remove("import"));
-            root.sort_all_objects();
-            found.fingerprint = members(&root).next().map(|_| sha256(root.to_string()));
+            let mut found = Self::default();
+            found.add_json(&serde_json::from_str(&text)?);
             return Ok(found);
         }
-        let body = hcl_edit::parser::parse_body(&text)
-            .map_err(|error| anyhow!("line {}: {}", error.location().line(), error.message()))?;
+        skeleton(&text).and_then(|skeleton| Self::of_hcl(&skeleton).ok()).map_or_else(|| Self::of_hcl(&text), Ok)
+    }
+
+    /// Parses all of a text.
+    pub fn of_hcl(text: &str) -> Result<Self> {
+        let (body, mut found) = (parse_hcl(text)?, Self::default());
         let (mut line, mut counted) = (1, 0);
         for block in body.blocks() {
             let span = block.span().unwrap_or(counted..counted);
             line += text[counted..span.start].matches('\n').count();
             counted = span.start;
-            found.add_block(block, &text, line);
+            found.add_block(block, text, line);
         }
-        found.fingerprint = fingerprint(&body, &text);
         Ok(found)
     }
 
@@ -190,37 +193,55 @@ impl Declarations {
     }
 }
 
-/// Leaves out each `import` block with the comments above it, and the white space between blocks.
-fn fingerprint(body: &Body, text: &str) -> Option<String> {
-    if text.lines().next()?.trim_end().ends_with(TERRAGRUNT_SIGNATURE) {
-        return None;
-    }
-    let (mut kept, mut done) = (Vec::new(), 0);
-    for structure in body {
-        let span = structure.span().unwrap_or(done..done);
-        let above = &text[done..span.start];
-        if structure.as_block().is_some_and(|block| block.has_ident("import")) {
-            // A comment that a blank line sets apart heads the file or a section, and may well stay.
-            kept.extend(above.rsplit_once("\n\n").into_iter().flat_map(|(apart, _)| apart.split_whitespace()));
-        } else {
-            kept.extend(above.split_whitespace().chain([text[span.clone()].trim()]));
-        }
-        done = span.end;
-    }
-    kept.extend(text[done..].split_whitespace());
-    let only_imports = body.iter().all(|structure| structure.as_block().is_some_and(|block| block.has_ident("import")));
-    (!only_imports).then(|| sha256(kept.join("\n")))
-}
-
 /// In JSON, any level of blocks may be one object or an array of them.
 fn blocks(value: &Value) -> impl Iterator<Item = &Value> {
     value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice).iter()
 }
 
-fn members(value: &Value) -> impl Iterator<Item = (&str, &Value)> {
+pub(super) fn members(value: &Value) -> impl Iterator<Item = (&str, &Value)> {
     blocks(value)
         .filter_map(Value::as_object)
         .flatten()
         .map(|(key, value)| (key.as_str(), value))
         .filter(|(key, _)| *key != "//")
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::sample::select;
+
+    use super::Declarations;
+
+    const HEADERS: &[&str] =
+        &["resource \"a_b\" \"c\"", "module m", "import", "moved", "removed", "terraform", "locals"];
+    const KEYS: &[&str] = &["count", "for_each", "source", "from", "to", "name", "counter", "count-of"];
+    const VALUES: &[&str] = &[
+        "a.b[\"}\"]",
+        "\"./x\" # }",
+        "{\n count = 1\n}",
+        "[\n1, /* ] */\n]",
+        "\"${f(\"{\")}$${\"",
+        "<<EOT\n}\nresource \"x_y\" \"z\" {\nEOT",
+        "<<-end\n  count = 1\n  end",
+        "1\nlifecycle {\n destroy = true\n enabled = true\n}",
+        "1\ninner {\n for_each = a\n}",
+    ];
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(7), ..ProptestConfig::with_cases(500) })]
+
+        #[test]
+        fn the_skeleton_declares_what_the_whole_file_does(
+            blocks in prop::collection::vec((select(HEADERS), prop::collection::btree_map(select(KEYS), select(VALUES), 0..4)), 0..4),
+        ) {
+            let mut text = String::new();
+            for (header, settings) in blocks {
+                let body: String = settings.iter().map(|(key, value)| format!("  {key} = {value}\n")).collect();
+                text += &format!("{header} {{\n{body}}}\n");
+            }
+            let (quick, whole) = (Declarations::parse("a.tf", text.as_bytes()).unwrap(), Declarations::of_hcl(&text).unwrap());
+            prop_assert_eq!(format!("{quick:?}"), format!("{whole:?}"));
+        }
+    }
 }

@@ -76,8 +76,9 @@ impl Tree<'_> {
     /// What a plan can tell of a file: its id, or for configuration all but the `import` blocks.
     /// `None` if the file is as good as absent.
     pub fn fingerprint(&self, path: &str, entry: Entry) -> Option<String> {
-        let parsed = (entry.is_file() && is_configuration(file_name(path))).then(|| self.declarations(path, entry));
-        parsed.flatten().map_or_else(|| Some(entry.id.to_string()), |file| file.fingerprint.clone())
+        let read = || self.read(&self.parsed.fingerprints, path, entry, |content| super::fingerprint(path, content));
+        let parsed = (entry.is_file() && is_configuration(file_name(path))).then(read).flatten();
+        parsed.unwrap_or_else(|| Some(entry.id.to_string()))
     }
 
     /// Whether a plan would read this file, which the tree lacks. A scratch file beside the configuration is not read.

@@ -4,14 +4,17 @@ mod address;
 mod blocks;
 mod callers;
 mod declarations;
+mod fingerprint;
 mod inputs;
 mod lookup;
+mod skeleton;
 mod stacks;
 mod tree;
 
 pub use address::{is_instance, telling_name};
 pub use blocks::{BlockChange, BlockChangeKind};
 pub use declarations::{Declarations, ImportBlock, is_configuration, is_terraform};
+pub use fingerprint::fingerprint;
 pub use inputs::{Inputs, is_lock_file};
 pub use lookup::Lookup;
 pub use stacks::{Stacks, label, spelled};

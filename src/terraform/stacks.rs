@@ -2,6 +2,7 @@
 
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
+use std::ops::ControlFlow;
 
 use rustc_hash::FxHashSet;
 
@@ -36,20 +37,30 @@ impl Tree<'_> {
 
     /// The same for either side. It walks the whole tree each time.
     pub fn stacks_on(&self, side: Side) -> Vec<String> {
-        let files = self.evidence.find(side, &|name| str::from_utf8(name).is_ok_and(is_terraform)).unwrap_or_default();
-        let mut folders: Vec<String> = files.iter().map(|(path, _)| folder_of(path).to_owned()).collect();
-        let roots = &self.config.terraform.stacks;
+        let (mut folders, roots) = (self.folders_on(side).unwrap_or_default(), &self.config.terraform.stacks);
         folders.retain(|folder| (roots.patterns().is_empty() || roots.names(folder)) && !folder.contains(".terra"));
-        folders.sort();
-        folders.dedup();
         folders
+    }
+
+    /// Every folder that holds Terraform, sorted.
+    pub(super) fn folders_on(&self, side: Side) -> Option<Vec<String>> {
+        let mut paths = Vec::new();
+        self.evidence.each_folder(side, &mut |path, folder| {
+            paths.extend(folder.has(is_terraform).then(|| path.to_owned()));
+            ControlFlow::Continue(())
+        })?;
+        paths.sort_unstable();
+        Some(paths)
+    }
+
+    /// Whether a folder has an entry whose name passes the test.
+    pub(super) fn has_name(&self, side: Side, folder: &str, test: impl Fn(&str) -> bool) -> bool {
+        self.evidence.folder(side, folder).is_some_and(|folder| folder.has(test))
     }
 
     /// Whether a folder holds Terraform both before and after the commit.
     pub fn lasts(&self, folder: &str) -> bool {
-        let holds =
-            |side| self.evidence.list(side, folder).is_some_and(|all| all.iter().any(|(name, _)| is_terraform(name)));
-        holds(Side::Before) && holds(Side::After)
+        self.has_name(Side::Before, folder, is_terraform) && self.has_name(Side::After, folder, is_terraform)
     }
 
     /// The stack that holds a path, before or after the commit: the nearest Terragrunt unit or root module above it.
@@ -62,9 +73,8 @@ impl Tree<'_> {
                 return roots.names(folder);
             }
             let marks = if folder.is_empty() { is_configuration } else { is_terraform };
-            let holds =
-                |side| self.evidence.list(side, folder).is_some_and(|all| all.iter().any(|(name, _)| marks(name)));
-            !is_module(folder) && (holds(Side::After) || holds(Side::Before))
+            !is_module(folder)
+                && (self.has_name(Side::After, folder, marks) || self.has_name(Side::Before, folder, marks))
         })
     }
 }

@@ -16,12 +16,18 @@ const MOST_SEARCHED: u64 = 4 << 30;
 /// What listing a folder counts as, in bytes searched: so much for the folder, and so much for each name in it.
 const LISTING_COST: (usize, usize) = (16 << 10, 256);
 
-/// Parsed files by id, kept from one commit to the next.
-pub struct Parsed(Cache<Id, Result<Rc<Declarations>, String>>);
+/// What was made of each file, or why nothing could be, by its id.
+pub(super) type Readings<T> = Cache<Id, Result<T, String>>;
+
+/// Parsed files, kept from one commit to the next.
+pub struct Parsed {
+    declarations: Readings<Rc<Declarations>>,
+    pub(super) fingerprints: Readings<Option<String>>,
+}
 
 impl Default for Parsed {
     fn default() -> Self {
-        Self(Cache::new(4000))
+        Self { declarations: Cache::new(4000), fingerprints: Cache::new(4000) }
     }
 }
 
@@ -29,7 +35,7 @@ impl Default for Parsed {
 pub struct Tree<'a> {
     pub evidence: &'a dyn Evidence,
     pub(super) config: &'a Config,
-    parsed: &'a Parsed,
+    pub(super) parsed: &'a Parsed,
     pub(super) stacks: OnceCell<Vec<String>>,
     pub(super) inputs: Cache<String, Option<Rc<Inputs>>>,
     searched: Cell<u64>,
@@ -51,10 +57,20 @@ impl<'a> Tree<'a> {
 
     /// What a file declares. One that cannot be read is recorded as unchecked.
     pub fn declarations(&self, path: &str, entry: Entry) -> Option<Rc<Declarations>> {
-        let parsed = self.parsed.0.get(&entry.id).or_else(|| {
-            let parsed = Declarations::parse(path, &self.evidence.content(path, entry)?);
-            let parsed = parsed.map(Rc::new).map_err(|cause| cause.to_string());
-            self.parsed.0.put(entry.id, parsed.clone(), 1);
+        self.read(&self.parsed.declarations, path, entry, |content| Declarations::parse(path, content).map(Rc::new))
+    }
+
+    /// What `parse` makes of a file, unless that is `known` already.
+    pub(super) fn read<T: Clone>(
+        &self,
+        known: &Readings<T>,
+        path: &str,
+        entry: Entry,
+        parse: impl FnOnce(&[u8]) -> anyhow::Result<T>,
+    ) -> Option<T> {
+        let parsed = known.get(&entry.id).or_else(|| {
+            let parsed = parse(&self.evidence.content(path, entry)?).map_err(|cause| cause.to_string());
+            known.put(entry.id, parsed.clone(), 1);
             Some(parsed)
         });
         parsed?.map_err(|cause| self.evidence.left_unchecked(format!("{path}: {cause}"))).ok()

@@ -2,6 +2,7 @@
 
 use std::cell::OnceCell;
 use std::collections::BTreeSet;
+use std::ops::ControlFlow;
 
 use super::{Event, Kind};
 use crate::model::path::file_name;
@@ -55,17 +56,24 @@ impl<'a, 't> Places<'a, 't> {
 
     /// Whether the repository describes any live system. In a program, "destroy" and "apply" mean other things.
     pub fn has_infrastructure(&self) -> bool {
-        let describes =
-            |name: &[u8]| str::from_utf8(name).is_ok_and(|it| is_terraform(it) || OTHER_TOOLS.contains(&it));
-        let search = || self.stacks.tree.evidence.find(Side::After, &describes);
-        self.touched().next().is_some() || search().is_none_or(|found| !found.is_empty())
+        if self.touched().next().is_some() {
+            return true;
+        }
+        let mut found = false;
+        let searched = self.stacks.tree.evidence.each_folder(Side::After, &mut |_, folder| {
+            found = folder.has(|name| is_terraform(name) || OTHER_TOOLS.contains(&name));
+            if found { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        });
+        found || searched.is_none()
     }
 
     /// The stack that a sentence gives by its path or its name, or else that of the message as a whole.
     /// A destroy is about the stack that loses blocks.
     pub fn about(&self, sentence: &str, kind: Kind) -> Option<String> {
         let words = names_in(sentence);
-        let known = self.touched().chain(self.named().iter().copied());
+        // Finding the named stacks takes a search of the tree.
+        let named = if words.iter().any(|word| word.contains('/')) { self.named() } else { &[] };
+        let known = self.touched().chain(named.iter().copied());
         let losing = self.blocks.iter().filter(|block| kind == Kind::Destroy && block.kind == Kind::Removed);
         only(known.filter(|stack| stack.contains('/') && words.contains(&stack.to_lowercase())))
             .or_else(|| only(losing.filter_map(|block| block.stack.as_deref())))
@@ -113,13 +121,13 @@ impl<'a, 't> Places<'a, 't> {
             let subject = names_in(self.commit.subject());
             let in_subject =
                 |stack: &&str| [stack, file_name(stack)].iter().any(|it| subject.contains(&it.to_lowercase()));
-            let (scope, lone) = (only(self.named().iter().copied().filter(in_subject)), only(self.touched()));
+            let (scope, lone) = (|| only(self.named().iter().copied().filter(in_subject)), only(self.touched()));
             match self.touched().filter(in_subject).collect::<Vec<_>>()[..] {
                 [stack] => Some(stack),
-                [_, ..] => scope.filter(|scope| self.touched().any(|stack| stack == *scope)),
-                [] if lone.is_some_and(|stack| scope.is_none() || self.stacks.is_mentioned(stack)) => lone,
+                [_, ..] => scope().filter(|scope| self.touched().any(|stack| stack == *scope)),
+                [] if lone.is_some_and(|stack| self.stacks.is_mentioned(stack) || scope().is_none()) => lone,
                 [] if lone.is_none() && self.touched().next().is_some() => None,
-                [] => scope.or_else(|| only(self.named().iter().copied())),
+                [] => scope().or_else(|| only(self.named().iter().copied())),
             }
         })
     }

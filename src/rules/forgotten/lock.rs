@@ -35,10 +35,15 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
         return;
     }
     for change in case.own_changes().iter().filter(|change| paths::is_manifest(&change.path)) {
-        for behind in left_behind(case.evidence, change).into_iter().filter(|_| !paths::is_set_aside(&change.path)) {
+        for behind in left_behind(case.evidence, &case.memo.manifests, change)
+            .into_iter()
+            .filter(|_| !paths::is_set_aside(&change.path))
+        {
             let history = case.ancestors().take(SEARCHED);
-            let precedents: Vec<bool> =
-                behind.precedents(case.evidence, &change.path, history).take(PRECEDENTS).collect();
+            let precedents: Vec<bool> = behind
+                .precedents(case.evidence, &case.memo.manifests, &change.path, history)
+                .take(PRECEDENTS)
+                .collect();
             let (moved, lock) = (precedents.iter().filter(|&&moved| moved).count(), &behind.lock);
             let is_usual = 3 * moved > 2 * precedents.len();
             let is_unstaged = case.evidence.work_tree().is_some_and(|disk| disk.unstaged().binary_search(lock).is_ok());

@@ -1,5 +1,7 @@
 //! Conflict markers that a commit adds.
 
+use std::cell::LazyCell;
+
 use memchr::memmem;
 use rustc_hash::FxHashMap;
 
@@ -62,6 +64,7 @@ fn new_conflict(case: &Case<'_>, change: &Change) -> Option<usize> {
     let mut known: FxHashMap<&[u8], usize> = FxHashMap::default();
     earlier.iter().flat_map(|text| conflicts(text, size)).for_each(|old| *known.entry(old.closing).or_default() += 1);
     found.retain(|conflict| known.get_mut(conflict.closing).filter(|left| **left > 0).map(|left| *left -= 1).is_none());
+    found.first()?;
 
     let is_code = language(path).is_some_and(|language| language.content == Content::Code);
     // What a merge tool leaves behind, or a package brings along, is for `generated` to judge.
@@ -81,7 +84,7 @@ fn new_conflict(case: &Case<'_>, change: &Change) -> Option<usize> {
         let next = quoted.get(quoted.partition_point(|range| range.end <= conflict.start));
         is_sample || next.is_some_and(|range| range.contains(&conflict.start))
     };
-    let is_from_git = splits_old_lines(&text, &earlier);
+    let is_from_git = LazyCell::new(|| splits_old_lines(&text, &earlier));
     found.iter().find(|it| !is_example(it) || known.is_empty() && is_from_git(it)).map(|conflict| conflict.line)
 }
 

@@ -4,7 +4,8 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::*;
-use crate::source::{LANGUAGES, language};
+use crate::source::language;
+use crate::source::language::LANGUAGES;
 
 /// The text with each comment in «» and each string in ‹›.
 fn marked(file: &str, text: &str) -> String {

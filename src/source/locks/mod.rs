@@ -4,13 +4,14 @@ mod lock_files;
 mod manifests;
 
 use std::collections::BTreeSet;
+use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::excerpt;
 use super::references::{ancestors, join};
 use crate::model::path::{file_name, folder_of};
-use crate::model::{Change, Commit, Entry, Evidence, Side};
+use crate::model::{Cache, Change, Commit, Entry, Evidence, Id, Side};
 
 /// A package manager.
 pub struct Manager {
@@ -120,9 +121,20 @@ pub struct Behind {
     pub only_version: bool,
 }
 
+/// Parsed manifests, by their id and their manager's lock file. One commit's old version is the next one's new version.
+pub struct Manifests(Cache<(Id, &'static str), Option<Rc<Asked>>>);
+
+impl Default for Manifests {
+    fn default() -> Self {
+        Self(Cache::new(200))
+    }
+}
+
 impl Manager {
-    fn read(&self, evidence: &dyn Evidence, path: &str, entry: Option<Entry>) -> Option<Asked> {
-        (self.asks)(&evidence.content(path, entry.filter(Entry::is_file)?)?)
+    fn read(&self, evidence: &dyn Evidence, known: &Manifests, path: &str, entry: Option<Entry>) -> Option<Rc<Asked>> {
+        let entry = entry.filter(Entry::is_file)?;
+        let content = evidence.content(path, entry)?;
+        known.0.get_or((entry.id, self.lock), || (self.asks)(&content).map(Rc::new))
     }
 
     /// The nearest lock file of this manager that may serve a manifest.
@@ -141,7 +153,7 @@ impl Manager {
 }
 
 /// The lock files that a change to a manifest leaves behind.
-pub fn left_behind(evidence: &dyn Evidence, change: &Change) -> Vec<Behind> {
+pub fn left_behind(evidence: &dyn Evidence, known: &Manifests, change: &Change) -> Vec<Behind> {
     let managers =
         MANAGERS.iter().filter(|manager| change.old.is_some() && manager.manifest == file_name(&change.path));
     let locks: Vec<_> =
@@ -152,8 +164,10 @@ pub fn left_behind(evidence: &dyn Evidence, change: &Change) -> Vec<Behind> {
         locks.iter().filter(|(_, (lock, entry))| moves(lock, *entry)).map(|(_, (lock, _))| folder_of(lock).len()).min();
     let behind = locks.iter().filter_map(|&(manager, (ref lock, entry))| {
         live.is_none_or(|live| folder_of(lock).len() <= live).then_some(())?;
-        let (old, new) =
-            (manager.read(evidence, &change.path, change.old)?, manager.read(evidence, &change.path, change.new)?);
+        let (old, new) = (
+            manager.read(evidence, known, &change.path, change.old)?,
+            manager.read(evidence, known, &change.path, change.new)?,
+        );
         let moves = moves(lock, entry);
         (old.version != new.version || !moves && old.requirements != new.requirements).then_some(())?;
         let content = evidence.content(lock, entry)?;
@@ -165,9 +179,9 @@ pub fn left_behind(evidence: &dyn Evidence, change: &Change) -> Vec<Behind> {
         let locked = (manager.holds)(&content, &Member { name: &old.name, folder })?;
         let mut differences = if moves { Vec::new() } else { unmet(&old, &new, &locked) };
         let only_version = differences.is_empty();
-        if let (Some(old), Some(new)) = (old.version, new.version)
-            && locked.own_versions.contains(&old)
-            && !locked.own_versions.contains(&new)
+        if let (Some(old), Some(new)) = (&old.version, &new.version)
+            && locked.own_versions.contains(old)
+            && !locked.own_versions.contains(new)
         {
             differences.push(format!("gives the package the version {new}; the lock file still has {old}"));
         }
@@ -209,6 +223,7 @@ impl Behind {
     pub fn precedents<C: AsRef<Commit>>(
         &self,
         evidence: &dyn Evidence,
+        known: &Manifests,
         manifest: &str,
         history: impl Iterator<Item = C>,
     ) -> impl Iterator<Item = bool> {
@@ -218,8 +233,9 @@ impl Behind {
             let old = evidence.entry_in(commit.as_ref().id, manifest)??;
             let mut moved = None;
             if let Some((new, child)) = later.take().filter(|(new, _)| *new != old) {
-                let (lock_before, read) = (lock(&commit)?, |entry| self.manager.read(evidence, manifest, Some(entry)));
-                let is_alike = |(old, new): &(Asked, Asked)| {
+                let (lock_before, read) =
+                    (lock(&commit)?, |entry| self.manager.read(evidence, known, manifest, Some(entry)));
+                let is_alike = |(old, new): &(Rc<Asked>, Rc<Asked>)| {
                     if self.only_version { old.version != new.version } else { old.requirements != new.requirements }
                 };
                 moved = read(old).zip(read(new)).filter(is_alike).map(|_| lock(&child) != Some(lock_before));

@@ -119,7 +119,7 @@ impl References<'_> {
             })
         };
         let recipes = ancestors(path).flat_map(|folder| RECIPES.iter().filter_map(|recipe| join(folder, recipe)));
-        self.after.list(folder_of(path)).iter().any(|(other, _)| is_origin(other))
+        self.after.list(folder_of(path)).has(is_origin)
             || recipes
                 .filter(|recipe| recipe != file.path)
                 .filter_map(|recipe| self.after.read(&recipe))

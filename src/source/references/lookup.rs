@@ -44,10 +44,13 @@ impl Wanted {
         if target.starts_with(['/', '~', '-']) || target.contains(|c| "$*?{}%:<>|&=\\\n".contains(c)) {
             return None;
         }
-        let stems = folders.into_iter().filter_map(|folder| join(folder.as_ref(), target));
-        let paths: Vec<_> =
-            stems.flat_map(|stem| endings.iter().map(move |ending| format!("{stem}{ending}"))).collect();
-        let paths: Vec<_> = paths.into_iter().map(|path| path.trim_start_matches('/').to_owned()).collect();
+        let mut paths = Vec::new();
+        for stem in folders.into_iter().filter_map(|folder| join(folder.as_ref(), target)) {
+            let path = |ending: &str| {
+                [stem.as_str(), if stem.is_empty() { ending.trim_start_matches('/') } else { ending }].concat()
+            };
+            paths.extend(endings.iter().copied().map(path));
+        }
         (!paths.is_empty()).then(|| Self { paths, ..Self::default() })
     }
 
@@ -83,7 +86,7 @@ pub fn beside(site: &Site<'_>, target: &str) -> Option<Wanted> {
 /// From the file's folder or from one above it.
 pub fn above(site: &Site<'_>, target: &str) -> Option<Wanted> {
     let mut wanted = beside(site, target).and(Wanted::new(ancestors(site.path), target, &[""]))?;
-    wanted.paths.sort_by_key(|path| !site.tree.has_folder(folder_of(path)));
+    wanted.paths.sort_by_cached_key(|path| !site.tree.has_folder(folder_of(path)));
     Some(wanted)
 }
 
@@ -167,7 +170,7 @@ pub fn script(site: &Site<'_>, target: &str) -> Option<Wanted> {
     language(target).filter(|language| language.content == Content::Code && !extension(target).is_empty())?;
     let mut wanted = anywhere(site, target)?;
     // Most commands run from the root.
-    wanted.paths.sort_by_key(|path| (!site.tree.has_folder(folder_of(path)), path.len()));
+    wanted.paths.sort_by_cached_key(|path| (!site.tree.has_folder(folder_of(path)), path.len()));
     // A script in no folder of the project is as likely one that an earlier step downloads or writes.
     let is_local = wanted.ends[0].contains('/') && site.tree.has_folder(folder_of(&wanted.paths[0]));
     Some(wanted.local_if(is_local))
@@ -186,7 +189,7 @@ pub fn ansible(site: &Site<'_>, target: &str) -> Option<Wanted> {
     };
     let mut wanted = Wanted::new(site.around(folders), target, &[""]).filter(|_| !target.contains(' '))?;
     // The likeliest place is in a folder that exists.
-    wanted.paths.sort_by_key(|path| !site.tree.has_folder(folder_of(path)));
+    wanted.paths.sort_by_cached_key(|path| !site.tree.has_folder(folder_of(path)));
     // Tasks may be included by another role, and then find that role's files. A role's own tasks are always its own.
     let is_task = extension(file_name(target)) == extension(site.path);
     Some(if is_task { wanted } else { wanted.or_anywhere(target) })

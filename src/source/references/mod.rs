@@ -14,15 +14,16 @@ mod scripts;
 mod table;
 mod tree;
 
-use std::cell::{Cell, OnceCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
+use std::sync::OnceLock;
 
-use memchr::memmem;
+use memchr::memmem::{self, Finder};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use self::built::{is_output, is_recipe};
 use self::lookup::{Origin, Site, Wanted};
-use self::table::{Find, READERS};
+use self::table::{Find, READERS, Row};
 use self::tree::Tree;
 pub use self::tree::{ancestors, join};
 use super::{Content, Part, data, language, lex, part_at};
@@ -31,10 +32,10 @@ use crate::model::{Cache, Entry, Evidence, Id, Marks, Side};
 
 /// What one thread has read so far, by the ids of files and folders.
 pub struct Memory {
-    marks: [OnceCell<Marks>; READERS.len()],
     references: Cache<(Id, usize), Rc<[Reference]>>,
     aliases: Cache<Id, Rc<scripts::Aliases>>,
-    names: Cache<u64, Rc<referrers::Names>>,
+    names: Cache<(Id, usize), Rc<[u64]>>,
+    summaries: Cache<u64, Rc<referrers::Summary>>,
     go_modules: Cache<Id, Rc<[String]>>,
     hints: Cache<String, String>,
 }
@@ -42,10 +43,10 @@ pub struct Memory {
 impl Default for Memory {
     fn default() -> Self {
         Self {
-            marks: Default::default(),
             references: Cache::new(40_000),
             aliases: Cache::new(200),
             names: Cache::new(30_000),
+            summaries: Cache::new(8000),
             go_modules: Cache::new(200),
             hints: Cache::new(20_000),
         }
@@ -94,6 +95,8 @@ pub struct References<'a> {
     after: Tree<'a>,
     /// How many missing targets have been examined.
     examined: Cell<usize>,
+    /// By reader and by the stem of their name: the targets that the parent lacked too.
+    missing_of_old: RefCell<FxHashMap<(usize, String), FxHashSet<String>>>,
     memory: &'a Memory,
 }
 
@@ -102,7 +105,8 @@ impl<'a> References<'a> {
         // Findings name the path that the parent had, which must not depend on what was audited before.
         let mut after = Tree::new(evidence, Side::After);
         after.hints = Some(&memory.hints);
-        Self { before: Tree::new(evidence, Side::Before), after, examined: Cell::new(0), memory }
+        let (examined, missing_of_old) = Default::default();
+        Self { before: Tree::new(evidence, Side::Before), after, examined, missing_of_old, memory }
     }
 
     /// The references that a file has and its `old` version had not, and whose targets the commit lacks.
@@ -111,7 +115,7 @@ impl<'a> References<'a> {
         let dangling = || {
             let file = File::new(path, new).filter(|_| !skips(path))?;
             let old = old.filter(Entry::is_file).map(|entry| File { entry, ..file });
-            let marked = |entry| self.after.evidence.marked_lines(path, entry, self.marks(file.reader));
+            let marked = |entry| self.after.evidence.marked_lines(path, entry, &finders(file.reader).all);
             if let Some(old) = old.filter(|_| !self.has_keys(file))
                 && marked(new)?.text == marked(old.entry)?.text
             {
@@ -167,16 +171,6 @@ impl<'a> References<'a> {
         ["c", "cc", "cpp", "cxx", "m"].iter().any(|it| self.after.ending_in(&format!("{stem}.{it}")).next().is_some())
     }
 
-    fn marks(&self, reader: usize) -> &Marks {
-        self.memory.marks[reader].get_or_init(|| {
-            let marks = READERS[reader].rows.iter().flat_map(|row| match row.find {
-                Find::Line(pattern) | Find::List(pattern, _) => pattern.marks(),
-                Find::Key(_) => Vec::new(),
-            });
-            Marks::new(reader, marks)
-        })
-    }
-
     fn has_keys(&self, file: File<'_>) -> bool {
         READERS[file.reader].rows.iter().any(|row| matches!(row.find, Find::Key(_)))
     }
@@ -190,7 +184,7 @@ impl<'a> References<'a> {
         let found = if self.has_keys(file) {
             scan(file.reader, &evidence.content(file.path, file.entry)?)
         } else {
-            scan(file.reader, &evidence.marked_lines(file.path, file.entry, self.marks(file.reader))?.text)
+            scan(file.reader, &evidence.marked_lines(file.path, file.entry, &finders(file.reader).all)?.text)
         };
         let references: Rc<[Reference]> = found.into_iter().map(|(reference, _)| reference).collect();
         self.memory.references.put(key, references.clone(), references.len() + 1);
@@ -261,15 +255,37 @@ impl<'a> References<'a> {
 /// The most missing targets that are examined for one commit. Each may take a search of the tree.
 const MOST_MISSING: usize = 500;
 
+/// The searches for the marks of one reader.
+struct Finders {
+    by_row: Vec<Vec<Finder<'static>>>,
+    all: Marks,
+}
+
+fn finders(reader: usize) -> &'static Finders {
+    static FINDERS: [OnceLock<Finders>; READERS.len()] = [const { OnceLock::new() }; READERS.len()];
+    FINDERS[reader].get_or_init(|| {
+        let of_row = |row: &Row| match row.find {
+            Find::Line(it) | Find::List(it, _) => {
+                it.marks().iter().map(|mark| Finder::new(mark).into_owned()).collect()
+            }
+            Find::Key(_) => Vec::new(),
+        };
+        let by_row: Vec<_> = READERS[reader].rows.iter().map(of_row).collect();
+        Finders { all: Marks::new(reader, by_row.concat()), by_row }
+    })
+}
+
 /// The references in a text. Those that a pattern finds come with their offset.
 fn scan(reader: usize, text: &[u8]) -> Vec<(Reference, Option<usize>)> {
-    let (reader, tree, mut found) = (&READERS[reader], OnceCell::new(), Vec::new());
+    let (by_row, reader, tree, mut found) = (&finders(reader).by_row, &READERS[reader], OnceCell::new(), Vec::new());
     for (row, find) in reader.rows.iter().map(|row| &row.find).enumerate() {
         let mut add = |target: String, at| found.push((Reference { row, target }, at));
         match *find {
-            Find::Line(pattern) => pattern.matches(text).iter().for_each(|it| add(it.target.to_owned(), Some(it.at))),
+            Find::Line(pattern) => {
+                pattern.matches(&by_row[row], text).iter().for_each(|it| add(it.target.to_owned(), Some(it.at)))
+            }
             Find::List(pattern, targets) => {
-                for it in pattern.matches(text) {
+                for it in pattern.matches(&by_row[row], text) {
                     targets(it.target, it.rest).into_iter().for_each(|target| add(target, Some(it.at)));
                 }
             }

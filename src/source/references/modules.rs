@@ -40,7 +40,7 @@ pub fn python(site: &Site<'_>, target: &str) -> Option<Wanted> {
                 has(root, &format!("{top}/__init__.py"))
                     || folder_of(&path).contains('/') && has(root, folder_of(&path))
             };
-            roots.sort_by_key(|root| !holds(root));
+            roots.sort_by_cached_key(|root| !holds(root));
             let is_local = roots.first().is_some_and(holds);
             (roots, is_local)
         }
@@ -114,9 +114,10 @@ pub fn jvm(site: &Site<'_>, import: &str) -> Option<Wanted> {
     };
     for (package, _) in site.tree.ending_in(folder_of(&path)) {
         let listing = site.tree.list(package);
-        let others = listing.iter().filter(|(name, _)| matches!(extension(name), "kt" | "scala" | "groovy"));
-        let others = others.filter(|(name, _)| name.split('.').next() != Some(names[class]));
-        if others.filter_map(|(name, _)| site.tree.read(&join(package, name)?)).any(|content| declares(&content)) {
+        let others =
+            listing.items().map(|item| item.name()).filter(|name| matches!(extension(name), "kt" | "scala" | "groovy"));
+        let others = others.filter(|name| name.split('.').next() != Some(names[class]));
+        if others.filter_map(|name| site.tree.read(&join(package, &name)?)).any(|content| declares(&content)) {
             return None;
         }
     }

@@ -8,7 +8,8 @@
 //! | `*` | a name |
 //! | `^`, `$` | the start of a line after its indent, and the end of a line |
 
-use memchr::memmem;
+use memchr::memchr2;
+use memchr::memmem::Finder;
 
 use crate::model::joins;
 
@@ -35,18 +36,18 @@ impl Pattern {
         if fixed.contains('"') { vec![fixed.replace('"', "'"), fixed] } else { vec![fixed] }
     }
 
-    pub fn matches(self, text: &[u8]) -> Vec<Match<'_>> {
+    /// `finders` look for its [`marks`](Self::marks).
+    pub fn matches<'t>(self, finders: &[Finder<'_>], text: &'t [u8]) -> Vec<Match<'t>> {
         let mut found = Vec::new();
-        for mark in self.marks() {
-            for at in memmem::find_iter(text, &mark).filter(|&at| at == 0 || !joins(text[at - 1], mark.as_bytes())) {
+        for finder in finders {
+            for at in finder.find_iter(text).filter(|&at| at == 0 || !joins(text[at - 1], finder.needle())) {
                 let begins_line =
                     || text[..at].iter().rfind(|byte| !b" \t".contains(byte)).is_none_or(|&byte| byte == b'\n');
                 if self.0.starts_with('^') && !begins_line() && &text[..at] != "\u{feff}".as_bytes() {
                     continue;
                 }
                 let window = &text[at..text.len().min(at + LONGEST)];
-                let line =
-                    window.split(|byte| b"\r\n".contains(byte)).next().and_then(|line| line.utf8_chunks().next());
+                let line = window[..memchr2(b'\r', b'\n', window).unwrap_or(window.len())].utf8_chunks().next();
                 let fitted = line.and_then(|line| self.fit(line.valid()));
                 found.extend(fitted.map(|(target, rest)| Match { at, target, rest }));
             }

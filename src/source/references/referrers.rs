@@ -14,7 +14,7 @@ use super::tree::ancestors;
 use super::{Dangling, File, Reference, References, locate};
 use crate::model::path::{extension, file_name, folder_of};
 use crate::model::wording::grouped;
-use crate::model::{Change, Entry, digest, limits};
+use crate::model::{Change, Entry, digest, digest_in_any_case, limits};
 
 /// The most files that one search reads. More would keep a hook waiting for seconds.
 const MOST_FILES: usize = 20_000;
@@ -22,14 +22,11 @@ const MOST_FILES: usize = 20_000;
 const INDEXES: &[&str] = &["__init__", "action", "chart", "default", "index", "kustomization", "mod"];
 
 /// A Bloom filter of names.
-#[derive(Clone)]
-pub struct Names([u64; 64]);
+struct Names([u64; 64]);
 
 impl Names {
-    fn of(hashes: impl Iterator<Item = u64>) -> Self {
-        let mut bits = [0; 64];
-        hashes.for_each(|hash| bits[hash as usize % 64] |= 1 << (hash >> 58));
-        Self(bits)
+    fn add(&mut self, digests: &[u64]) {
+        digests.iter().for_each(|&digest| self.0[digest as usize % 64] |= 1 << (digest >> 58));
     }
 
     fn meets(&self, other: &Self) -> bool {
@@ -40,17 +37,34 @@ impl Names {
 /// The digests of the names in a path or a module's name.
 fn names(text: &str) -> impl Iterator<Item = u64> {
     let names = text.split(['/', '\\', '.', ':', '=']).filter(|name| !name.is_empty());
-    names.map(|name| digest(name.to_ascii_lowercase()))
+    names.map(digest_in_any_case)
 }
 
-/// What one search looks for.
+/// What is referred to in one folder and below it.
+pub struct Summary {
+    path: String,
+    all_names: Names,
+    /// Each file that refers to anything: its place in the folder, and the names in its references.
+    files: Vec<(usize, Rc<[u64]>)>,
+    folders: Vec<Rc<Summary>>,
+}
+
+/// Which files one search reads.
 struct Search<'s> {
     /// A bit for each reader whose files count.
     readers: u32,
-    names: FxHashSet<u64>,
-    filter: Names,
     skips: &'s dyn Fn(&str) -> bool,
     files_read: Cell<usize>,
+    /// How many files and folders could not be read. No summary that lacks one is kept, so that each commit reports it.
+    unread: Cell<usize>,
+}
+
+impl Search<'_> {
+    /// What was read. If nothing could be, that is counted.
+    fn or_empty<T: Default>(&self, read: Option<T>) -> T {
+        self.unread.update(|unread| unread + usize::from(read.is_none()));
+        read.unwrap_or_default()
+    }
 }
 
 impl References<'_> {
@@ -110,16 +124,23 @@ impl References<'_> {
     /// Whether a file of the parent wanted the same path, so that the project has been doing without it.
     pub(super) fn is_wanted_of_old(&self, file: File<'_>, paths: &[String]) -> bool {
         let stem = file_name(&paths[0]).split('.').next().unwrap_or_default();
-        let mut is_wanted = false;
-        self.search(1 << file.reader, names(stem).collect(), &|_| false, &mut |other, references| {
-            let old = self.before.entry(other.path).filter(|entry| entry.is_file() && !is_wanted);
-            let had = old.and_then(|entry| self.references(File { entry, ..other })).unwrap_or_default();
+        let mut by_name = self.missing_of_old.borrow_mut();
+        let missing = by_name.entry((file.reader, stem.to_owned()));
+        missing.or_insert_with(|| self.missing_in_parent(file.reader, stem)).contains(&paths[0])
+    }
+
+    /// The paths that the parent wanted in vain, by references with this name that the commit keeps.
+    fn missing_in_parent(&self, reader: usize, name: &str) -> FxHashSet<String> {
+        let mut missing = FxHashSet::default();
+        self.search(1 << reader, names(name).collect(), &|_| false, &mut |file, references| {
+            let old = self.before.entry(file.path).filter(Entry::is_file);
+            let had = old.and_then(|entry| self.references(File { entry, ..file })).unwrap_or_default();
             let had: FxHashSet<&Reference> = had.iter().collect();
             let old = references.into_iter().filter(|reference| had.contains(reference));
-            let mut wanted = old.filter_map(|reference| self.wanted(&self.before, other, reference));
-            is_wanted |= wanted.any(|it| it.paths.contains(&paths[0]) && locate(&self.before, &it).is_none());
+            let wanted = old.filter_map(|reference| self.wanted(&self.before, file, reference));
+            missing.extend(wanted.filter(|it| locate(&self.before, it).is_none()).flat_map(|it| it.paths));
         });
-        is_wanted
+        missing
     }
 
     /// Hands over each file of the commit that has references with one of these names, and those references.
@@ -130,63 +151,76 @@ impl References<'_> {
         skips: &dyn Fn(&str) -> bool,
         visit: &mut dyn FnMut(File<'_>, Vec<&Reference>),
     ) {
-        let filter = Names::of(wanted.iter().copied());
-        let search = Search { readers, names: wanted, filter, skips, files_read: Cell::new(0) };
-        let mut folders = vec![String::new()];
-        while let Some(folder) = folders.pop() {
-            for (path, entry) in self.children(&search, &folder) {
-                let Some(summary) = self.summary(&search, &path, entry) else { return };
-                if !summary.meets(&search.filter) {
+        let (search, mut filter) =
+            (Search { readers, skips, files_read: Cell::new(0), unread: Cell::new(0) }, Names([0; 64]));
+        wanted.iter().for_each(|&name| filter.add(&[name]));
+        let root = self.after.evidence.entry(self.after.side, "").flatten();
+        let mut waiting = Vec::from_iter(root.and_then(|root| self.summary(&search, String::new(), root)));
+        while let Some(summary) = waiting.pop() {
+            waiting.extend(summary.folders.iter().filter(|inner| inner.all_names.meets(&filter)).cloned());
+            for (place, _) in summary.files.iter().filter(|(_, names)| names.iter().any(|name| wanted.contains(name))) {
+                let folder = self.after.list(&summary.path);
+                let Some((path, entry)) = folder.at(*place).map(|it| (it.path(&summary.path), it.entry())) else {
                     continue;
-                } else if entry.is_folder() {
-                    folders.push(path);
-                } else if let Some(file) = File::new(&path, entry) {
-                    let references = self.references(file).unwrap_or_default();
-                    let is_named = |it: &&Reference| names(&it.target).any(|name| search.names.contains(&name));
-                    visit(file, references.iter().filter(is_named).collect());
-                }
+                };
+                let Some(file) = File::new(&path, entry) else { continue };
+                let references = self.references(file).unwrap_or_default();
+                let is_named = |it: &&Reference| names(&it.target).any(|name| wanted.contains(&name));
+                visit(file, references.iter().filter(is_named).collect());
             }
         }
     }
 
-    /// The folders in a folder, and the files in it that the search reads.
-    fn children(&self, search: &Search<'_>, folder: &str) -> Vec<(String, Entry)> {
-        let listing = self.after.evidence.list(self.after.side, folder).unwrap_or_default().into_iter();
-        let children =
-            listing.map(|(name, entry)| (if folder.is_empty() { name } else { format!("{folder}/{name}") }, entry));
-        let is_read =
-            |path: &str, entry| File::new(path, entry).is_some_and(|file| search.readers >> file.reader & 1 == 1);
-        children
-            .filter(|(path, entry)| {
-                if entry.is_folder() {
-                    !(search.skips)(&format!("{path}/"))
-                } else {
-                    is_read(path, *entry) && !(search.skips)(path)
-                }
-            })
-            .collect()
-    }
-
-    /// The names that are referred to in a file, or below a folder. `None` past the limits.
-    fn summary(&self, search: &Search<'_>, path: &str, entry: Entry) -> Option<Rc<Names>> {
-        let key = digest((path, entry.id, if entry.is_folder() { search.readers } else { 0 }));
-        if let Some(summary) = self.memory.names.get(&key) {
+    /// The summary of the folder `entry`, which is at `path`. `None` past the limits.
+    fn summary(&self, search: &Search<'_>, path: String, entry: Entry) -> Option<Rc<Summary>> {
+        let key = digest((&path, entry.id, search.readers));
+        if let Some(summary) = self.memory.summaries.get(&key) {
             return Some(summary);
         }
-        search.files_read.set(search.files_read.get() + 1);
+        self.count_read(search, &path)?;
+        let mut summary = Summary { path, all_names: Names([0; 64]), files: Vec::new(), folders: Vec::new() };
+        let unread_before = search.unread.get();
+        for (place, item) in search.or_empty(self.after.evidence.open(entry)).items().enumerate() {
+            let path = item.path(&summary.path);
+            if item.is_folder() && !(search.skips)(&format!("{path}/")) {
+                let inner = self.summary(search, path, item.entry())?;
+                summary.all_names.0.iter_mut().zip(&inner.all_names.0).for_each(|(own, inner)| *own |= inner);
+                summary.folders.push(inner);
+            } else if let Some(file) = File::new(&path, item.entry())
+                && search.readers >> file.reader & 1 == 1
+                && !(search.skips)(&path)
+            {
+                let names = self.names_in(search, file)?;
+                summary.all_names.add(&names);
+                summary.files.extend((!names.is_empty()).then_some((place, names)));
+            }
+        }
+        let summary = Rc::new(summary);
+        if search.unread.get() == unread_before {
+            self.memory.summaries.put(key, summary.clone(), 1 + summary.files.len() / 16);
+        }
+        Some(summary)
+    }
+
+    /// The names in the references of a file. `None` past the limits.
+    fn names_in(&self, search: &Search<'_>, file: File<'_>) -> Option<Rc<[u64]>> {
+        let key = (file.entry.id, file.reader);
+        if let Some(names) = self.memory.names.get(&key) {
+            return Some(names);
+        }
+        self.count_read(search, file.path)?;
+        let names = self.references(file).map(|all| all.iter().flat_map(|it| names(&it.target)).collect::<Rc<[u64]>>());
+        Some(search.or_empty(names.inspect(|names| self.memory.names.put(key, names.clone(), 1))))
+    }
+
+    /// Counts one more file or folder as read. `None` past the limits.
+    fn count_read(&self, search: &Search<'_>, path: &str) -> Option<()> {
+        search.files_read.update(|read| read + 1);
         if search.files_read.get() > MOST_FILES || path.matches('/').count() > limits::TREE_DEPTH {
             let limit = grouped(MOST_FILES);
             self.after.evidence.left_unchecked(format!("references: there are more files than the limit of {limit}"));
             return None;
         }
-        let references = File::new(path, entry).and_then(|file| self.references(file)).unwrap_or_default();
-        let mut summary = Names::of(references.iter().flat_map(|reference| names(&reference.target)));
-        for (path, entry) in if entry.is_folder() { self.children(search, path) } else { Vec::new() } {
-            let inner = self.summary(search, &path, entry)?;
-            summary.0.iter_mut().zip(&inner.0).for_each(|(own, inner)| *own |= inner);
-        }
-        let summary = Rc::new(summary);
-        self.memory.names.put(key, summary.clone(), 1);
-        Some(summary)
+        Some(())
     }
 }

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::locate;
 use super::lookup::{Site, Wanted};
 use super::tree::{ancestors, join};
 use crate::model::path::{extension, folder_of};
@@ -106,6 +107,14 @@ pub fn module(site: &Site<'_>, target: &str) -> Option<Wanted> {
     let target = target.split('?').next().filter(|target| !target.contains(['!', '+']))?;
     let is_relative = matches!(target.split('/').next(), Some("." | ".."));
     let places = if is_relative { vec![join(site.folder(), target)?] } else { aliased(site, target)? };
+    let (written, own) = (extension(target), extension(site.path));
+    // Nearly every import is met by one of the likeliest paths, and then the others need not be spelled out.
+    if let ([place], "", "ts" | "tsx" | "js" | "jsx") = (&places[..], written, own) {
+        let likeliest = Wanted::new([""], place, &["", &format!(".{own}"), ".ts", ".tsx", ".js", ".jsx"])?.only_files();
+        if let Some(path) = locate(site.tree, &likeliest) {
+            return Some(Wanted { paths: vec![path], ..likeliest });
+        }
+    }
     let (mut wanted, mut sources) = (Wanted::default().only_files(), Vec::new());
     for place in places {
         wanted.paths.extend(Wanted::new([""], &place, ENDINGS)?.paths);
@@ -115,7 +124,6 @@ pub fn module(site: &Site<'_>, target: &str) -> Option<Wanted> {
     }
     wanted.paths.append(&mut sources);
     // The name as it is written comes first, and then the one in the importer's own language.
-    let (written, own) = (extension(target), extension(site.path));
     let is_source = COMPILED.contains(&written) && own.contains("ts");
     let likeliest = if is_source {
         "ts"
@@ -125,8 +133,10 @@ pub fn module(site: &Site<'_>, target: &str) -> Option<Wanted> {
         written
     };
     let twice = format!(".{written}.");
-    wanted.paths.sort_by_key(|path| extension(path) != likeliest || path.contains(&twice) || path.contains("/index."));
-    wanted.paths.sort_by_key(|path| !written.is_empty() || !extension(path).is_empty());
+    wanted.paths.sort_by_cached_key(|path| {
+        let is_unlikely = extension(path) != likeliest || path.contains(&twice) || path.contains("/index.");
+        (!written.is_empty() || !extension(path).is_empty(), is_unlikely)
+    });
     Some(wanted)
 }
 

@@ -1,19 +1,18 @@
 //! One side of a commit, as a build on any system might find its way in it.
 
-use std::cell::{Cell, OnceCell, RefCell};
+use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use crate::model::path::{file_name, folder_of};
-use crate::model::{Bytes, Cache, Entry, EntryKind, Evidence, Side};
+use crate::model::path::{components, file_name, folder_of};
+use crate::model::{Bytes, Cache, Entry, EntryKind, Evidence, Folder, Side};
 
 /// Looks up paths without regard to letter case, which many projects' file systems ignore.
 pub struct Tree<'a> {
     pub evidence: &'a dyn Evidence,
     pub side: Side,
-    /// The entries of each folder that was asked for, sorted by their names in lower case.
-    listings: RefCell<FxHashMap<String, Listing>>,
+    root: OnceCell<Rc<Folder>>,
     /// Every path, in lower case, by its last component.
     index: OnceCell<FxHashMap<String, Vec<(String, Entry)>>>,
     /// Where other trees had a path with a given end. It is nearly always still there.
@@ -27,23 +26,18 @@ pub struct Tree<'a> {
 /// Bytes of manifests, recipes and packages that are read for one commit, counting a file each time.
 const MOST_BYTES: usize = 512 << 20;
 
-type Listing = Rc<[(String, Entry)]>;
-
-fn lower(name: &str) -> impl Iterator<Item = u8> {
-    name.bytes().map(|byte| byte.to_ascii_lowercase())
-}
-
 /// A path from the root, given one from a folder. `None` if it leaves the repository.
 pub fn join(folder: &str, path: &str) -> Option<String> {
-    let mut names = Vec::new();
-    for name in folder.split('/').chain(path.split('/')) {
+    let mut joined = String::with_capacity(folder.len() + 1 + path.len());
+    for name in components(folder).chain(components(path)) {
         match name {
-            "" | "." => {}
-            ".." => _ = names.pop()?,
-            _ => names.push(name),
+            "." => {}
+            ".." if joined.is_empty() => return None,
+            ".." => joined.truncate(folder_of(&joined).len()),
+            _ => joined.extend([if joined.is_empty() { "" } else { "/" }, name]),
         }
     }
-    Some(names.join("/"))
+    Some(joined)
 }
 
 /// Each folder above a path, nearest first and the root last.
@@ -56,7 +50,7 @@ impl<'a> Tree<'a> {
         Self {
             evidence,
             side,
-            listings: RefCell::default(),
+            root: OnceCell::new(),
             index: OnceCell::new(),
             hints: None,
             spent: Cell::new(0),
@@ -69,28 +63,20 @@ impl<'a> Tree<'a> {
         answer.unwrap_or_default()
     }
 
-    pub fn list(&self, folder: &str) -> Listing {
-        if let Some(listing) = self.listings.borrow().get(folder) {
-            return listing.clone();
-        }
-        let mut entries = self.known(self.evidence.list(self.side, folder));
-        entries.sort_by(|a, b| lower(&a.0).cmp(lower(&b.0)));
-        self.listings.borrow_mut().entry(folder.to_owned()).or_insert(entries.into()).clone()
+    pub fn list(&self, folder: &str) -> Rc<Folder> {
+        self.known(self.evidence.folder(self.side, folder))
     }
 
     /// What a path holds, or else the link or submodule through which it leads.
     pub fn entry(&self, path: &str) -> Option<Entry> {
-        let (mut folder, mut found) = (String::new(), Entry { id: Default::default(), kind: EntryKind::Folder });
-        for name in path.split('/').filter(|name| !name.is_empty()) {
+        let mut names = components(path);
+        let Some(first) = names.next() else { return Some(Entry { id: Default::default(), kind: EntryKind::Folder }) };
+        let mut found = self.root.get_or_init(|| self.list("")).get_in_any_case(first.as_bytes())?;
+        for name in names {
             if !found.is_folder() {
                 return (!found.is_file()).then_some(found);
             }
-            let listing = self.list(&folder);
-            let first = listing.partition_point(|(other, _)| lower(other).lt(lower(name)));
-            let alike = listing[first..].iter().take_while(|(other, _)| other.eq_ignore_ascii_case(name));
-            let (spelled, entry) = alike.max_by_key(|(other, _)| other == name)?;
-            folder.extend([if folder.is_empty() { "" } else { "/" }, spelled]);
-            found = *entry;
+            found = self.known(self.evidence.open(found)).get_in_any_case(name.as_bytes())?;
         }
         Some(found)
     }

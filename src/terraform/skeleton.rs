@@ -1,0 +1,80 @@
+//! Cuts a file of HCL down to the statements that say what it declares.
+//!
+//! Nearly all of a file is the settings of its resources, which no rule reads and which take long to parse.
+
+use memchr::{memchr, memchr_iter, memmem};
+
+use crate::source::{Part, blanked, language_named};
+
+/// The attributes and blocks, directly inside a block, that [`Declarations`](super::Declarations) is made from.
+const READ: [&str; 6] = ["count", "for_each", "from", "lifecycle", "source", "to"];
+
+/// The text with only those statements inside its blocks, and each line at its old number. All that stands outside the
+/// blocks is kept, so that the parser still refuses what is no HCL. `None` where the structure is in doubt.
+pub(super) fn skeleton(text: &str) -> Option<String> {
+    let code = blanked(language_named("hcl")?, text.as_bytes(), &[Part::Comment, Part::String]);
+    heredocs_are_blank(&code).then_some(())?;
+    let (mut kept, mut rest) = (String::new(), 0);
+    while let Some(brace) = memchr(b'{', &code[rest..]) {
+        kept += &text[rest..=rest + brace];
+        rest += brace + 1;
+        while *code.get(rest)? != b'}' {
+            let statement = &code[rest..rest + statement_length(&code[rest..])?];
+            let words = statement.trim_ascii_start();
+            let first = words.split(|byte| !byte.is_ascii_alphanumeric() && !b"_-".contains(byte)).next()?;
+            if READ.iter().any(|name| name.as_bytes() == first) {
+                kept += &text[rest..rest + statement.len()];
+            } else {
+                kept.extend(memchr_iter(b'\n', statement).map(|_| '\n'));
+            }
+            rest += statement.len();
+        }
+    }
+    Some(kept + &text[rest..])
+}
+
+/// The length up to the end of a line that closes all of its brackets, or up to the brace that closes the block.
+fn statement_length(code: &[u8]) -> Option<usize> {
+    let mut depth = 0_usize;
+    for (at, byte) in code.iter().enumerate() {
+        match byte {
+            b'\n' if depth == 0 => return Some(at + 1),
+            b'}' if depth == 0 => return Some(at),
+            b'(' | b'[' | b'{' => depth += 1,
+            b')' | b']' | b'}' => depth = depth.checked_sub(1)?,
+            _ => {}
+        }
+    }
+    None
+}
+
+/// Whether the lexer has taken each `<<` for a heredoc, so that the next thing after it is its closing word.
+fn heredocs_are_blank(code: &[u8]) -> bool {
+    memmem::find_iter(code, "<<").all(|at| {
+        let mut words = code[at + 2..].split(u8::is_ascii_whitespace).filter(|word| !word.is_empty());
+        words.next().map(|word| word.strip_prefix(b"-").unwrap_or(word)) == words.next()
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::skeleton;
+
+    #[test]
+    fn only_the_statements_that_are_read_stay_and_keep_their_lines() {
+        let text =
+            "resource \"a\" \"b\" {\n  tags = {\n    count = \"}\"\n  }\n  count = max(\n1)\n}\nlocals { x = 1 }\n";
+        assert_eq!(skeleton(text).unwrap(), "resource \"a\" \"b\" {\n\n\n\n  count = max(\n1)\n}\nlocals {}\n");
+        let script = "module \"a\" {\n  script = <<-EOT\n    count = {\n  EOT\n}\n";
+        assert_eq!(skeleton(script).unwrap(), "module \"a\" {\n\n\n\n}\n");
+    }
+
+    #[test]
+    fn a_doubtful_structure_is_left_to_the_parser() {
+        for text in
+            ["a {\n  b = (\n}\n", "a {\n  b = )\n}\n", "a {\n  b = <<end\n  count = 1\n  end\n}\n", "a {\n<<<<<<< x\n}"]
+        {
+            assert_eq!(skeleton(text), None, "{text}");
+        }
+    }
+}
