@@ -52,6 +52,11 @@ pub fn entries(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
     value.as_object().into_iter().flatten()
 }
 
+/// False if a file lacks a key of the query, so that [`select`] would find nothing.
+pub fn may_select(content: &[u8], query: &str) -> bool {
+    query.rsplit('/').all(|key| key.starts_with('*') || memchr::memmem::find(content, key.as_bytes()).is_some())
+}
+
 /// The values that a query such as `services/*/build` leads to, each with the mapping that holds it.
 ///
 /// `*` is any key and `**` any number of them. A list stands for its items, and a key may have a dotted namespace

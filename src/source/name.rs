@@ -1,5 +1,7 @@
 //! Whether the words that a message uses for a setting name the key of a line.
 
+use std::cell::LazyCell;
+
 use super::{Settings, key};
 
 /// Nearly every file has a key of this name, so the word tells no setting from another.
@@ -111,15 +113,17 @@ impl Name {
         let is_missing = |word: &&String| !in_path.contains(word) && contexts.iter().all(|it| !it.contains(word));
         let missing: Vec<&String> = self.words.iter().chain(&self.place).filter(is_missing).collect();
         // Splitting every key of the file into words would take longer than all the rest.
-        let stems = missing.iter().map(|word| &word.as_bytes()[..word.len().saturating_sub(1).max(1)]);
-        let is_theirs = |key: &str| name_words(key).iter().any(|word| missing.contains(&word));
-        let has_rival = !missing.is_empty() && settings.lines_with(stems).into_iter().filter_map(key).any(is_theirs);
+        let is_a_key = |word: &&String| {
+            let stem = &word.as_bytes()[..word.len().saturating_sub(1).max(1)];
+            settings.keys_with(stem).any(|key| name_words(key).contains(word))
+        };
+        let has_rival = LazyCell::new(|| missing.iter().any(is_a_key));
         let words = self.area.as_ref().unwrap_or(&self.words);
         let fit = |(&line, context): (&u32, &Vec<String>)| {
             let own = name_words(settings.line(line));
             if self.compounds.iter().any(|words| words.iter().all(|word| own.contains(word))) {
                 Fit::Key
-            } else if has_rival {
+            } else if *has_rival {
                 Fit::Rival
             } else if words.iter().any(|word| context.contains(word))
                 || self.is_version && own.iter().any(|it| it == VERSION)

@@ -3,10 +3,11 @@
 //! Nesting is read from indentation, table headers and the `name` of a list's entry. So one reader serves YAML, JSON,
 //! TOML, HCL, XML and assignments in code, and also their templates, which no strict parser takes.
 
+use std::cell::OnceCell;
 use std::ops::Range;
 
 use bstr::{ByteSlice, ByteVec};
-use memchr::memmem;
+use memchr::memmem::Finder;
 
 use super::{Part, blanked, language};
 
@@ -21,6 +22,8 @@ const NAMING_KEYS: [&str; 8] = ["name", "key", "id", "artifactId", "repository",
 pub struct Settings {
     text: String,
     lines: Vec<Range<usize>>,
+    /// The text in lower case.
+    lower: OnceCell<String>,
 }
 
 impl Settings {
@@ -34,7 +37,7 @@ impl Settings {
             start..start + text[start..end].trim_end().len()
         });
         let lines = lines.collect();
-        Self { text, lines }
+        Self { text, lines, lower: OnceCell::new() }
     }
 
     /// The code on a line; they count from 1.
@@ -46,15 +49,18 @@ impl Settings {
         (1..).zip(&self.lines).map(|(number, line)| (number, &self.text[line.clone()]))
     }
 
-    /// The lines that have one of these texts, which are in lower case, in any letter case. A line may come twice.
-    pub fn lines_with<'s>(&self, texts: impl Iterator<Item = &'s [u8]>) -> Vec<&str> {
-        let (lower, mut found) = (self.text.as_bytes().to_ascii_lowercase(), Vec::new());
-        for text in texts {
-            let places = memmem::find_iter(&lower, text);
-            found.extend(places.map(|at| self.lines.partition_point(|line| line.start <= at) as u32));
-        }
-        found.dedup();
-        found.into_iter().map(|number| self.line(number)).collect()
+    /// The keys that have this text, which is in lower case, in any letter case.
+    pub fn keys_with(&self, text: &[u8]) -> impl Iterator<Item = &str> {
+        let (lower, finder) = (self.lower.get_or_init(|| self.text.to_ascii_lowercase()), Finder::new(text));
+        let mut rest = &self.lines[..];
+        let lines = std::iter::from_fn(move || {
+            let from = rest.first()?.start;
+            let at = from + finder.find(&lower.as_bytes()[from..])?;
+            let passed = rest.split_off(..rest.partition_point(|line| line.start <= at))?;
+            passed.last().cloned()
+        });
+        let holds = |key: &&str| key.as_bytes().windows(text.len()).any(|part| part.eq_ignore_ascii_case(text));
+        lines.filter_map(|line| key(&self.text[line])).filter(holds)
     }
 
     /// The lines that say what the value on this one belongs to: those that open its blocks, and those that name them.

@@ -8,7 +8,7 @@ resource "aws_s3_bucket" "logs" {
   lifecycle { enabled = true }
 }
 /* module "old" { */
-module "net" { source = "../net" }
+module "net" { source = "acme/net/aws" }
 moved {
   from = a_b.c["x"]
   to   = module.net.a_b.c

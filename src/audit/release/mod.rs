@@ -129,7 +129,9 @@ impl Release {
             };
             let log = options.changelog.then(|| spawn(threads, log)).transpose()?;
 
-            let read = |reader: &Reader<'_>, audit: &Audit| Reading::of(reader, config, &audit.commit, &audit.facts);
+            let read = |reader: &Reader<'_>, memo: &rules::Memo, audit: &Audit| {
+                Reading::of(reader, &memo.terraform, config, &audit.commit, &audit.facts)
+            };
             let summary = auditor.run_with(&mut walk, read, |mut audit, reading| {
                 gathering.follow_reverts(&mut audit);
                 each(&audit)?;

@@ -289,6 +289,8 @@ fn scan(reader: usize, text: &[u8]) -> Vec<(Reference, Option<usize>)> {
                     targets(it.target, it.rest).into_iter().for_each(|target| add(target, Some(it.at)));
                 }
             }
+            // Parsing takes far longer than a search for the keys.
+            Find::Key(query) if !data::may_select(text, query) => {}
             Find::Key(query) => {
                 let selected = data::select(tree.get_or_init(|| data::yaml(text).unwrap_or_default()), query);
                 let needed = selected.iter().filter(|(holder, _)| !reader.guard.is_among_keys(holder));
