@@ -1,5 +1,6 @@
 //! What a command line is going to do, as far as its words tell.
 
+mod launchers;
 mod runners;
 mod terraform;
 
@@ -7,50 +8,6 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use super::run::Kind;
-
-/// Programs that start the command that follows their own arguments, on the same files.
-const LAUNCHERS: [&str; 22] = [
-    "aws-vault",
-    "bunx",
-    "coverage",
-    "direnv",
-    "doppler",
-    "env",
-    "hatch",
-    "mise",
-    "nice",
-    "npm",
-    "npx",
-    "op",
-    "pdm",
-    "pipenv",
-    "pnpm",
-    "poetry",
-    "py",
-    "python",
-    "time",
-    "timeout",
-    "uv",
-    "yarn",
-];
-
-/// After one of these, a launcher takes the name of a program for that of a package.
-const PACKAGE_VERBS: [&str; 14] = [
-    "add",
-    "i",
-    "info",
-    "install",
-    "list",
-    "ls",
-    "pip",
-    "remove",
-    "show",
-    "uninstall",
-    "update",
-    "upgrade",
-    "view",
-    "why",
-];
 
 /// The options with which a launcher goes to another folder or picks a package.
 const DETOURS: [&str; 10] =
@@ -81,9 +38,10 @@ impl Command {
         let words: Vec<String> = words.iter().map(|word| word.to_string_lossy().into_owned()).collect();
         let words: Vec<&str> = words.iter().map(String::as_str).collect();
         let program = program_name(words.first()?);
-        let launches = LAUNCHERS.contains(&program.as_str());
-        let starts = if launches { words.iter().take_while(|word| !PACKAGE_VERBS.contains(word)).count() } else { 1 };
-        let known = (0..starts).find_map(|start| {
+        // One launcher may start another, as in `uv run python -m pytest`.
+        let next_start =
+            |&start: &usize| Some(start + 1 + launchers::started(&program_name(words[start]), &words[start + 1..])?);
+        let known = std::iter::successors(Some(0), next_start).find_map(|start| {
             let (program, args) = (program_name(words[start]), &words[start + 1..]);
             let detour = words[..start].iter().any(|word| DETOURS.contains(&option_name(word)));
             // Without its folder, a plan would be bound to the wrong stack.
@@ -111,6 +69,11 @@ fn program_name(word: &str) -> String {
 /// An option without its value.
 fn option_name(word: &str) -> &str {
     word.split('=').next().unwrap_or(word)
+}
+
+/// Whether a list of words, parted by spaces, has this one.
+fn lists(list: &str, word: &str) -> bool {
+    list.split_whitespace().any(|known| known == word)
 }
 
 #[cfg(test)]
@@ -145,6 +108,11 @@ mod tests {
                 Kind::Tests,
                 "pytest -q -n 4 tests/|python3.12 -m pytest|uv run pytest -x|npm test|pnpm run test|npx jest --ci|yarn vitest run",
             ),
+            (
+                Kind::Tests,
+                "timeout -k 5 60 nice -n 5 pytest|uv run --with a python -X dev -m coverage run -m pytest|npx cross-env A=1 jest",
+            ),
+            (Kind::Plan, "doppler run -p a -- tofu plan|aws-vault exec prod tofu plan|direnv exec . tofu plan"),
         ];
         let narrowed = [
             (
@@ -174,7 +142,9 @@ mod tests {
             }
         }
         let others = "tofu show plan|tofu plan -help|tofu state list|terragrunt exec -- tofu plan|echo tofu plan|env -C a tofu plan|\
-            cargo build|cargo test --no-run|pytest --collect-only|go test -c|jest --watch|npm install jest|uv add pytest|python -m pip install pytest";
+            cargo build|cargo test --no-run|pytest --collect-only|go test -c|jest --watch|npm install jest|uv add pytest|python -m pip install pytest|\
+            python -u tool.py pytest|python -c a=1 pytest|env echo cargo test|npx eslint jest|npm run lint -- jest|\
+            uv run --with pytest python tool.py|op run -- echo tofu plan|npx";
         others.split('|').for_each(|line| assert_eq!(read(line), None, "{line}"));
     }
 }

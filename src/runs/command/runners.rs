@@ -1,6 +1,6 @@
 //! The command lines of test runners.
 
-use super::{Command, DETOURS, Kind, option_name};
+use super::{Command, DETOURS, Kind, lists, option_name};
 
 /// A runner's arguments, each list parted by spaces. Any other word that is no option is taken for a filter, so an
 /// option that is missing here can make a whole run count as narrowed, and that confirms nothing false.
@@ -84,8 +84,4 @@ pub fn recognise(program: &str, args: &[&str]) -> Option<Command> {
         }
     }
     Some(command)
-}
-
-fn lists(list: &str, word: &str) -> bool {
-    list.split_whitespace().any(|known| known == word)
 }
