@@ -7,7 +7,7 @@ use base64::Engine;
 use serde_json::{Value, json};
 use ureq::http::Method;
 
-use super::http::{Client, Credential, Manners, Response};
+use super::http::{Client, Credential, Manners, PAGE_LIMIT, Response, endless};
 use super::json::{items, number, text, time};
 use super::markup::Document;
 use super::server::Server;
@@ -111,7 +111,7 @@ impl Jira {
     /// The entries under `field` of every page; `None` if there is no such list.
     fn pages(&self, list: &str, field: &str) -> Result<Option<Vec<Value>>> {
         let mut all: Vec<Value> = Vec::new();
-        loop {
+        for _ in 0..PAGE_LIMIT {
             let response = self.get(&format!("{list}?startAt={}&maxResults={BATCH}", all.len()))?;
             if response.is_absent() {
                 return Ok(None);
@@ -130,6 +130,7 @@ impl Jira {
                 return Ok(Some(all));
             }
         }
+        Err(endless())
     }
 
     /// Whether one side, `from` or `to`, of a change of status is in the category "done".

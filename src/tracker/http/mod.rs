@@ -17,6 +17,7 @@ use url::Url;
 
 use super::{Error, Result};
 
+pub use paging::{PAGE_LIMIT, endless};
 pub use response::Response;
 use wait::{AFTER_BREAK, AFTER_TIMEOUT};
 pub use wait::{ATTEMPTS, backoff};

@@ -8,7 +8,7 @@ use super::{Client, Response};
 use crate::tracker::{Error, Result};
 
 /// Pages in one list.
-const PAGE_LIMIT: usize = 2000;
+pub const PAGE_LIMIT: usize = 2000;
 
 impl Client {
     /// Every element of a list; `None` if the server has no such list.
@@ -60,7 +60,8 @@ impl Client {
     }
 }
 
-fn endless() -> Error {
+/// The error for a list with more pages than [`PAGE_LIMIT`].
+pub fn endless() -> Error {
     Error::Refused("the server's pages never end".to_owned())
 }
 

@@ -165,3 +165,14 @@ fn embedded_beads_tells_an_edit_from_a_reopening_and_knows_custom_statuses() {
     let expected = ["my-shop-1aa planned close", "my-shop-2bb skipped reopened", "my-shop-3cc current"];
     assert_eq!(actions(Run::of(&mut sync, b"").expect(0, "")), expected);
 }
+
+#[test]
+fn jira_comments_that_never_end_are_given_up() {
+    let (mock, repo) = (Mock::new(Api::JiraCloud, 1), history(["Mend\n\nCloses: OPS-1"]));
+    mock.server.interfere(|request, serve| match request.number("startAt") {
+        Some(start) => Reply::new(200, json!({"total": start + 2, "comments": [{"id": start.to_string()}]})),
+        None => serve(),
+    });
+    mock.apply(&repo).expect(1, "pages never end");
+    assert_eq!(mock.server.writes(), 0);
+}
