@@ -5,7 +5,7 @@ use crate::model::wording::some_of;
 use crate::model::{At, Severity};
 use crate::rules::plan::matching::{Match, matches};
 use crate::rules::{Case, Check, Rule, Rulings};
-use crate::runs::Kind;
+use crate::runs::{Kind, Run};
 use crate::terraform::label;
 
 pub static RULE: Rule = Rule {
@@ -25,17 +25,34 @@ Remedy: run it through `git-audit run`, and commit or amend.",
     check: Check::Silence(check),
 };
 
+/// The run that is lacking.
+#[derive(Clone, Copy)]
+enum Wanted<'a> {
+    Tests,
+    /// A run of Terraform in this stack, or in any.
+    Terraform(Option<&'a str>),
+}
+
+impl Wanted<'_> {
+    fn is_like(self, run: &Run) -> bool {
+        match self {
+            Self::Tests => run.kind == Kind::Tests,
+            Self::Terraform(stack) => run.kind != Kind::Tests && stack.is_none_or(|stack| run.folder == stack),
+        }
+    }
+}
+
 fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
     let required = &case.config.runs;
     let sound = || case.runs().witnesses.iter().filter(|it| !it.run.failed && !it.run.narrowed && !it.run.earlier);
-    let mut lacking: Vec<(String, Option<At>, Option<&str>)> = Vec::new();
+    let mut lacking: Vec<(String, Option<At>, Wanted<'_>)> = Vec::new();
     if !required.require_plan.patterns().is_empty() {
         let is_planned = |stack: &str| sound().any(|it| it.run.kind.plans() && it.placed && it.run.folder == stack);
         let stacks =
             case.terraform().stacks().iter().filter(|stack| required.require_plan.names(stack) && !is_planned(stack));
         let touched = stacks.filter(|stack| case.terraform().changes_inputs(stack));
         lacking.extend(touched.map(|stack| {
-            (format!("a change to {} requires a recorded plan", label(stack)), None, Some(stack.as_str()))
+            (format!("a change to {} requires a recorded plan", label(stack)), None, Wanted::Terraform(Some(stack)))
         }));
     }
     let is_tested = || sound().any(|it| it.run.kind == Kind::Tests);
@@ -50,7 +67,7 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
         lacking.push((
             format!("a change to {} requires a recorded run of the tests that passes", change.path),
             None,
-            None,
+            Wanted::Tests,
         ));
     }
     for kind in &required.require_for_claims {
@@ -67,15 +84,12 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
             ClaimKind::Imports => case.facts.imports.first().filter(|_| !is_imported()).map(|import| import.at),
             ClaimKind::Tests => case.facts.test_results.first().filter(|_| !is_tested()).map(|result| result.at),
         };
-        lacking.extend(unproven.map(|at| ("this claim requires a recorded run".to_owned(), Some(at), None)));
+        let wanted = if matches!(kind, ClaimKind::Tests) { Wanted::Tests } else { Wanted::Terraform(None) };
+        lacking.extend(unproven.map(|at| ("this claim requires a recorded run".to_owned(), Some(at), wanted)));
     }
-    for (message, at, stack) in lacking {
+    for (message, at, wanted) in lacking {
         let finding = rulings.flag(if case.evidence.has_landed() { Severity::Note } else { Severity::Error }, message);
-        let stale = case
-            .runs()
-            .stale
-            .iter()
-            .filter(|stale| stale.is_latest && stack.is_none_or(|stack| stale.run.folder == stack));
+        let stale = case.runs().stale.iter().filter(|stale| stale.is_latest && wanted.is_like(&stale.run));
         finding
             .evidence
             .extend(stale.map(|stale| format!("{} differs in {}", stale.run.name(), some_of(&stale.files, 5))));

@@ -49,3 +49,18 @@ fn the_root_of_the_repository_covers_every_path() {
         assert_eq!(raised(&repo.check("HEAD")), ["error runs/required"], "{root}");
     }
 }
+
+#[test]
+fn only_a_stale_run_of_the_required_kind_is_cited() {
+    let repo = Repo::with_stacks();
+    repo.write(".git-audit.toml", "[runs]\nrequire-plan = [\"stacks/db\"]\nrequire-tests = [\"src\"]\n")
+        .commit("Require runs");
+    repo.set_input("db", "v2").pretend("stacks/db", "tofu plan", &plan(0, 1, 0), 0);
+    let record = repo.set_input("db", "v3").write("src/app.py", "print(2)\n").would_get("Move db to v3");
+    let evidence = |of: &str| {
+        let mut findings = record["findings"].as_array().unwrap().iter();
+        findings.find(|it| it["message"].as_str().unwrap().contains(of)).unwrap()["evidence"].to_string()
+    };
+    assert!(evidence("requires a recorded plan").contains("the recorded plan of stacks/db differs"));
+    assert_eq!(evidence("requires a recorded run of the tests"), "[]");
+}
