@@ -8,20 +8,9 @@ const SHOWN: usize = 80;
 /// From this length on, a run of letters and digits may be a generated token.
 const TOKEN_LENGTH: usize = 16;
 /// What stands after a name with one of these words is withheld.
-const SECRET_WORDS: [&str; 12] = [
-    "apikey",
-    "auth",
-    "authorization",
-    "bearer",
-    "credential",
-    "key",
-    "pass",
-    "passphrase",
-    "passwd",
-    "password",
-    "secret",
-    "token",
-];
+const SECRET_WORDS: [&str; 8] = ["auth", "authorization", "bearer", "credential", "key", "pass", "passphrase", "pwd"];
+/// These count at the end of a longer word too, as in `PGPASSWORD`.
+const SECRET_ENDINGS: [&str; 5] = ["apikey", "passwd", "password", "secret", "token"];
 
 /// It withholds far more than is secret, since the path and the key are enough to find the line.
 pub fn excerpt(line: &str) -> String {
@@ -42,7 +31,9 @@ pub fn excerpt(line: &str) -> String {
 
 /// Whether the text has the name of a secret setting, such as `DB_PASSWORD` or `apiKey`.
 pub fn names_a_secret(text: &str) -> bool {
-    name_words(text).iter().any(|word| SECRET_WORDS.contains(&word.as_str()) || word.ends_with("password"))
+    // The words come in the singular, which takes the last letter off `pass` too.
+    let is_listed = |word: &str| SECRET_WORDS.iter().any(|&it| it == word || it.strip_suffix('s') == Some(word));
+    name_words(text).iter().any(|word| is_listed(word) || SECRET_ENDINGS.iter().any(|end| word.ends_with(end)))
 }
 
 /// Takes the user and the password out of each address.
@@ -65,5 +56,8 @@ mod tests {
         assert_eq!(excerpt("dbPassword: \"two words\""), "dbPassword: \"…");
         assert_eq!(excerpt("url = \"postgres://app:p@ss@db:5432/a\""), "url = \"postgres://…@db:5432/a\"");
         assert_eq!(excerpt("value: q8Zr2LmX90vTb4Kd, size: 2"), "value: …, size: 2");
+        for name in ["DB_PASS", "DB_PWD", "AUTHTOKEN", "PGPASSWORD", "clientSecrets"] {
+            assert_eq!(excerpt(&format!("{name}=hunter")), format!("{name}=…"));
+        }
     }
 }
