@@ -37,7 +37,7 @@ impl Repository {
     /// There is no repository there, or its configuration is not valid.
     pub fn open(folder: impl AsRef<Path>) -> Result<Self> {
         let repo = Repo::discover(folder)?;
-        Ok(Self { config: crate::cli::own_config(&repo)?, repo })
+        Ok(Self { config: Config::of(&repo)?, repo })
     }
 
     /// The same, under `config` in place of the repository's own file, which the audited commits may have changed.

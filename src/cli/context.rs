@@ -1,10 +1,9 @@
 //! The global options, and the repository, configuration and files that they lead to.
 
-use std::io::Read;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context as _, Result, bail, ensure};
+use anyhow::{Context as _, Result};
 
 use super::output::protect;
 use crate::config::{Config, FILE_NAME};
@@ -65,49 +64,24 @@ impl Context {
     pub fn config(&self, repo: Option<&Repo>) -> Result<Config> {
         match &self.config {
             Some(file) => Config::parse(&file.display().to_string(), &read(file)?),
-            None => repo.map_or_else(|| Ok(Config::default()), own_config),
+            None => repo.map_or_else(|| Ok(Config::default()), Config::of),
         }
     }
 
     /// `--config`, or else the file as a trusted commit has it.
     pub fn config_at(&self, repo: &Repo, commit: Option<Id>) -> Result<Config> {
-        if self.config.is_some() { self.config(None) } else { committed_config(repo, commit) }
+        if self.config.is_some() { self.config(None) } else { Config::committed(repo, commit) }
     }
-}
-
-/// The configuration in the work tree, or in a bare repository the one at HEAD.
-pub fn own_config(repo: &Repo) -> Result<Config> {
-    match repo.work_tree().map(|root| root.join(FILE_NAME)) {
-        Some(file) if file.is_file() => Config::parse(FILE_NAME, &read(&file)?),
-        Some(file) if file.symlink_metadata().is_ok() => bail!("{FILE_NAME} is no regular file, and leads to none"),
-        Some(_) => Ok(Config::default()),
-        None => committed_config(repo, repo.head()),
-    }
-}
-
-fn committed_config(repo: &Repo, commit: Option<Id>) -> Result<Config> {
-    let content = commit.map(|commit| repo.file_at(commit, FILE_NAME)).transpose();
-    let content = content.context("the configuration is not known; pass --config FILE")?.flatten();
-    content.map_or_else(|| Ok(Config::default()), |content| Config::parse(FILE_NAME, &content))
 }
 
 /// The content of a file that the user names; `-` is standard input.
 pub fn read(file: &Path) -> Result<Vec<u8>> {
-    let unreadable = || format!("cannot read {}", file.display());
-    protect(if file == Path::new("-") { Path::new("/dev/stdin") } else { file });
-    let source: Box<dyn Read> = match file.to_str() {
-        Some("-") => Box::new(std::io::stdin()),
-        _ => Box::new(std::fs::File::open(file).with_context(unreadable)?),
-    };
-    let mut content = Vec::new();
-    source.take(limits::OBJECT as u64 + 1).read_to_end(&mut content).with_context(unreadable)?;
-    ensure!(
-        content.len() <= limits::OBJECT,
-        "{} is larger than the limit of {} MiB",
-        file.display(),
-        limits::OBJECT >> 20
-    );
-    Ok(content)
+    if file == Path::new("-") {
+        protect("/dev/stdin");
+        return limits::read(file, Ok(std::io::stdin()));
+    }
+    protect(file);
+    limits::read(file, std::fs::File::open(file))
 }
 
 /// The saved plans that `--plan` names, each as `FILE` or `STACK=FILE`.

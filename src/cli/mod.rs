@@ -31,7 +31,6 @@ use clap::{CommandFactory, Parser, Subcommand};
 use crate::model::Severity;
 use crate::render::terminal::{paint, plain, severity_style};
 use context::Context;
-pub(crate) use context::own_config;
 
 /// Fact-check git history: verify what commit messages claim, and report what they hide.
 #[derive(Parser)]

@@ -1,5 +1,6 @@
 //! The optional `.git-audit.toml`.
 
+mod load;
 mod patterns;
 mod style;
 
