@@ -46,7 +46,7 @@ enum Keeping {
 
 fn keeping(case: &Case<'_>, change: &Change, kind: PromiseKind) -> Keeping {
     let class = paths::class(&change.path);
-    if class == Class::Document || kind == PromiseKind::TestsOnly && class == Class::Test {
+    if kind == PromiseKind::TestsOnly && class == Class::Test {
         return Keeping::Kept;
     }
     let read = |entry: Option<Entry>| match entry {
@@ -76,7 +76,7 @@ fn keeping(case: &Case<'_>, change: &Change, kind: PromiseKind) -> Keeping {
     }
 }
 
-/// How each of the changes stands, the worst first. Those past the limit stand as one that is unknown.
+/// How each change that is not to a document stands, the worst first. Those past the limit stand as one that is unknown.
 fn survey<'c>(
     case: &Case<'_>,
     changes: impl Iterator<Item = &'c Change>,
@@ -117,10 +117,11 @@ fn is_broken(case: &Case<'_>, rulings: &mut Rulings<'_>, promise: &Promise) -> b
     match found.first() {
         None if promise.kind == PromiseKind::TestsOnly => rulings.doubt(stated, "only documents change"),
         None | Some((Keeping::Kept, _)) => {
+            let what = if promise.kind == PromiseKind::TestsOnly { "no code but that of tests" } else { "no code" };
             rulings.confirm(
                 stated,
                 Basis::Tree,
-                format!("no code changes in the {}", counted(changes.len(), "changed file")),
+                format!("{what} changes in the {}", counted(changes.len(), "changed file")),
             );
         }
         Some((Keeping::Stretched, path)) => {
