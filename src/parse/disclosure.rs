@@ -3,6 +3,9 @@
 use super::lexicon::Sense::*;
 use super::{Document, Mentions, Token, Words};
 
+/// The words of a list's label that are read for each of its items.
+const LONGEST_LABEL: usize = 12;
+
 /// The words of a message, but the subject's tag, type and scope, by what they say of the things that they name.
 pub struct Disclosure {
     /// The clauses that tell of destroying, removing or replacing.
@@ -47,6 +50,3 @@ impl Document<'_> {
         Disclosure { lost: Mentions::of_tokens(&lost), undenied: Mentions::of_tokens(&undenied) }
     }
 }
-
-/// The words of a list's label that are read for each of its items.
-const LONGEST_LABEL: usize = 12;

@@ -6,7 +6,7 @@ use super::lexicon::Sense::*;
 use super::lexicon::{Senses, senses};
 use super::text::{Sentence, Text};
 use super::token::Token;
-use crate::model::path::{file_name, folders};
+use crate::model::path::{bare_name, file_name, folders};
 use crate::model::{Commit, digest_in_any_case as digest};
 use crate::source::key;
 
@@ -160,8 +160,7 @@ impl Mentions {
 
     /// Whether they name the file, with or without its extension.
     pub fn names_file(&self, path: &str) -> bool {
-        let name = file_name(path);
-        self.names(name.trim_start_matches('.').split('.').next().unwrap_or(name)) || self.spells(name)
+        self.names(bare_name(path)) || self.spells(file_name(path))
     }
 
     /// Whether they name the file or any folder above it.

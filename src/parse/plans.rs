@@ -5,6 +5,7 @@ use nom::branch::alt;
 use nom::combinator::opt;
 use nom::multi::many_m_n;
 
+use super::layout::RECORD;
 use super::lexicon::Sense::{self, *};
 use super::lexicon::{Senses, senses};
 use super::text::{Block, Sentence, Text};
@@ -202,10 +203,10 @@ fn counted(sentence: Sentence<'_>, plans: &mut Vec<Plan>) {
     }
 }
 
-/// Whether a trailer shows that Terraform ran, and so what bare words are about.
-fn has_recorded_plan(text: &Text<'_>) -> bool {
-    let mut runs = text.source.lines().filter_map(|line| line.strip_prefix("Audit-Run: "));
-    runs.any(|fields| matches!(fields.split(' ').nth(2), Some("plan" | "apply")))
+/// Whether the message names Terraform, or a trailer shows that it ran. Bare words are then about its plan.
+fn is_about_terraform(text: &Text<'_>) -> bool {
+    let mut runs = text.source.lines().filter_map(|line| line.strip_prefix(RECORD)?.strip_prefix(' '));
+    text.has(Terraform) || runs.any(|fields| matches!(fields.split(' ').nth(2), Some("plan" | "apply")))
 }
 
 /// `idle = NoChanges, ".", "Your", PlanMatches | Planning, { word }, NoChanges`
@@ -213,17 +214,13 @@ fn idle(sentence: Sentence<'_>) -> Option<Plan> {
     sentence.words.places(NoChanges | CleanPlan).find_map(|(before, input)| {
         let (rest, _) = (NoChanges | CleanPlan).parse(input).ok()?;
         let context = context(sentence, before).since(Conjunction | Semicolon);
-        let printed = input.starts(CleanPlan)
-            && !sentence.has(NotTerraformPlan)
-            && (sentence.text.has(Terraform) || has_recorded_plan(sentence.text))
+        let printed = input.starts(CleanPlan) && !sentence.has(NotTerraformPlan) && is_about_terraform(sentence.text)
             || sentence.has(PlanMatches)
             || sentence.later().next().is_some_and(|next| next.has(PlanMatches));
         let of_a_plan = context.has(Planning | PreImportPlan | PostImportPlan)
             && !context.has(NotTerraformPlan)
             && (context.len() <= 6 || sentence.text.has(Terraform | Applying | Stack));
-        let alone = before.is_empty()
-            && sentence.words.len() <= 3
-            && (sentence.text.has(Terraform) || has_recorded_plan(sentence.text));
+        let alone = before.is_empty() && sentence.words.len() <= 3 && is_about_terraform(sentence.text);
         // "No changes to the schema" is about something else.
         let whole = rest.at_pause() || rest.starts(And | After | Conjunction);
         let stated = !input[0].stance.negated && !before.has(Condition) && !is_expectation(sentence, context, rest);

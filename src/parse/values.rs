@@ -97,11 +97,12 @@ fn released(subject: Words<'_>) -> Option<Value> {
 pub fn parse(text: &Text<'_>) -> Vec<Value> {
     let mut values = Vec::from_iter(released(text.subject()));
     for sentence in text.prose_with(To | Arrow | Pin) {
-        let mut left = if sentence.has(Digit) { sentence.words.len() } else { 0 };
+        // The tokens after the last value that was read. With no digit there is no such value to read.
+        let mut unread = if sentence.has(Digit) { sentence.words.len() } else { 0 };
         for (before, input) in sentence.words.places(Origin | Digit | To | Arrow | PinnedAt) {
-            if let Some((rest, value)) = (input.len() <= left).then(|| numeric(sentence, before, input)).flatten() {
+            if let Some((rest, value)) = (input.len() <= unread).then(|| numeric(sentence, before, input)).flatten() {
                 values.push(value);
-                left = rest.len();
+                unread = rest.len();
             }
         }
         values.extend(sentence.has(SetValue).then(|| worded(sentence)).flatten());

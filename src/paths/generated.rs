@@ -2,7 +2,7 @@
 
 use super::pattern::{ends_like, ends_like_any};
 use crate::model::Severity::{self, Error, Warning};
-use crate::model::path::file_name;
+use crate::model::path::folder_prefix;
 pub use crate::source::generated::Kind;
 
 /// The widest place in which people keep files of a kind on purpose, as the input of a test.
@@ -167,7 +167,7 @@ const LEFT_BY_TOOLS: &[(&str, Kept)] = &[
 /// Whether a generated file or folder lies where people keep its kind as a sample.
 pub fn is_sample(kind: Kind, unit: &str) -> bool {
     // Its own name, such as `test-results`, does not make a place for it.
-    let folder = unit.strip_suffix(file_name(unit)).unwrap_or_default();
+    let folder = folder_prefix(unit);
     let by_tool = LEFT_BY_TOOLS.iter().find(|(pattern, _)| ends_like(unit, pattern));
     let is_fixture = super::is_fixture(folder) || super::is_vendored(folder) && !kind.holds_secrets();
     match by_tool.map_or(kind.row().kept, |&(_, kept)| kept) {

@@ -41,11 +41,13 @@ impl Repo {
         let (status, mut found, mut unhashed) =
             (self.git(options.split_whitespace())?, Uncommitted::default(), Vec::new());
         for line in status.split_terminator('\0') {
-            let length = [("1 ", 9), ("u ", 11)]
-                .iter()
-                .find(|(mark, _)| line.starts_with(mark))
-                .map_or(2, |(_, fields)| *fields);
-            let (path, mode, staged) = match line.splitn(length, ' ').collect::<Vec<_>>()[..] {
+            // The path comes last, and may have spaces.
+            let fields = match line.as_bytes().first() {
+                Some(b'1') => 9,
+                Some(b'u') => 11,
+                _ => 2,
+            };
+            let (path, mode, staged) = match line.splitn(fields, ' ').collect::<Vec<_>>()[..] {
                 ["#", header] => {
                     found.head = found.head.or_else(|| parse_id(header.strip_prefix("branch.oid ")?).ok());
                     continue;

@@ -11,10 +11,11 @@ use super::record::{Content, Edit, Record};
 use super::run::{Kind, Run};
 use super::trailer::Trailer;
 use crate::config::Config;
+use crate::model::path::is_within;
 use crate::model::{Change, Commit, Entry, EntryKind, Id, Resolved, Side};
 use crate::paths::{self, Class};
 use crate::repo::{Reader, Repo, Snapshot};
-use crate::terraform::{BlockChangeKind, Inputs, Parsed, Stacks, Tree, is_lock_file, is_within};
+use crate::terraform::{BlockChangeKind, Inputs, Parsed, Stacks, Tree, is_lock_file};
 
 /// The most commits since a run that are searched for the one that it belonged to.
 const MOST_SINCE: usize = 200;

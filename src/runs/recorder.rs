@@ -11,11 +11,11 @@ use super::output::runners::Summary;
 use super::output::terraform::{Outcome, Transcript};
 use super::record::{Content, Edit, Record};
 use super::run::{Kind, Run};
-use crate::model::path::file_name;
+use crate::model::path::{file_name, join};
 use crate::model::sha256;
 use crate::paths;
 use crate::repo::Repo;
-use crate::terraform::{fingerprint, is_configuration, join};
+use crate::terraform::{fingerprint, is_configuration};
 
 /// A command under way.
 pub struct Recorder<'r> {

@@ -6,8 +6,8 @@ use std::rc::Rc;
 
 use super::declarations::{is_configuration, is_terraform, is_terragrunt_unit};
 use super::lookup::MOST_MODULES;
-use super::tree::{Tree, child, holds, is_within, join, local_source, upwards};
-use crate::model::path::{extension, file_name, folder_of};
+use super::tree::{Tree, child, holds, local_source};
+use crate::model::path::{ancestors, extension, file_name, folder_of, is_within, join, upwards};
 use crate::model::{Entry, EntryKind, Side, limits, sha256};
 
 /// A stack with its local modules, and the files elsewhere that they name.
@@ -45,7 +45,7 @@ impl Inputs {
         let is_end = |folder: &&str| {
             self.modules.contains(*folder) || self.apart.contains(*folder) || file_name(folder).starts_with('.')
         };
-        may_be_input(path) && upwards(folder_of(path)).find(is_end).is_some_and(|end| self.modules.contains(end))
+        may_be_input(path) && ancestors(path).find(is_end).is_some_and(|end| self.modules.contains(end))
     }
 }
 

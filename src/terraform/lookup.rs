@@ -2,8 +2,8 @@
 
 use super::declarations::{Declarations, is_configuration, is_terragrunt_stack, is_terragrunt_unit};
 use super::stacks::label;
-use super::tree::{Tree, child, holds, local_source, upwards};
-use crate::model::path::{extension, file_name, folder_of};
+use super::tree::{Tree, child, holds, local_source};
+use crate::model::path::{extension, file_name, folder_of, is_within, upwards};
 use crate::model::{Address, Side, limits};
 
 /// The most local modules of one stack that are followed. Sources can lead to one folder in very many ways.
@@ -174,7 +174,7 @@ impl Tree<'_> {
             name.split(['-', '_']).all(|word| line.split(|c: char| !c.is_alphanumeric()).any(|part| part == word))
         };
         let files = self.evidence.find(Side::After, &|name| str::from_utf8(name).is_ok_and(is_configuration))?;
-        for (path, entry) in files.iter().filter(|(path, _)| super::is_within(path, stack)) {
+        for (path, entry) in files.iter().filter(|(path, _)| is_within(path, stack)) {
             if String::from_utf8_lossy(&self.evidence.content(path, *entry)?).to_lowercase().lines().any(has_name) {
                 return Some(true);
             }

@@ -7,8 +7,8 @@ use std::ops::ControlFlow;
 use rustc_hash::FxHashSet;
 
 use super::declarations::{is_configuration, is_terraform};
-use super::tree::{Tree, upwards};
-use crate::model::path::{file_name, folder_of};
+use super::tree::Tree;
+use crate::model::path::{ancestors, file_name, folder_of};
 use crate::model::{Commit, Facts, Side};
 
 /// The most changed folders whose stack is sought. A commit that changes more is about no stack in particular.
@@ -68,7 +68,7 @@ impl Tree<'_> {
         let roots = &self.config.terraform.stacks;
         // Any file of a repository is under its root, so a root module holds only its own Terraform.
         let of_root = is_configuration(file_name(path)) && (!path.contains('/') || path.starts_with("modules/"));
-        upwards(folder_of(path)).filter(|folder| of_root || !folder.is_empty()).find(|folder| {
+        ancestors(path).filter(|folder| of_root || !folder.is_empty()).find(|folder| {
             if !roots.patterns().is_empty() {
                 return roots.names(folder);
             }

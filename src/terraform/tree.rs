@@ -7,7 +7,7 @@ use super::declarations::{Declarations, is_configuration, is_terraform};
 use super::inputs::Inputs;
 use super::stacks::label;
 use crate::config::Config;
-use crate::model::path::folder_of;
+use crate::model::path::{folder_of, join};
 use crate::model::{Cache, Entry, Evidence, Id, Side, is_binary};
 
 /// The most bytes that are searched for one commit, counting a file each time: a few seconds' work.
@@ -126,25 +126,6 @@ pub(super) fn holds(content: &[u8], needle: &str) -> bool {
 
 pub(super) fn child(folder: &str, name: &str) -> String {
     if folder.is_empty() { name.to_owned() } else { format!("{folder}/{name}") }
-}
-
-/// A folder and each one above it, up to the root.
-pub(super) fn upwards(folder: &str) -> impl Iterator<Item = &str> {
-    std::iter::successors(Some(folder), |folder| (!folder.is_empty()).then(|| folder_of(folder)))
-}
-
-/// Whether `path` is `folder` or lies under it. The root is the empty folder.
-pub fn is_within(path: &str, folder: &str) -> bool {
-    folder.is_empty() || path.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
-}
-
-/// `relative` seen from `folder`; `None` if it leaves the repository.
-pub fn join(folder: &str, relative: &str) -> Option<String> {
-    let mut parts: Vec<&str> = Vec::new();
-    for part in folder.split('/').chain(relative.split('/')).filter(|part| !matches!(*part, "" | ".")) {
-        if part == ".." { parts.pop().map(drop)? } else { parts.push(part) }
-    }
-    Some(parts.join("/"))
 }
 
 /// The folder that the `source` of a module or a Terragrunt unit in `folder` names, if it is a path in the repository.

@@ -4,13 +4,12 @@ use std::cell::OnceCell;
 
 use super::matcher::Matcher;
 use super::search::{MOST_SEARCHES, Search};
-use crate::model::path::{file_name, folder_of};
+use crate::model::path::{ancestors, bare_name, file_name, folder_of, is_within};
 use crate::model::wording::counted;
 use crate::model::{Change, ChangeKind, Entry, EntryKind, FileAction, FileClaim, Form, LeftOut, Side};
 use crate::parse::path::names_a_file;
 use crate::paths::{self, Class};
 use crate::rules::Case;
-use crate::source::references::ancestors;
 
 /// Among more changed files than this, one is related to any other by chance.
 const MOST_BESIDE_SITE: usize = 10;
@@ -80,7 +79,7 @@ impl<'a> Judge<'a> {
             }),
             _ if claim.form == Form::Loose => unknown(""),
             (None, Some(change)) => self.touched_otherwise(claim, change),
-            (None, None) => self.untouched(claim, &matcher, neighbours),
+            (None, None) => self.not_in_diff(claim, &matcher, neighbours),
         }
     }
 
@@ -120,10 +119,7 @@ impl<'a> Judge<'a> {
         let [path] = &self.search.tracked(claim, &matcher)?[..] else { return None };
         let read = |path: &str, entry: Option<Entry>| self.case.evidence.content(path, entry.filter(Entry::is_file)?);
         let own = read(path, self.case.evidence.entry(Side::After, path)?)?;
-        let speaks_of = |text: &[u8], other: &str| {
-            let stem = file_name(other).trim_start_matches('.').split('.').next().unwrap_or_default();
-            memchr::memmem::find(text, stem.as_bytes()).is_some()
-        };
+        let speaks_of = |text: &[u8], other: &str| memchr::memmem::find(text, bare_name(other).as_bytes()).is_some();
         for change in self.changes {
             let theirs = read(&change.path, change.new.or(change.old))?;
             let is_related =
@@ -145,11 +141,11 @@ impl<'a> Judge<'a> {
     }
 
     /// The diff has nothing by this name.
-    fn untouched(&self, claim: &FileClaim, matcher: &Matcher, neighbours: &[&FileClaim]) -> Answer {
+    fn not_in_diff(&self, claim: &FileClaim, matcher: &Matcher, neighbours: &[&FileClaim]) -> Answer {
         let Some(tracked) = self.search.tracked(claim, matcher) else { return unknown("the tree cannot be read") };
-        if let Some(door) = self.leaves_the_tree(&claim.path) {
+        if let Some(above) = self.leaves_the_tree(&claim.path) {
             return Answer::Unknown(format!(
-                "{door} is a submodule or a link, so the diff does not show what is in it"
+                "{above} is a submodule or a link, so the diff does not show what is in it"
             ));
         }
         // A new file is not one of the same name in some other folder.
@@ -215,15 +211,16 @@ impl<'a> Judge<'a> {
         let ignored = self.case.evidence.is_ignored(Side::After, path).unwrap_or(true);
         let in_diff = |other: &&FileClaim| !self.search.touched(other, &Matcher::new(&other.path)).is_empty();
         let describes_commit = neighbours.iter().any(in_diff);
-        let reported = || neighbours.iter().chain([&claim]).any(|it| self.search.is_in_text(&it.path));
-        let at_home =
+        // A list of files that the changed lines name may report on that text, and not on the commit.
+        let is_in_text = || neighbours.iter().chain([&claim]).any(|it| self.search.is_in_text(&it.path));
+        let has_its_folder =
             !folder_of(path).is_empty() && self.case.evidence.entry(Side::After, folder_of(path)).flatten().is_some();
         let suspect = match claim.action {
-            _ if listed => describes_commit || !reported(),
+            _ if listed => describes_commit || !is_in_text(),
             _ if ignored => false,
-            FileAction::Added => describes_commit || at_home || self.changes.is_empty(),
+            FileAction::Added => describes_commit || has_its_folder || self.changes.is_empty(),
             FileAction::Changed => describes_commit,
-            _ => self.changes.is_empty() || at_home && claim.form == Form::Listed,
+            _ => self.changes.is_empty() || has_its_folder && claim.form == Form::Listed,
         };
         if suspect {
             untrue(
@@ -243,12 +240,10 @@ impl<'a> Judge<'a> {
         entries.find(|(_, entry)| !entry.is_folder() && !entry.is_file()).map(|(path, _)| path)
     }
 
+    /// The claim is that the path does not change.
     fn left_alone(&self, claim: &FileClaim, matcher: &Matcher, touched: &[&Change]) -> Answer {
         let tracked = self.search.tracked(claim, matcher).unwrap_or_default();
-        let is_exact = |change: &Change| {
-            let rest = change.path.strip_prefix(claim.path.trim_end_matches('/'));
-            rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
-        };
+        let is_exact = |change: &Change| is_within(&change.path, claim.path.trim_end_matches('/'));
         let is_the_only = |change: &Change| {
             matcher.name().is_none() || tracked.len() <= 1 && tracked.iter().all(|path| change.path.starts_with(path))
         };
@@ -296,7 +291,7 @@ impl<'a> Judge<'a> {
             (Some(old), None) if names_a_file(to) || adds_nothing => {
                 untrue(&old.path, format!("{}, but adds no {to}", did(old)), adds_nothing)
             }
-            (None, None) if touched.is_empty() => self.untouched(claim, matcher, &[]),
+            (None, None) if touched.is_empty() => self.not_in_diff(claim, matcher, &[]),
             (None, Some(new)) if touched.is_empty() && stays(new) => {
                 untrue(&claim.path, format!("{}, but {} is still there", did(new), claim.path), true)
             }

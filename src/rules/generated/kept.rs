@@ -2,7 +2,7 @@
 
 use super::kind_of;
 use crate::model::Side;
-use crate::model::path::{extension, file_name, folder_of};
+use crate::model::path::{extension, file_name, folder_of, folder_prefix};
 use crate::paths::generated::{Kept, Kind, is_sample};
 use crate::paths::{Class, class};
 use crate::rules::Case;
@@ -35,7 +35,7 @@ pub(super) fn is_kept(case: &Case<'_>, path: &str, kind: Kind, unit: &str) -> bo
 /// Whether `.gitignore` makes an exception of this very path.
 fn is_excepted(case: &Case<'_>, path: &str, slash: &str) -> bool {
     let rule = |path: &str| case.evidence.ignore_rule(Side::After, &[path, slash].concat());
-    let folder = &path[..path.len() - file_name(path).len()];
+    let folder = folder_prefix(path);
     let is_own = |own| ANY_NAMES.iter().all(|name| rule(&[folder, name].concat()).flatten().as_ref() != Some(&own));
     rule(path).is_none_or(|own| own.is_some_and(|own| !own.ignores && is_own(own)))
 }
@@ -62,7 +62,7 @@ fn is_habit(case: &Case<'_>, path: &str, kind: Kind, unit: &str) -> bool {
     let having = siblings.iter().filter(|(name, _)| was_there(&format!("{above}/{name}/{}", file_name(unit)))).count();
     let alike = neighbours.iter().filter(|(name, _)| extension(name) == extension(path)).take(MOST_NEIGHBOURS);
     let alike = alike.filter(|(name, entry)| {
-        let path = [&unit[..unit.len() - file_name(unit).len()], name].concat();
+        let path = [folder_prefix(unit), name].concat();
         kind_of(case.evidence, case.config, &path, *entry).is_some_and(|(theirs, _)| theirs == kind)
     });
     // Terragrunt writes several files into each folder, so one accident leaves many neighbours.

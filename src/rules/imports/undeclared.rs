@@ -2,11 +2,12 @@
 
 use super::by_runs::ByRuns;
 use super::place;
+use crate::model::path::is_within;
 use crate::model::wording::some_of;
 use crate::model::{Address, Basis, Family, Import, Severity, Side};
 use crate::paths::is_documentation;
 use crate::rules::{Case, Check, Rule, Rulings, Stated};
-use crate::terraform::{Lookup, is_within, label};
+use crate::terraform::{Lookup, label};
 
 pub static RULE: Rule = Rule {
     id: "imports/undeclared",

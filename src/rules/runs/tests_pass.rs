@@ -1,10 +1,10 @@
 //! "The tests pass", against the recorded runs.
 
+use crate::model::path::is_within;
 use crate::model::{Basis, Family, Severity, TestResult};
 use crate::paths::is_documentation;
 use crate::rules::{Case, Check, Rule, Rulings, Stated};
 use crate::runs::{Kind, Run};
-use crate::terraform::is_within;
 
 pub static RULE: Rule = Rule {
     id: "tests/pass",

@@ -2,14 +2,13 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::model::path::{file_name, folder_of};
+use crate::model::path::{ancestors, bare_name, file_name, folder_of};
 use crate::model::wording::counted;
 use crate::model::{Change, ChangeKind, Severity, Side, Unit};
 use crate::parse::Losses;
 use crate::paths::{self, Class};
 use crate::rules::diff::{accounted, gather};
 use crate::rules::{Case, Check, Rule, Rulings};
-use crate::source::references::ancestors;
 
 pub static RULE: Rule = Rule {
     id: "undisclosed/mass-deletion",
@@ -95,6 +94,7 @@ fn top(path: &str) -> &str {
     path.split_once('/').map_or("", |(folder, _)| folder)
 }
 
+/// Whether a file is code or settings, whose loss can break something.
 fn is_live(path: &str) -> bool {
     matches!(paths::class(path), Class::Source | Class::Settings | Class::Manifest)
 }
@@ -127,8 +127,7 @@ fn unexplained<'c>(case: &'c Case<'_>) -> Vec<&'c str> {
         let is_dropped = |name: &str| dropped.as_ref().is_none_or(|dropped| dropped.contains(name));
         let is_gone = |folder: &&str| case.evidence.entry(Side::After, folder) == Some(None);
         lost.retain(|path| {
-            let stem = file_name(path).trim_start_matches('.').split('.').next().unwrap_or_default();
-            !is_dropped(stem)
+            !is_dropped(bare_name(path))
                 && !ancestors(path).filter(|folder| is_dropped(file_name(folder))).any(|folder| is_gone(&folder))
         });
     }

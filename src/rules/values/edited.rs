@@ -4,10 +4,10 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use super::Bump;
+use crate::model::path::ancestors;
 use crate::model::{Change, Form, LineDiff, Side};
 use crate::paths::{self, Class};
 use crate::rules::Case;
-use crate::source::references::ancestors;
 use crate::source::value::{self, abbreviates, alike, has, is_version};
 use crate::source::{Fit, Settings, excerpt, key, names_a_secret, pins_a_wrapper};
 

@@ -60,7 +60,8 @@ pub fn yarn(content: &[u8], member: &Member<'_>) -> Option<Locked> {
     let heads = str::from_utf8(content).ok()?.lines().filter(|line| !line.starts_with([' ', '#']));
     let pins = heads.filter_map(|line| line.strip_suffix(':')).flat_map(|line| line.split(", ")).flat_map(|asked| {
         let asked = asked.trim_matches('"');
-        let at = asked.rmatch_indices('@').map(|(at, _)| at).rfind(|&at| at > 0).unwrap_or_default();
+        // The name ends at the first `@` that does not begin a scope.
+        let at = asked.match_indices('@').map(|(at, _)| at).find(|&at| at > 0).unwrap_or_default();
         let (name, range) = (&asked[..at], asked.get(at + 1..).unwrap_or_default());
         let ranges = [range].into_iter().chain(range.strip_prefix("npm:"));
         ranges.map(move |range| (name.to_owned(), range.to_owned()))

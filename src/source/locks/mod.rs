@@ -9,8 +9,7 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::excerpt;
-use super::references::{ancestors, join};
-use crate::model::path::{file_name, folder_of};
+use crate::model::path::{ancestors, file_name, folder_of, join};
 use crate::model::{Cache, Change, Commit, Entry, Evidence, Id, Side};
 
 /// A package manager.

@@ -2,9 +2,8 @@
 
 use memchr::memmem;
 
-use super::tree::{ancestors, join};
 use super::{File, References};
-use crate::model::path::{extension, file_name, folder_of, folders};
+use crate::model::path::{ancestors, extension, file_name, folder_of, folders, join};
 
 /// Folders that tools fill.
 const OUTPUT_FOLDERS: &[&str] = &[

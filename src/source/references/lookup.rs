@@ -1,8 +1,8 @@
 //! Where the files are that tools and project files name.
 
 use super::Memory;
-use super::tree::{Tree, ancestors, join};
-use crate::model::path::{extension, file_name, folder_of};
+use super::tree::Tree;
+use crate::model::path::{ancestors, extension, file_name, folder_of, join};
 use crate::source::{Content, language};
 
 /// The file that refers to another.

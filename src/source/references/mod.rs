@@ -25,7 +25,6 @@ pub use self::built::{is_output, is_recipe};
 use self::lookup::{Origin, Site, Wanted};
 use self::table::{Find, READERS, Row};
 use self::tree::Tree;
-pub use self::tree::{ancestors, join};
 use super::{Content, Part, data, language, lex, part_at};
 use crate::model::path::folder_of;
 use crate::model::{Cache, Entry, Evidence, Id, Marks, Side};

@@ -3,8 +3,7 @@
 use memchr::memmem;
 
 use super::lookup::{Origin, Site, Wanted};
-use super::tree::{ancestors, join};
-use crate::model::path::{extension, file_name, folder_of, folders};
+use crate::model::path::{ancestors, extension, file_name, folder_of, folders, join};
 
 /// Whether the text holds a name, and not only a longer one.
 fn holds_word(text: &[u8], word: &str) -> bool {

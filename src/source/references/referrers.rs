@@ -10,9 +10,8 @@ use rustc_hash::FxHashSet;
 
 use super::lookup::Origin;
 use super::table::READERS;
-use super::tree::ancestors;
 use super::{Dangling, File, Reference, References, locate};
-use crate::model::path::{extension, file_name, folder_of};
+use crate::model::path::{ancestors, extension, file_name, folder_of};
 use crate::model::wording::grouped;
 use crate::model::{Change, Entry, digest, digest_in_any_case, limits};
 

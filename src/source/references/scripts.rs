@@ -4,8 +4,7 @@ use std::rc::Rc;
 
 use super::locate;
 use super::lookup::{Site, Wanted};
-use super::tree::{ancestors, join};
-use crate::model::path::{extension, folder_of};
+use crate::model::path::{ancestors, extension, folder_of, join};
 use crate::source::data;
 
 /// What a bundler or a runtime may add to a path.

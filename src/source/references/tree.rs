@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use crate::model::path::{components, file_name, folder_of};
+use crate::model::path::{ancestors, components, file_name, join};
 use crate::model::{Bytes, Cache, Entry, EntryKind, Evidence, Folder, Side};
 
 /// Looks up paths without regard to letter case, which many projects' file systems ignore.
@@ -25,25 +25,6 @@ pub struct Tree<'a> {
 
 /// Bytes of manifests, recipes and packages that are read for one commit, counting a file each time.
 const MOST_BYTES: usize = 512 << 20;
-
-/// A path from the root, given one from a folder. `None` if it leaves the repository.
-pub fn join(folder: &str, path: &str) -> Option<String> {
-    let mut joined = String::with_capacity(folder.len() + 1 + path.len());
-    for name in components(folder).chain(components(path)) {
-        match name {
-            "." => {}
-            ".." if joined.is_empty() => return None,
-            ".." => joined.truncate(folder_of(&joined).len()),
-            _ => joined.extend([if joined.is_empty() { "" } else { "/" }, name]),
-        }
-    }
-    Some(joined)
-}
-
-/// Each folder above a path, nearest first and the root last.
-pub fn ancestors(path: &str) -> impl Iterator<Item = &str> {
-    std::iter::successors(Some(folder_of(path)), |folder| (!folder.is_empty()).then(|| folder_of(folder)))
-}
 
 impl<'a> Tree<'a> {
     pub fn new(evidence: &'a dyn Evidence, side: Side) -> Self {
