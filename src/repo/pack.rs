@@ -1,7 +1,7 @@
-//! Reads packed objects, keeping every link of a delta chain.
+//! Reads packed objects, keeping the links of a delta chain.
 //!
 //! gix keeps only the object at the end of a chain, and copies it in and out of its cache. A walk
-//! asks for each link in turn, so keeping them all makes most reads cost one small delta.
+//! asks for each link in turn, so keeping them makes most reads cost one small delta.
 
 use std::cell::RefCell;
 use std::cmp::Ordering;
@@ -20,8 +20,10 @@ const TREES: usize = 12 << 20;
 const OTHERS: usize = 8 << 20;
 /// How many of the latest objects have their places kept.
 const PLACES: usize = 800;
-/// A file larger than this is not worth keeping as a mere link of a chain.
-const LARGE: usize = 128 << 10;
+/// Bytes of inflated deltas that one thread keeps. Several rules go down the same chain, each for another purpose.
+const DELTAS: usize = 6 << 20;
+/// A file or a delta larger than this is not worth keeping as a mere link of a chain.
+const LARGE: usize = 32 << 10;
 /// libdeflate leaves its fast loop a few hundred bytes before the end of its buffer, which is most of a small object.
 const SPARE: usize = 512;
 /// A larger buffer is not kept for the next object.
@@ -40,6 +42,7 @@ pub(super) struct Packs<'r> {
     scratch: RefCell<Vec<u8>>,
     trees: Cache<Place, (Kind, Bytes)>,
     others: Cache<Place, (Kind, Bytes)>,
+    deltas: Cache<Place, Rc<[u8]>>,
     /// Several rules ask about each changed file, and a search of the index waits on memory.
     places: Cache<Id, Option<Place>>,
 }
@@ -92,7 +95,15 @@ fn position(index: &gix::odb::pack::index::File, id: Id) -> Option<u32> {
 impl<'r> Packs<'r> {
     pub fn new(repo: &'r Repo) -> Self {
         let (trees, others, places) = (Cache::new(TREES), Cache::new(OTHERS), Cache::new(PLACES));
-        Self { repo, decompressor: RefCell::default(), scratch: RefCell::default(), trees, others, places }
+        Self {
+            repo,
+            decompressor: RefCell::default(),
+            scratch: RefCell::default(),
+            trees,
+            others,
+            deltas: Cache::new(DELTAS),
+            places,
+        }
     }
 
     pub fn locate(&self, id: Id) -> Option<Place> {
@@ -136,14 +147,22 @@ impl<'r> Packs<'r> {
         (self.decompressor.borrow_mut().zlib_decompress(stream, buffer).ok()? == size).then_some(size)
     }
 
-    /// What `look` makes of the inflated bytes of an entry. They are not kept, and `look` must read no other object.
+    /// What `look` makes of the inflated bytes of an entry. `look` must read no other object.
     pub fn peek<T>(&self, place: Place, entry: &Entry, look: impl FnOnce(&[u8]) -> T) -> Option<T> {
+        let is_kept = entry.header.is_delta() && entry.decompressed_size < LARGE as u64;
+        if let Some(delta) = is_kept.then(|| self.deltas.get(&place)).flatten() {
+            return Some(look(&delta));
+        }
         let mut scratch = self.scratch.borrow_mut();
-        let seen = self.inflate_into(place, entry, &mut scratch).map(|size| look(&scratch[..size]));
+        let size = self.inflate_into(place, entry, &mut scratch)?;
+        if is_kept {
+            self.deltas.put(place, scratch[..size].into(), size + 64);
+        }
+        let seen = look(&scratch[..size]);
         if scratch.len() > LARGEST_SCRATCH {
             *scratch = Vec::new();
         }
-        seen
+        Some(seen)
     }
 
     fn inflate(&self, place: Place, entry: &Entry) -> Option<Vec<u8>> {
