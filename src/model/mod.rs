@@ -13,6 +13,7 @@ pub(crate) mod inert;
 pub mod limits;
 mod marked;
 pub(crate) mod path;
+mod pool;
 pub(crate) mod revert;
 pub mod review;
 mod shared;
@@ -33,6 +34,7 @@ pub use facts::*;
 pub(crate) use folder::Folder;
 pub use id::Id;
 pub(crate) use marked::{MarkedLines, Marks, Patchwork, joins};
+pub(crate) use pool::Pool;
 pub(crate) use shared::{shared_start, without_shared_ends};
 pub(crate) use tag::Tag;
 pub use verdict::{

@@ -3,14 +3,19 @@
 mod focus;
 mod history;
 pub mod locate;
+mod node;
+mod range;
 mod reverts;
 mod scope;
+mod shipped;
 
 use serde::Serialize;
 
 pub use focus::Focus;
-pub use history::{History, Index, Node};
+pub use history::{History, Index};
 pub use locate::Source;
+pub use node::Node;
+pub use range::{Range, Subset};
 pub use reverts::{Reverted, reverted};
 pub use scope::{Scope, tagged};
 

@@ -1,10 +1,9 @@
 //! One series of releases laid over the history: what each holds, and where a commit first shipped.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
-use super::history::{History, Index};
-use super::locate::Source;
-use super::{Focus, LogFinding};
+use super::shipped::Shipped;
+use super::{Focus, History, Index, LogFinding, Range, Source, Subset};
 use crate::changelog::{Cite, Entry, Release, Section, Series, Target, file, quoted};
 use crate::model::path::file_name;
 use crate::model::wording::one_line;
@@ -21,11 +20,10 @@ pub struct Scope<'a> {
     /// The first section of each version that has a tag, oldest version first.
     pub tagged: Vec<(Release<'a>, &'a Tag)>,
     /// The commits that change the log's package, where they were found beforehand.
-    pub changing: Option<&'a FxHashSet<Index>>,
+    pub changing: Option<&'a Subset>,
     /// The folder of the package that the log is about; empty for the whole project.
     package: &'a str,
-    /// For each commit, the first release that holds it.
-    first: Vec<Option<&'a Tag>>,
+    shipped: Shipped<'a>,
     /// The repository that most of the log's links lead to.
     home: Option<&'a str>,
 }
@@ -48,19 +46,7 @@ impl<'a> Scope<'a> {
     ) -> Self {
         let tagged = tagged(series);
         let stable = series.tags.iter().filter(|(_, version)| !version.is_pre_release()).map(|(tag, _)| *tag);
-        let tags = stable.chain(tagged.iter().map(|(_, tag)| *tag));
-        let mut tags: Vec<_> = tags.filter_map(|tag| Some((history.index(tag.commit)?, tag))).collect();
-        tags.sort_by_key(|&(at, _)| (!history.nodes[at].reached, history.nodes[at].generation));
-        let mut first = vec![None; history.nodes.len()];
-        for (at, tag) in tags {
-            let mut stack = vec![at];
-            while let Some(at) = stack.pop() {
-                if first[at].is_none() {
-                    first[at] = Some(tag);
-                    stack.extend(&history.nodes[at].parents);
-                }
-            }
-        }
+        let shipped = Shipped::of(history, stable.chain(tagged.iter().map(|(_, tag)| *tag)));
         Self {
             reader,
             source,
@@ -70,7 +56,7 @@ impl<'a> Scope<'a> {
             tagged,
             changing: None,
             package: file::package(&source.path),
-            first,
+            shipped,
             home: home(source),
         }
     }
@@ -88,21 +74,24 @@ impl<'a> Scope<'a> {
         (self.source.content == Some(content)).then_some(first)
     }
 
-    /// Whether a commit changes the package that the log is about.
-    pub fn changes_package(&self, commit: Index) -> bool {
+    /// The commits of a range that are `wanted` and change the package that the log is about, descendants first.
+    pub fn changing_package(&self, range: &Range<'_>, wanted: impl Fn(Index) -> bool) -> Vec<Index> {
         let (package, nodes) = (self.package, &self.history.nodes);
+        if let Some(changing) = self.changing.filter(|_| !package.is_empty()) {
+            return range.among(changing).into_iter().filter(|&at| wanted(at)).collect();
+        }
         let folder = |at: Index| self.reader.entry(nodes[at].tree, package).ok().flatten();
-        let differs = || folder(commit) != nodes[commit].parents.first().and_then(|&parent| folder(parent));
-        package.is_empty() || self.changing.map_or_else(differs, |changing| changing.contains(&commit))
+        let differs = |at: Index| folder(at) != nodes[at].parents.first().and_then(|&parent| folder(parent));
+        range.commits().iter().copied().filter(|&at| wanted(at) && (package.is_empty() || differs(at))).collect()
     }
 
     pub fn first_release(&self, commit: Index) -> Option<&'a Tag> {
-        self.first[commit]
+        self.shipped.first_in(self.history, commit)
     }
 
     /// `first in v1.2.0` or `not yet released`.
     pub fn shipping(&self, commit: Index) -> String {
-        self.first[commit].map_or("not yet released".to_owned(), |tag| format!("first in {}", tag.name))
+        self.first_release(commit).map_or("not yet released".to_owned(), |tag| format!("first in {}", tag.name))
     }
 
     /// A commit's hash and subject.

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::changelog::{Entry, Words, file};
 use crate::model::{Change, Commit, Evidence, Finding, Id, Severity};
-use crate::releases::{Focus, History, Index, LogFinding, Scope, Source};
+use crate::releases::{Focus, History, Index, LogFinding, Scope, Source, Subset};
 use crate::repo::{Reader, Repo, Snapshot};
 use crate::rules::changelog::OUTSIDE_RELEASE;
 use crate::rules::changelog::late::{Late, RULE, late_entries};
@@ -33,7 +33,7 @@ pub fn additions(
         let late = late_entries(&Snapshot::new(reader, &pending), &pending, path, content);
         found.extend(late.into_iter().map(|late| (None, late)));
     }
-    let mut edits = known_edits.unwrap_or_else(|| edits(reader, history, &searched(history, tip, focus), path));
+    let mut edits = known_edits.unwrap_or_else(|| edits(reader, history, &searched(history, focus), path));
     // Reading every version of a long log is quadratic. A release that adds just its own section adds nothing else.
     let own = scopes
         .iter()
@@ -60,42 +60,37 @@ pub fn additions(
 }
 
 /// A commit that changes the log, and the log's blobs before and after.
+#[derive(Clone)]
 pub struct Edit {
     commit: Index,
     old: Id,
     new: Id,
 }
 
-fn searched(history: &History, tip: &Commit, focus: &Focus<'_>) -> Vec<Index> {
+/// The commits in which late entries are looked for.
+fn searched(history: &History, focus: &Focus<'_>) -> Vec<Index> {
     let since = focus.since.and_then(|tag| history.index(tag.commit));
-    history.index(tip.id).map_or(Vec::new(), |head| history.between(head, since))
+    history.head.map_or(Vec::new(), |head| history.between(head, since))
 }
 
 /// What the history does to one log, and which commits change its package.
-#[derive(Default)]
 pub struct Traffic {
     pub edits: Vec<Edit>,
-    pub changing: FxHashSet<Index>,
+    pub changing: Subset,
 }
 
 /// The traffic of each log, where there are so many that one pass over all diffs is less work than a search for each.
-pub fn traffic_of_many(
-    repo: &Repo,
-    sources: &[Source],
-    history: &History,
-    tip: &Commit,
-    focus: &Focus<'_>,
-) -> Result<Vec<Traffic>> {
+pub fn traffic_of_many(repo: &Repo, sources: &[Source], history: &History, focus: &Focus<'_>) -> Result<Vec<Traffic>> {
     /// A search reads a few dozen trees for each edit, and the pass a few for each commit.
     const MANY: usize = 16;
     if sources.len() < MANY {
         return Ok(Vec::new());
     }
-    let mut all: Vec<Traffic> = sources.iter().map(|_| Traffic::default()).collect();
+    let (mut edits, mut changing) = (vec![Vec::new(); sources.len()], vec![Vec::new(); sources.len()]);
     let logs: FxHashMap<&str, usize> = sources.iter().map(|source| source.path.as_str()).zip(0..).collect();
     let mut packages: FxHashMap<&str, Vec<usize>> = FxHashMap::default();
     logs.iter().for_each(|(path, &log)| packages.entry(file::package(path)).or_default().push(log));
-    let (reader, searched) = (repo.reader(), FxHashSet::from_iter(searched(history, tip, focus)));
+    let (reader, searched) = (repo.reader(), FxHashSet::from_iter(searched(history, focus)));
     let mut commits = history.nodes.iter().filter_map(|node| reader.commit(node.id).ok());
     let work = |reader: &Reader<'_>, (): &(), commit: &Commit| {
         (commit.id, reader.changes(commit).unwrap_or_default().to_vec())
@@ -104,16 +99,20 @@ pub fn traffic_of_many(
         let Some(commit) = history.index(id) else { return Ok(true) };
         for Change { path, old, new } in changes {
             let folders = path.match_indices('/').filter_map(|(end, _)| packages.get(&path[..end]));
-            folders.flatten().for_each(|&log| _ = all[log].changing.insert(commit));
+            for &log in folders.flatten() {
+                let known: &mut Vec<Index> = &mut changing[log];
+                known.extend((known.last() != Some(&commit)).then_some(commit));
+            }
             if let Some((&log, (old, new))) =
                 logs.get(path.as_str()).zip(old.zip(new)).filter(|_| searched.contains(&commit))
             {
-                all[log].edits.push(Edit { commit, old: old.id, new: new.id });
+                edits[log].push(Edit { commit, old: old.id, new: new.id });
             }
         }
         Ok(true)
     })?;
-    Ok(all)
+    let traffic = |(edits, changing)| Traffic { edits, changing: Subset::of(history, changing) };
+    Ok(edits.into_iter().zip(changing).map(traffic).collect())
 }
 
 /// The commits of a range whose log differs from that of their first parent.

@@ -3,14 +3,12 @@
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
-use rustc_hash::FxHashSet;
-
 use super::{OUTSIDE_RELEASE, REVERTED_ENTRY};
 use crate::changelog::{Cite, Entry, Role, Section, Target, Words};
 use crate::model::wording::{counted, grouped};
 use crate::model::{Finding, Severity, Tag};
 use crate::parse::{Sense, Text};
-use crate::releases::{Index, LogFinding, Reverted, Scope, reverted};
+use crate::releases::{Index, LogFinding, Range, Reverted, Scope, reverted};
 
 /// The most commits, reverts or citations that one entry is compared with.
 const MOST: usize = 200;
@@ -23,9 +21,7 @@ pub fn outside(scope: &Scope<'_>, found: &mut Vec<LogFinding>) {
 }
 
 pub fn taken_back(scope: &Scope<'_>, found: &mut Vec<LogFinding>) {
-    if scope.history.nodes.iter().any(|node| node.subject.revert) {
-        each_release(scope, |release| release.taken_back(found));
-    }
+    each_release(scope, |release| release.taken_back(found));
 }
 
 /// Visits each section that is audited, the unreleased one too.
@@ -33,9 +29,8 @@ fn each_release(scope: &Scope<'_>, mut visit: impl FnMut(Contents<'_>)) {
     let history = scope.history;
     let mut check = |section, tag: Option<&Tag>, tip, place| {
         let base = scope.base(place);
-        let range = history.between(tip, base.and_then(|base| history.index(base.commit)));
-        let (inside, titles) = (range.iter().copied().collect(), OnceCell::new());
-        visit(Contents { scope, section, tag, base, tip, range, inside, titles });
+        let range = Range::new(history, tip, base.and_then(|base| history.index(base.commit)));
+        visit(Contents { scope, section, tag, base, tip, range, titles: OnceCell::new() });
     };
     for (place, (release, tag)) in scope.tagged.iter().enumerate() {
         let wanted = scope.focus.wants(release.version) && release.section.heading.through.is_none();
@@ -44,10 +39,8 @@ fn each_release(scope: &Scope<'_>, mut visit: impl FnMut(Contents<'_>)) {
         }
     }
     let unreleased = scope.source.log.sections.first().filter(|section| section.heading.version.is_none());
-    let head = (0..history.nodes.len()).filter(|&at| history.nodes[at].mainline);
-    let head = head.max_by_key(|&at| history.nodes[at].generation);
     let alone = scope.series.releases.len() + 1 == scope.source.log.sections.len();
-    if let Some((section, head)) = unreleased.zip(head).filter(|_| scope.focus.wants_unreleased() && alone) {
+    if let Some((section, head)) = unreleased.zip(history.head).filter(|_| scope.focus.wants_unreleased() && alone) {
         check(section, None, head, scope.tagged.len());
     }
 }
@@ -60,8 +53,7 @@ struct Contents<'a> {
     tag: Option<&'a Tag>,
     base: Option<&'a Tag>,
     tip: Index,
-    range: Vec<Index>,
-    inside: FxHashSet<Index>,
+    range: Range<'a>,
     /// The words of the subjects in the range.
     titles: OnceCell<Vec<Words>>,
 }
@@ -149,7 +141,7 @@ impl Contents<'_> {
     /// Whether the release has the cited commit, or one that names what is cited.
     fn holds(&self, cite: &Cite<'_>) -> bool {
         let history = self.scope.history;
-        let inside = |at: &Index| self.inside.contains(at);
+        let inside = |&at: &Index| self.range.contains(at);
         // A pull request may be tagged at its last commit, and merged afterwards.
         let merges_it = |&at: &Index| history.nodes[at].parents.get(1).is_some_and(inside);
         let commit = if let Target::Hash(hex) = &cite.target { history.by_hash(hex) } else { None };
@@ -160,14 +152,14 @@ impl Contents<'_> {
     /// The commit outside the release that an entry's citation stands for, unless something excuses it.
     fn stray(&self, cite: &Cite<'_>, words: &Words) -> Option<Stray> {
         let (history, target) = (self.scope.history, &cite.target);
-        let citing = || history.citing(target).iter().rev().copied().filter(|&at| history.nodes[at].reached);
+        let citing = || history.citing(target).iter().rev().copied().filter(|&at| history.nodes[at].is_reached());
         let closer = || citing().take(10).find(|&at| self.scope.closes(at, target));
-        let named = self.named(target).filter(|&at| history.nodes[at].reached);
+        let named = self.named(target).filter(|&at| history.nodes[at].is_reached());
         let commit = named.or_else(closer)?;
         let (node, tip) = (&history.nodes[commit], &history.nodes[self.tip]);
         let titles = self
             .titles
-            .get_or_init(|| self.range.iter().take(10 * MOST).map(|&at| history.nodes[at].words()).collect());
+            .get_or_init(|| self.range.commits().iter().take(10 * MOST).map(|&at| history.nodes[at].words()).collect());
         let (title, earlier) = (node.words(), history.reaches(self.tip, commit));
         let alike = title.likeness(words) >= 50;
         // Forks and earlier trackers have numbers of their own, so a number alone must be of the release's time.
@@ -188,14 +180,14 @@ impl Contents<'_> {
         };
         // A backport or a rebase leaves a commit with the same subject; a release branch may use any other.
         let has_twin = || titles.iter().any(|other| title.share_in(other) >= 80);
-        let knowable = earlier || self.tag.is_some() && (tip.mainline || node.time > tip.time);
+        let knowable = earlier || self.tag.is_some() && (tip.is_mainline() || node.time > tip.time);
         (telling && knowable && !has_twin()).then_some(Stray { commit, earlier })
     }
 
     /// The commit that has a hash, or that merged a pull request.
     fn named(&self, target: &Target) -> Option<Index> {
         let history = self.scope.history;
-        let landed = |at: &Index| history.nodes[*at].landed.as_ref() == Some(target);
+        let landed = |at: &Index| history.nodes[*at].landed.as_deref() == Some(target);
         match target {
             Target::Hash(hex) => history.by_hash(hex),
             _ => history.citing(target).iter().rev().copied().take(MOST).find(landed),
@@ -204,7 +196,7 @@ impl Contents<'_> {
 
     fn taken_back(&self, found: &mut Vec<LogFinding>) {
         let (scope, history) = (self.scope, self.scope.history);
-        let reverted = reverted(history, &self.range);
+        let reverted = reverted(&self.range);
         if reverted.is_empty() {
             return;
         }
@@ -219,7 +211,7 @@ impl Contents<'_> {
             };
             // An entry that cites other work too still has something to announce.
             let announces = |(_, commits, words): &(&Entry, Vec<Index>, Words)| {
-                let others = commits.iter().any(|&at| at != change && history.nodes[at].parents.len() < 2);
+                let others = commits.iter().any(|&at| at != change && !history.nodes[at].is_merge());
                 !others && (commits.contains(&change) || commits.is_empty() && !taken_up && title.is_same(words))
             };
             for (entry, ..) in entries.iter().filter(|it| announces(it) && !tells(it)).take(3) {

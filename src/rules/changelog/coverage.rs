@@ -1,14 +1,16 @@
 //! Features, fixes and breaking changes with no entry, in a log whose habit is to list them all.
 
+use std::cell::{LazyCell, OnceCell};
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::MISSING_ENTRY;
-use crate::changelog::{Target, Words};
+use crate::changelog::{Section, Target, Words};
 use crate::model::{Finding, Severity};
 use crate::parse::lexicon::senses;
 use crate::parse::{Outline, Sense};
 use crate::paths;
-use crate::releases::{History, Index, LogFinding, Node, Scope, reverted};
+use crate::releases::{History, Index, LogFinding, Node, Range, Scope, Subset, reverted};
 use crate::repo::Reader;
 
 /// The releases on either side of one that show the habit of its time.
@@ -41,11 +43,12 @@ struct Notable {
 
 /// The commits of one release.
 #[derive(Default)]
-struct Work {
+struct Work<'h> {
+    /// `None` if the tag is outside the history that was read.
+    range: Option<Range<'h>>,
     notable: Vec<Notable>,
-    /// The number of those that are no merges, and of those with a Conventional Commits type.
-    commits: usize,
-    typed: usize,
+    /// See [`Work::typed`].
+    typed: OnceCell<(usize, usize)>,
 }
 
 /// All that the log cites and says, in whichever section.
@@ -53,25 +56,22 @@ struct Work {
 struct Listed {
     commits: FxHashSet<Index>,
     targets: FxHashSet<Target>,
+    /// The merges that it cites, by their hash or by their pull request.
+    merges: Subset,
     /// The words of the entries, and of the subjects of the commits that they cite.
     titles: FxHashSet<Words>,
 }
 
 pub fn check(scope: &Scope<'_>, found: &mut Vec<LogFinding>) {
-    let history = scope.history;
-    if !history.nodes.iter().any(|node| kind(node).is_some()) {
-        return;
-    }
-    let listed = Listed::new(scope);
-    let mut releases: Vec<Work> = (0..scope.tagged.len()).map(|at| work(scope, &listed, at)).collect();
+    let (history, listed) = (scope.history, OnceCell::new());
+    let mut releases: Vec<Work<'_>> = (0..scope.tagged.len()).map(|at| Work::of(scope, &listed, at)).collect();
     drop_unlisted_scopes(history, &mut releases);
     for (place, own) in releases.iter().enumerate().filter(|(at, _)| scope.focus.wants(scope.tagged[*at].0.version)) {
         let unlisted: Vec<_> = own.notable.iter().filter(|commit| !commit.listed && !commit.excused).collect();
         let around = &releases[place.saturating_sub(NEIGHBOURS)..releases.len().min(place + NEIGHBOURS + 1)];
-        let (typed, commits) = around.iter().fold((0, 0), |sum, work| (sum.0 + work.typed, sum.1 + work.commits));
-        // A first release, or one whose notes are prose, sums up. Where few subjects have a type, it promises nothing.
+        // A first release, or one whose notes are prose, sums up.
         let cited = own.notable.iter().filter(|commit| commit.listed).count();
-        if unlisted.is_empty() || unlisted.len() > cited + 2 || place == 0 && cited == 0 || 5 * typed < 2 * commits {
+        if unlisted.is_empty() || unlisted.len() > cited + 2 || place == 0 && cited == 0 {
             continue;
         }
         let habit = |kind: Option<Kind>| {
@@ -86,7 +86,7 @@ pub fn check(scope: &Scope<'_>, found: &mut Vec<LogFinding>) {
             let (listed, all) = if own.0 >= FEWEST_OF_A_KIND { own } else { overall };
             let percent = if commit.kind == Kind::Fix { HABIT_OF_FIXES } else { HABIT };
             let steady = listed >= FEWEST_LISTED && 100 * listed >= percent * (all - 1) && (own.0 > 0 || own.1 == 1);
-            if !steady || is_internal(scope.reader, node) {
+            if !steady || !has_many_types(history, around) || is_internal(scope.reader, node) {
                 continue;
             }
             let noun = ["a feature", "a fix", "a breaking change"][commit.kind as usize];
@@ -101,9 +101,16 @@ pub fn check(scope: &Scope<'_>, found: &mut Vec<LogFinding>) {
     }
 }
 
+/// Whether two subjects in five have a type. Where few do, a type promises no entry.
+fn has_many_types(history: &History, releases: &[Work<'_>]) -> bool {
+    let counts = releases.iter().map(|work| work.typed(history));
+    let (typed, all) = counts.fold((0, 0), |sum, counts| (sum.0 + counts.0, sum.1 + counts.1));
+    5 * typed >= 2 * all
+}
+
 /// Forgets the commits of the scopes that the log mostly leaves out.
-fn drop_unlisted_scopes(history: &History, releases: &mut [Work]) {
-    let scope_of = |commit: &Notable| history.nodes[commit.commit].subject.scope.as_deref();
+fn drop_unlisted_scopes(history: &History, releases: &mut [Work<'_>]) {
+    let scope_of = |commit: &Notable| history.nodes[commit.commit].label.scope.as_deref();
     let mut scopes: FxHashMap<Option<&str>, (usize, usize)> = FxHashMap::default();
     for commit in releases.iter().flat_map(|work| &work.notable) {
         let (listed, all) = scopes.entry(scope_of(commit)).or_default();
@@ -127,9 +134,9 @@ fn is_internal(reader: &Reader<'_>, node: &Node) -> bool {
 
 fn kind(node: &Node) -> Option<Kind> {
     // `Fix: typo` is a sentence that happens to have a colon.
-    match node.subject.kind.as_deref().filter(|&kind| node.title.starts_with(kind))? {
-        _ if node.subject.revert || node.parents.len() > 1 => None,
-        _ if node.subject.breaking => Some(Kind::Breaking),
+    match node.label.kind.as_deref().filter(|&kind| node.title.starts_with(kind))? {
+        _ if node.label.revert || node.is_merge() => None,
+        _ if node.label.breaking => Some(Kind::Breaking),
         kind if senses(kind).has(Sense::FeatureType) => Some(Kind::Feature),
         kind if senses(kind).has(Sense::FixType) => Some(Kind::Fix),
         _ => None,
@@ -149,52 +156,65 @@ impl Listed {
             }
         }
         listed.titles.extend(listed.commits.iter().map(|&at| history.nodes[at].words()));
-        listed
+        let cited = listed.targets.iter().flat_map(|target| history.citing(target)).chain(&listed.commits).copied();
+        let merges = cited.filter(|&at| history.nodes[at].is_merge() && listed.cites(at, &history.nodes[at]));
+        Self { merges: Subset::of(history, merges), ..listed }
+    }
+
+    /// How the log treats some commits of the release that has this section and range. Reverted ones need no entry.
+    fn judge(&self, scope: &Scope<'_>, section: &Section, range: &Range<'_>, commits: &[Index]) -> Vec<Notable> {
+        let history = scope.history;
+        let undone: FxHashSet<Index> = reverted(range).into_iter().map(|it| it.change).collect();
+        // The entry of a pull request stands for all its commits.
+        let brought_by = |at: Index| history.between(history.nodes[at].parents[1], Some(history.nodes[at].parents[0]));
+        let merged: FxHashSet<Index> = range.among(&self.merges).into_iter().flat_map(brought_by).collect();
+        let entries = LazyCell::new(|| {
+            let entries = section.entries.iter().take(MOST_ENTRIES);
+            entries.map(|entry| Words::of(scope.source.log.words_at(entry.at))).collect::<Vec<_>>()
+        });
+        let judge = |&at: &Index| {
+            let node = &history.nodes[at];
+            let kind = kind(node).filter(|_| !undone.contains(&at))?;
+            if self.cites(at, node) || merged.contains(&at) {
+                return Some(Notable { commit: at, kind, listed: true, excused: true });
+            }
+            let words = node.words();
+            let repeated = self.titles.contains(&words) || entries.iter().any(|entry| words.share_in(entry) >= 90);
+            let excused = node.cited.iter().any(|target| self.targets.contains(target))
+                || entries.iter().any(|entry| words.likeness(entry) >= 60);
+            Some(Notable { commit: at, kind, listed: repeated, excused })
+        };
+        commits.iter().filter_map(judge).collect()
     }
 
     fn cites(&self, at: Index, node: &Node) -> bool {
-        self.commits.contains(&at) || node.landed.as_ref().is_some_and(|number| self.targets.contains(number))
+        self.commits.contains(&at) || node.landed.as_deref().is_some_and(|number| self.targets.contains(number))
     }
 }
 
-/// The commits that first shipped in the release at `place`.
-fn work(scope: &Scope<'_>, listed: &Listed, place: usize) -> Work {
-    let (history, (release, tag)) = (scope.history, scope.tagged[place]);
-    let Some(tip) = history.index(tag.commit) else { return Work::default() };
-    let base = place.checked_sub(1).and_then(|before| history.index(scope.tagged[before].1.commit));
-    let range = history.between(tip, base);
-    let undone: FxHashSet<Index> = reverted(history, &range).into_iter().map(|it| it.change).collect();
-    // The entry of a pull request stands for all its commits.
-    let merges =
-        range.iter().filter(|&&at| history.nodes[at].parents.len() > 1 && listed.cites(at, &history.nodes[at]));
-    let merged: FxHashSet<Index> = merges
-        .flat_map(|&at| history.between(history.nodes[at].parents[1], Some(history.nodes[at].parents[0])))
-        .collect();
+impl<'h> Work<'h> {
+    /// The commits that first shipped in the release at `place`.
+    fn of(scope: &Scope<'h>, listed: &OnceCell<Listed>, place: usize) -> Self {
+        let (history, (release, tag)) = (scope.history, scope.tagged[place]);
+        let Some(tip) = history.index(tag.commit) else { return Self::default() };
+        let base = place.checked_sub(1).and_then(|before| history.index(scope.tagged[before].1.commit));
+        let range = Range::new(history, tip, base);
+        let is_new = |at: Index| scope.first_release(at).is_some_and(|first| first.name == tag.name);
+        let candidates = scope.changing_package(&range, |at| kind(&history.nodes[at]).is_some() && is_new(at));
+        let notable = match candidates.is_empty() {
+            true => Vec::new(),
+            false => listed.get_or_init(|| Listed::new(scope)).judge(scope, release.section, &range, &candidates),
+        };
+        Self { range: Some(range), notable, typed: OnceCell::new() }
+    }
 
-    let entries = std::cell::LazyCell::new(|| {
-        let entries = release.section.entries.iter().take(MOST_ENTRIES);
-        entries.map(|entry| Words::of(scope.source.log.words_at(entry.at))).collect::<Vec<_>>()
-    });
-    let judge = |&at: &Index| {
-        let node = &history.nodes[at];
-        let kind = kind(node).filter(|_| scope.first_release(at).is_some_and(|first| first.name == tag.name))?;
-        if undone.contains(&at) || !scope.changes_package(at) {
-            return None;
-        }
-        if listed.cites(at, node) || merged.contains(&at) {
-            return Some(Notable { commit: at, kind, listed: true, excused: true });
-        }
-        let words = node.words();
-        let repeated = listed.titles.contains(&words) || entries.iter().any(|entry| words.share_in(entry) >= 90);
-        let excused = node.cited.iter().any(|target| listed.targets.contains(target))
-            || entries.iter().any(|entry| words.likeness(entry) >= 60);
-        Some(Notable { commit: at, kind, listed: repeated, excused })
-    };
-    let commits = range.iter().map(|&at| &history.nodes[at]).filter(|node| node.parents.len() < 2);
-    let typed = |node: &&Node| node.subject.kind.as_ref().is_some_and(|kind| Outline::TYPES.contains(&kind.as_str()));
-    Work {
-        notable: range.iter().filter_map(judge).collect(),
-        typed: commits.clone().filter(typed).count(),
-        commits: commits.count(),
+    /// Of the commits that are no merges, how many have a Conventional Commits type, and how many there are.
+    fn typed(&self, history: &History) -> (usize, usize) {
+        *self.typed.get_or_init(|| {
+            let nodes = self.range.iter().flat_map(Range::commits).map(|&at| &history.nodes[at]);
+            let nodes = nodes.filter(|node| !node.is_merge());
+            let is_typed = |node: &&Node| node.label.kind.as_deref().is_some_and(|kind| Outline::TYPES.contains(&kind));
+            (nodes.clone().filter(is_typed).count(), nodes.count())
+        })
     }
 }

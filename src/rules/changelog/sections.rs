@@ -58,7 +58,7 @@ pub fn missing(scope: &Scope<'_>, found: &mut Vec<LogFinding>) {
     let starts_late = lacking.iter().filter(|(_, version)| is_early(version)).count() > FEW;
     let skips_patches = lacking.iter().filter(|(_, version)| is_patch(version)).count() > FEW
         && !series.releases.iter().any(|release| is_patch(release.version));
-    let reached = |tag: &Tag| history.index(tag.commit).is_some_and(|at| history.nodes[at].reached);
+    let reached = |tag: &Tag| history.index(tag.commit).is_some_and(|at| history.nodes[at].is_reached());
     for (tag, version) in lacking.into_iter().filter(|(tag, version)| scope.focus.wants(version) && reached(tag)) {
         let excuse = match () {
             () if starts_late && is_early(version) => Some("the log begins after it"),
@@ -92,7 +92,7 @@ pub fn untagged(scope: &Scope<'_>, found: &mut Vec<LogFinding>) {
     let is_early = |release: &Release<'_>| release.version.cmp_bare(first).is_lt();
     let starts_late = lacking.iter().filter(|release| is_early(release)).count() > FEW;
     let skips_previews = lacking.iter().filter(|release| release.version.is_pre_release()).count() > FEW;
-    let now = scope.history.nodes.iter().find(|node| node.mainline).and_then(|it| DateTime::from_timestamp(it.time, 0));
+    let now = scope.history.head.and_then(|head| DateTime::from_timestamp(scope.history.nodes[head].time, 0));
     let newest = lacking.last().map(|release| release.version).filter(|version| version.cmp_bare(last).is_gt());
     for release in lacking.into_iter().filter(|release| scope.focus.wants(release.version)) {
         let recent = day(release).zip(now).is_none_or(|(day, now)| (now.date_naive() - day).num_days() <= SAME_WEEK);
