@@ -89,8 +89,6 @@ pub fn run(args: Args, context: &Context) -> Result<Status> {
     let options = Options {
         grouping: args.group_by,
         changelog: !args.no_changelog,
-        whole_audits: format == Format::Html,
-        issue_events: matches!(format, Format::Html | Format::Json),
         arrivals: args.trackers.arrivals(
             &repo,
             || repo.walk(&scope.revs),
@@ -98,11 +96,13 @@ pub fn run(args: Args, context: &Context) -> Result<Status> {
             &auditor.config().issues.prefixes,
         )?,
     };
-    let mut document = json::Writer::default();
-    let release = Release::audit(&auditor, scope, &options, |audit| {
+    let (mut document, mut commits_of_page) = (json::Writer::default(), html::Commits::default());
+    let release = Release::audit(&auditor, scope, &options, |audit, record, events| {
         progress.advance(&audit.commit);
-        if format == Format::Json {
-            document.commit(&mut out, audit)?;
+        match format {
+            Format::Json => document.commit(&mut out, audit, record, events)?,
+            Format::Html => commits_of_page.add(audit, events)?,
+            Format::Text | Format::Markdown | Format::Csv => {}
         }
         Ok(())
     })?;
@@ -110,15 +110,14 @@ pub fn run(args: Args, context: &Context) -> Result<Status> {
     release.changelog.iter().filter_map(|log| Some(repo.work_tree()?.join(&log.file))).for_each(super::output::protect);
     hint(&release, &repo).inspect(|hint| tell(Severity::Note, hint));
 
-    let outline =
-        || Outline::new(&release, &links, &args.options(&links, context), args.full || format == Format::Html);
+    let outline = || Outline::new(&release, &links, &args.options(&links, context));
     match format {
         Format::Text => {
             let fit = file.is_none() && std::io::stdout().is_terminal();
             text::write(&mut out, &outline(), &text::Options { full: args.full, fit })?;
         }
         Format::Markdown => markdown::write(&mut out, &outline(), args.full)?,
-        Format::Html => html::write(&mut out, &outline())?,
+        Format::Html => html::write(&mut out, &outline(), commits_of_page)?,
         Format::Json => document.finish(&mut out, &release)?,
         Format::Csv => csv::write(&mut out, &release)?,
     }

@@ -138,6 +138,19 @@ pub struct Waiver {
     pub severity: Severity,
 }
 
+/// One statement of a finding's evidence.
+pub struct EvidenceLine {
+    pub text: String,
+    /// If it names some of a commit's changes and ends by counting the others, the byte at which the names end.
+    pub names_end: Option<usize>,
+}
+
+impl<S: Into<String>> From<S> for EvidenceLine {
+    fn from(text: S) -> Self {
+        Self { text: text.into(), names_end: None }
+    }
+}
+
 /// Something wrong with a commit.
 #[derive(Clone, Debug, Serialize)]
 pub struct Finding {
@@ -151,6 +164,9 @@ pub struct Finding {
     pub paths: Vec<String>,
     /// What the tree shows, a statement a line.
     pub evidence: Vec<String>,
+    /// The lines of `evidence` that leave changes out: the place of each, and its [`EvidenceLine::names_end`].
+    #[serde(skip)]
+    pub shortened: Vec<(usize, usize)>,
     /// What to do next.
     pub help: String,
     /// What the words at `at` would have to say to be true.
@@ -203,6 +219,7 @@ impl Finding {
             message: message.into(),
             paths: Vec::new(),
             evidence: Vec::new(),
+            shortened: Vec::new(),
             help: String::new(),
             correction: None,
             edit: None,
@@ -255,8 +272,10 @@ impl Finding {
         self
     }
 
-    pub fn evidence(&mut self, evidence: impl Into<String>) -> &mut Self {
-        self.evidence.push(evidence.into());
+    pub fn evidence(&mut self, line: impl Into<EvidenceLine>) -> &mut Self {
+        let EvidenceLine { text, names_end } = line.into();
+        self.shortened.extend(names_end.map(|end| (self.evidence.len(), end)));
+        self.evidence.push(text);
         self
     }
 

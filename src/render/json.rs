@@ -41,7 +41,7 @@ pub fn stream(out: &mut dyn Write, value: &impl Serialize) -> io::Result<()> {
     Ok(value.serialize(&mut serde_json::Serializer::with_formatter(out, Inert))?)
 }
 
-fn to_bytes(value: &impl Serialize) -> io::Result<Vec<u8>> {
+pub(super) fn to_bytes(value: &impl Serialize) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::with_capacity(1024);
     value.serialize(&mut serde_json::Serializer::with_formatter(&mut bytes, Inert))?;
     Ok(bytes)
@@ -67,23 +67,27 @@ pub struct Json {
 }
 
 impl Json {
-    fn separate(&mut self, out: &mut dyn Write, separator: &str) -> io::Result<()> {
-        if std::mem::replace(&mut self.begun, true) {
-            writeln!(out, "{separator}")
-        } else {
-            writeln!(out, r#"{{"schema":{SCHEMA},"commits":["#)
+    /// Opens the document and its list of commits, unless that is done. Says whether it was.
+    pub(super) fn begin(&mut self, out: &mut dyn Write) -> io::Result<bool> {
+        if !self.begun {
+            writeln!(out, r#"{{"schema":{SCHEMA},"commits":["#)?;
         }
+        Ok(std::mem::replace(&mut self.begun, true))
     }
 }
 
 impl Format for Json {
     fn commit(&mut self, out: &mut dyn Write, audit: &Audit) -> io::Result<()> {
-        self.separate(out, ",")?;
+        if self.begin(out)? {
+            writeln!(out, ",")?;
+        }
         write(out, audit)
     }
 
     fn finish(&mut self, out: &mut dyn Write, summary: &Summary) -> io::Result<()> {
-        self.separate(out, "")?;
+        if self.begin(out)? {
+            writeln!(out)?;
+        }
         write!(out, r#"],"summary":"#)?;
         write(out, summary)?;
         writeln!(out, "}}")

@@ -1,24 +1,23 @@
 //! JUnit XML: a test case for each commit.
 
-use std::io::{self, BufWriter, Seek, Write};
+use std::io::{self, Write};
 
-use tempfile::SpooledTempFile;
-
+use super::spool::Spool;
 use super::terminal::plain;
 use super::{Format, annotation};
 use crate::model::{Audit, Finding, Severity, Summary};
 
-/// The totals stand at the top of the document, so the cases are held until the end: in a file, if they are many.
+/// The totals stand at the top of the document, so the cases are held until the end.
 pub struct Junit {
     /// The least severity that fails a case. Lesser findings become its output.
     failing: Severity,
-    cases: BufWriter<SpooledTempFile>,
+    cases: Spool,
     failures: usize,
 }
 
 impl Junit {
     pub fn new(failing: Severity) -> Self {
-        Self { failing, cases: BufWriter::new(tempfile::spooled_tempfile(4 << 20)), failures: 0 }
+        Self { failing, cases: Spool::default(), failures: 0 }
     }
 }
 
@@ -51,8 +50,7 @@ impl Format for Junit {
         let totals = format!(r#"tests="{}" failures="{}" errors="{errors}""#, summary.commits + errors, self.failures);
         writeln!(out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"git-audit\" {totals}>")?;
         writeln!(out, r#"  <testsuite name="git-audit" {totals} skipped="{}">"#, summary.skipped)?;
-        self.cases.rewind()?;
-        io::copy(self.cases.get_mut(), out)?;
+        io::copy(&mut self.cases.read()?, out)?;
         if let Some(cause) = &summary.incomplete {
             let error = format!(r#"<error message="{}"/>"#, escape(&plain(cause)));
             writeln!(out, r#"    <testcase classname="git-audit" name="the history is complete">{error}</testcase>"#)?;

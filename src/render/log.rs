@@ -4,8 +4,8 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
-use super::terminal::{DIM, paint, plain, table};
-use super::{csv, json};
+use super::terminal::{DIM, paint, plain};
+use super::{csv, json, table};
 use crate::audit::events::{Entry, Event, Log, Source};
 use crate::model::wording::{counted, grouped};
 
@@ -16,11 +16,8 @@ const WIDTH: u16 = 160;
 pub fn text(out: &mut dyn Write, log: &Log, fit: bool) -> io::Result<()> {
     if !log.events.is_empty() {
         let head = ["Date", "Commit", "Author", "Kind", "Stack", "What", "Basis"];
-        let mut table = table(&head, head.len());
-        if !fit || table.width().is_none() {
-            table.set_width(WIDTH);
-        }
-        writeln!(out, "{}", table.add_rows(log.events.iter().map(row)))?;
+        let empty = table::sized(&head, head.len(), fit, WIDTH);
+        table::write(out, &empty, log.events.len(), |at| row(&log.events[at]))?;
     }
     let stated = log.events.iter().filter(|entry| entry.event.basis == Source::Message).count();
     let total = match (log.events.len(), stated) {

@@ -16,8 +16,10 @@ pub mod rejection;
 pub mod release;
 pub mod sarif;
 pub mod show;
+mod spool;
 pub mod summary;
 pub mod sync;
+mod table;
 pub mod terminal;
 pub mod text;
 

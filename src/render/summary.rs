@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 use std::io::{self, Write};
 
-use super::terminal::{GOOD, paint, plain, severity_style, table};
+use super::table::table;
+use super::terminal::{GOOD, paint, plain, severity_style};
 use crate::model::wording::{counted, grouped};
 use crate::model::{Severity, Standing, Summary};
 

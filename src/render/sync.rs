@@ -2,7 +2,8 @@
 
 use std::io::{self, Write};
 
-use super::terminal::{GOOD, paint, plain, severity_style, table};
+use super::table::table;
+use super::terminal::{GOOD, paint, plain, severity_style};
 use crate::model::Severity;
 use crate::model::wording::{counted, grouped, one_line};
 use crate::tracker::sync::{Action, Reason, Report, Status};

@@ -1,10 +1,9 @@
-//! What all terminal output shares: colours, tables, and keeping a repository's text from acting on the terminal.
+//! What all terminal output shares: colours, and keeping a repository's text from acting on the terminal.
 
 use std::borrow::Cow;
 use std::fmt::Display;
 
 use anstyle::{AnsiColor, Style};
-use comfy_table::{CellAlignment, ContentArrangement, Table, presets};
 
 use crate::model::inert::is_control;
 use crate::model::{Severity, Standing};
@@ -50,15 +49,4 @@ pub fn standing_style(standing: Standing) -> Style {
         Standing::Contradicted => severity_style(Severity::Error),
         Standing::Unverifiable => DIM,
     }
-}
-
-/// An empty table that fits the terminal. The columns from `first_number` on are aligned to the right.
-pub fn table(header: &[&str], first_number: usize) -> Table {
-    let mut table = Table::new();
-    table
-        .load_style(presets::UTF8_BORDERS_ONLY)
-        .set_content_arrangement(ContentArrangement::Dynamic)
-        .set_header(header);
-    table.column_iter_mut().skip(first_number).for_each(|column| column.set_cell_alignment(CellAlignment::Right));
-    table
 }

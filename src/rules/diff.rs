@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::model::path::{extension, file_name};
 use crate::model::wording::{counted, grouped, some_of};
-use crate::model::{Change, ChangeKind, Evidence};
+use crate::model::{Change, ChangeKind, Evidence, EvidenceLine};
 
 /// Deletions paired with the additions that have the same content, the same name, or the same path but for the extension. Both are indices of changes.
 #[derive(Default)]
@@ -56,10 +56,11 @@ impl Moves {
     }
 }
 
-/// Where paths gather: `docs/ (12), src/api/ (3), Makefile`.
-pub fn gather<S: AsRef<str>>(paths: &[S]) -> String {
+/// The `lead`, and then where paths gather: `docs/ (12), src/api/ (3), Makefile`.
+pub fn gather<S: AsRef<str>>(lead: &str, paths: &[S]) -> EvidenceLine {
+    const MOST_PLACES: usize = 4;
     if paths.len() <= 3 {
-        return some_of(paths, 3);
+        return format!("{lead} {}", some_of(paths, 3)).into();
     }
     let group = |depth: usize| {
         let mut groups: BTreeMap<&str, (usize, &str)> = BTreeMap::new();
@@ -75,27 +76,26 @@ pub fn gather<S: AsRef<str>>(paths: &[S]) -> String {
     let named = |(folder, (count, only)): &(&str, (usize, &str))| {
         if *count == 1 { (*only).to_owned() } else { format!("{folder} ({})", grouped(*count)) }
     };
-    some_of(&groups.iter().map(named).collect::<Vec<_>>(), 4)
+    let places: Vec<String> = groups.iter().map(named).collect();
+    let shown = |places: &[String]| format!("{lead} {}", some_of(places, MOST_PLACES));
+    let names_end = (places.len() > MOST_PLACES).then(|| shown(&places[..MOST_PLACES]).len());
+    EvidenceLine { text: shown(&places), names_end }
 }
 
 /// `the commit changes 3 files: a, b, c`, or that it is empty.
-pub fn describe(changes: &[Change]) -> String {
+pub fn describe(changes: &[Change]) -> EvidenceLine {
     let paths: Vec<&str> = changes.iter().map(|change| change.path.as_str()).collect();
     if paths.is_empty() {
-        "the commit is empty".to_owned()
+        "the commit is empty".into()
     } else {
-        format!("the commit changes {}: {}", counted(paths.len(), "file"), gather(&paths))
+        gather(&format!("the commit changes {}:", counted(paths.len(), "file")), &paths)
     }
 }
 
 /// Which of the changes the message accounts for, given those that it does not.
-pub fn accounted(changes: &[Change], unaccounted: &[&str]) -> String {
+pub fn accounted(changes: &[Change], unaccounted: &[&str]) -> EvidenceLine {
     let unaccounted: FxHashSet<&str> = unaccounted.iter().copied().collect();
     let rest: Vec<&str> =
         changes.iter().map(|change| change.path.as_str()).filter(|path| !unaccounted.contains(path)).collect();
-    if rest.is_empty() {
-        "the commit changes nothing else".to_owned()
-    } else {
-        format!("the rest of the commit: {}", gather(&rest))
-    }
+    if rest.is_empty() { "the commit changes nothing else".into() } else { gather("the rest of the commit:", &rest) }
 }

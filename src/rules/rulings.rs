@@ -1,6 +1,6 @@
 //! What rules conclude about one commit, before the engine weighs it.
 
-use crate::model::{At, Basis, Claim, Family, Finding, Footprint, Form, Id, Severity, Verdict};
+use crate::model::{At, Basis, Claim, EvidenceLine, Family, Finding, Footprint, Form, Id, Severity, Verdict};
 
 /// The words that make a claim, and how plainly they speak of the commit.
 #[derive(Clone, Copy)]
@@ -89,15 +89,15 @@ impl<'a> Rulings<'a> {
         basis: Basis,
         severity: Severity,
         message: impl Into<String>,
-        proof: impl Into<String>,
+        proof: impl Into<EvidenceLine>,
     ) -> &mut Finding {
-        self.contradict_all([(stated, proof.into())], basis, severity, message)
+        self.contradict_all([(stated, proof)], basis, severity, message)
     }
 
     /// Several claims are false in the same way, and share one finding.
     pub fn contradict_all(
         &mut self,
-        claims: impl IntoIterator<Item = (Stated, String)>,
+        claims: impl IntoIterator<Item = (Stated, impl Into<EvidenceLine>)>,
         basis: Basis,
         severity: Severity,
         message: impl Into<String>,
@@ -107,10 +107,11 @@ impl<'a> Rulings<'a> {
         let (mut finding, first) = (Finding::new(self.rule, severity, message), self.conclusions.rulings.len());
         for (stated, proof) in claims {
             finding.at.get_or_insert(stated.at);
-            if finding.evidence.len() < MOST_PROOFS && !finding.evidence.contains(&proof) {
-                finding.evidence(&proof);
+            let proof: EvidenceLine = proof.into();
+            self.rule_on(stated, Verdict::Contradicted, Some(basis), proof.text.clone());
+            if finding.evidence.len() < MOST_PROOFS && !finding.evidence.contains(&proof.text) {
+                finding.evidence(proof);
             }
-            self.rule_on(stated, Verdict::Contradicted, Some(basis), proof);
         }
         let rulings = first..self.conclusions.rulings.len();
         &mut self.conclusions.accusations.push_mut(Accusation { finding, rulings }).finding

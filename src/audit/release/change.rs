@@ -15,7 +15,7 @@ use crate::repo::Repo;
 const APPROVALS: [&str; 3] = ["reviewed-by", "approved-by", "acked-by"];
 const REQUESTS: [&str; 6] = ["reviewed-on", "pull-request", "merge-request", "pr-url", "pr", "part-of"];
 
-#[derive(PartialEq, Serialize)]
+#[derive(Clone, PartialEq, Serialize)]
 pub struct Change {
     /// Those that it closes or updates, as written.
     pub issues: Vec<String>,

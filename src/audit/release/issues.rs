@@ -66,7 +66,7 @@ impl Mentions {
 
 fn outcome(audit: &Audit, reference: &IssueRef) -> Option<Outcome> {
     let is_missing = |claim: &Claim| claim.verdict == Verdict::Contradicted && claim.basis == Some(Basis::Tracker);
-    if claim_at(audit, Family::Issues, reference.at).is_some_and(is_missing) {
+    if claim_at(&audit.claims, Family::Issues, reference.at).is_some_and(is_missing) {
         return Some(Outcome::Missing);
     }
     let closes = reference.closes();
@@ -92,7 +92,7 @@ impl Issues {
                 Some(_) => {}
             }
         }
-        let without = records.iter().filter(|record| record.stands() && !record.is_merge && !record.names_issue);
+        let without = records.iter().filter(|record| record.lacks_issue());
         let mut issues = Self { commits_without: without.map(|record| record.id).collect(), ..Self::default() };
         for (outcome, issue) in found {
             match outcome {

@@ -55,7 +55,7 @@ pub struct Resource {
 impl Ledger {
     pub(super) fn of(records: &[Record], areas_are_stacks: bool) -> Self {
         let mut stacks: BTreeMap<(bool, Option<&str>), Vec<Entry>> = BTreeMap::new();
-        for record in records.iter().rev().filter(|record| record.twin_of.is_none()) {
+        for record in records.iter().rev().filter(|record| record.detail().twin_of.is_none()) {
             for (name, entry) in entries(record, areas_are_stacks) {
                 stacks.entry((name.is_none(), name)).or_default().push(entry);
             }
@@ -72,27 +72,27 @@ impl Ledger {
 
 /// The entries of one commit, by stack. `[ci skip]` and exclusions are no events, and go by what the commit changes.
 fn entries(record: &Record, areas_are_stacks: bool) -> BTreeMap<Option<&str>, Entry> {
-    let events = record.events.iter();
+    let detail = record.detail();
+    let events = detail.events.iter();
     let stacks: FxHashMap<_, _> =
         events.flat_map(|it| it.words.iter().map(|at| (at.span, it.stack.as_deref()))).collect();
     let stack_at = |at: At| stacks.get(&at.span).copied();
     let changed = record.areas.first().filter(|_| areas_are_stacks && record.areas.len() == 1).map(String::as_str);
     let blank = || {
         let (plans, imports, operations) = Default::default();
-        Entry { commit: record.id, reverted_by: record.reverted_by, plans, imports, operations }
+        Entry { commit: record.id, reverted_by: detail.reverted_by, plans, imports, operations }
     };
     let mut entries = BTreeMap::new();
-    let Some(facts) = record.facts() else { return entries };
-    for plan in &facts.plans {
+    for plan in &detail.plans {
         let entry = entries.entry(stack_at(plan.at).flatten()).or_insert_with(blank);
         entry.plans.push(checked(record, Family::Plan, plan.at, plan.clone()));
     }
-    for import in &facts.imports {
+    for import in &detail.imports {
         let entry = entries.entry(stack_at(import.at).flatten()).or_insert_with(blank);
         let resource = Resource { address: import.address.clone(), id: import.id.clone() };
         entry.imports.push(checked(record, Family::Imports, import.at, resource));
     }
-    for operation in &facts.operations {
+    for operation in &detail.operations {
         let stack = match operation.kind {
             OperationKind::CiSkip | OperationKind::Exclusion => Some(changed),
             _ => stack_at(operation.at),

@@ -6,6 +6,7 @@ mod authors;
 mod change;
 mod changelog;
 mod gathering;
+mod grade;
 mod issues;
 mod ledger;
 mod leftovers;
@@ -22,15 +23,16 @@ use anyhow::Result;
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
-pub use authors::Authors;
+pub use authors::{Author, Authors};
 pub use change::{Change, Review};
 pub use changelog::Changelog;
 pub use gathering::Doubts;
+pub use grade::{Fate, Grade};
 pub use issues::{Issue, Issues};
 pub use ledger::Ledger;
 pub use leftovers::Leftovers;
 pub use notes::{Grouping, Note, Notes};
-pub use record::{Fate, Grade, Record};
+pub use record::Record;
 pub use scope::{Kind, Request, Scope};
 
 use super::Auditor;
@@ -95,22 +97,18 @@ pub struct Options {
     pub grouping: Option<Grouping>,
     /// Whether the change log is audited too.
     pub changelog: bool,
-    /// Whether the whole audit of every commit is kept, which only the page needs.
-    pub whole_audits: bool,
-    /// Whether the events on issues are kept, besides the lists of issues that are made of them.
-    pub issue_events: bool,
     /// How the commits reached their branch, where a forge was asked.
     pub arrivals: Option<Arrivals>,
 }
 
 impl Release {
-    /// Audits the commits of `scope`, and shows `each` every audit. Meanwhile, other threads search the tree at the
-    /// end and audit the change log.
+    /// Audits the commits of `scope`, and shows `each` the audit, the record and all the events of each, of which only
+    /// the record is kept. Meanwhile, other threads search the tree at the end and audit the change log.
     pub fn audit(
         auditor: &Auditor<'_>,
         scope: Scope,
         options: &Options,
-        mut each: impl FnMut(&Audit) -> Result<()>,
+        mut each: impl FnMut(&Audit, &Record, &[Event]) -> Result<()>,
     ) -> Result<Self> {
         let (repo, config, reader) = (auditor.repo, auditor.config(), auditor.repo.reader());
         let end = scope.state.map(|state| reader.commit(state)).transpose()?;
@@ -119,7 +117,7 @@ impl Release {
         let mut labels = LazyCell::new(|| {
             (areas::Areas::new(files.as_deref().unwrap_or_default(), config), repo.mailmap(scope.state))
         });
-        let mut gathering = gathering::Gathering::new(repo, config, options);
+        let mut gathering = gathering::Gathering::new(repo, config, options.arrivals.as_ref());
         let (mut summary, leftovers, changelog) = std::thread::scope(|threads| {
             let search = spawn(threads, || Some(Leftovers::in_tree(&repo.reader(), end.as_ref()?, &files, config)))?;
             let (mut walk, (clear, cleared)) = (repo.walk(&scope.revs)?, mpsc::channel::<FxHashSet<Id>>());
@@ -134,9 +132,9 @@ impl Release {
             };
             let summary = auditor.run_with(&mut walk, read, |mut audit, reading| {
                 gathering.follow_reverts(&mut audit);
-                each(&audit)?;
                 let (areas, mailmap) = &mut *labels;
-                gathering.add(audit, reading, areas, mailmap);
+                let (record, events) = gathering.add(&audit, reading, areas, mailmap);
+                each(&audit, record, &events)?;
                 Ok(true)
             })?;
             _ = clear.send(changelog::with_late_entries(&gathering.records));
@@ -193,9 +191,9 @@ impl Release {
         found
     }
 
-    /// Every event with its commit, newest first.
+    /// The events with their commits, newest first, but for those on issues.
     pub fn events(&self) -> impl Iterator<Item = (&Record, &Event)> {
-        self.commits.iter().flat_map(|record| record.events.iter().map(move |event| (record, event)))
+        self.commits.iter().flat_map(|record| record.detail().events.iter().map(move |event| (record, event)))
     }
 
     /// What was left unchecked outside the commits' audits: in the change log, in the ledger, and in the tree at the end.

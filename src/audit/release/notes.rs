@@ -90,7 +90,7 @@ impl Notes {
     /// Without a `grouping`, by type if most subjects that have a type or a scope have a type.
     pub(super) fn of(records: &[Record], grouping: Option<Grouping>) -> Self {
         let count = |test: fn(&Record) -> bool| records.iter().filter(|record| test(record)).count();
-        let listed = || records.iter().filter(|r| r.stands() && (!r.is_merge || r.is_breaking()));
+        let listed = || records.iter().filter(|r| r.stands() && (!r.is_merge || r.is_breaking));
         let mut scopes: FxHashMap<String, usize> = FxHashMap::default();
         let (mut typed, mut scoped) = (0, 0);
         for record in listed() {
@@ -106,7 +106,7 @@ impl Notes {
             let subject = &parse::subject(&record.subject);
             let shared = || scopes_of(subject).next().map(str::to_lowercase).filter(|scope| scopes[scope] > 1);
             let place = match grouping {
-                _ if record.is_breaking() => Place::Breaking,
+                _ if record.is_breaking => Place::Breaking,
                 Grouping::Type => type_of(subject).map_or(Place::Other, Place::Type),
                 Grouping::Scope => shared().map_or(Place::Other, Place::Scope),
             };
@@ -139,9 +139,9 @@ impl Notes {
         Self {
             grouping,
             groups: groups.into_iter().map(|(place, notes)| Group { title: title(place), notes }).collect(),
-            cancelled: count(|record| record.reverted_by.is_some() || record.cancels),
-            twins: count(|record| record.twin_of.is_some() && record.reverted_by.is_none() && !record.cancels),
-            merges: count(|record| record.stands() && record.is_merge && !record.is_breaking()),
+            cancelled: count(Record::is_cancelled),
+            twins: count(|record| record.detail().twin_of.is_some() && !record.is_cancelled()),
+            merges: count(|record| record.stands() && record.is_merge && !record.is_breaking),
         }
     }
 }
@@ -151,15 +151,14 @@ impl Note {
         let in_title = usize::from(matches!(place, Place::Scope(_)));
         let scope = scopes_of(subject).skip(in_title).collect::<Vec<_>>().join("/");
         let mut text = if subject.description.is_empty() { &*record.subject } else { &subject.description };
-        let operations = record.facts().into_iter().flat_map(|facts| &facts.operations);
+        let operations = record.detail().operations.iter();
         for skip in operations.filter(|operation| operation.kind == OperationKind::CiSkip) {
             text = text.strip_suffix(&skip.text).map(str::trim_end).filter(|rest| !rest.is_empty()).unwrap_or(text);
         }
-        let mut trailers = record.facts().into_iter().flat_map(|facts| &facts.trailers);
         Self {
             scopes: if scope.is_empty() { Vec::new() } else { vec![scope] },
             text: text.into(),
-            breaking: trailers.find(|trailer| trailer.key.starts_with("BREAKING")).map(|it| it.value.as_str().into()),
+            breaking: record.detail().breaking_change.as_deref().map(Into::into),
             commits: vec![record.id],
         }
     }

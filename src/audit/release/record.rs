@@ -1,13 +1,12 @@
-//! What a report keeps of each commit, and what became of the commit and its findings.
+//! What a report keeps of each commit.
 
 use std::sync::Arc;
 
 use chrono::{DateTime, Datelike, FixedOffset};
-use serde::Serialize;
 
-use super::Change;
+use super::{Change, Grade};
 use crate::audit::events::Event;
-use crate::model::{At, Audit, Claim, Facts, Family, Finding, Id, Severity, Standing};
+use crate::model::{At, Audit, Claim, Family, Finding, Id, Import, Operation, Plan, Standing};
 
 /// A release can have half a million of these, so each is small.
 pub struct Record {
@@ -23,90 +22,85 @@ pub struct Record {
     pub areas: Arc<[String]>,
     pub is_merge: bool,
     pub skipped: bool,
+    pub is_breaking: bool,
     /// Whether it names an issue or a pull request.
     pub names_issue: bool,
     /// Whether it reverts commits of this release and no others, so that together they come to nothing.
     pub cancels: bool,
-    pub reverted_by: Option<Id>,
-    pub twin_of: Option<Id>,
-    /// Those on issues only for a format that lists them.
-    pub events: Box<[Event]>,
+    /// For each of [`Standing::ALL`], whether it has such a claim.
+    pub(super) standings: [bool; Standing::ALL.len()],
     pub findings: Box<[Finding]>,
     /// Empty unless there are findings, which quote it.
     pub message: Box<str>,
     pub(super) change: Option<Box<Change>>,
-    /// Kept for the page, and otherwise only where a report needs more of it than the above.
-    pub audit: Option<Box<Audit>>,
+    pub(super) detail: Option<Box<Detail>>,
 }
 
-/// What became of a finding.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Fate {
-    /// An error or a warning that needs attention.
-    Open,
-    Mended,
-    Waived,
-    /// It never was more than a note.
-    Noted,
+/// What a report needs of only some commits. The others have none, and read as [`Detail::BLANK`].
+pub struct Detail {
+    pub reverted_by: Option<Id>,
+    pub twin_of: Option<Id>,
+    pub reverts: Vec<Id>,
+    /// All but those on issues.
+    pub events: Vec<Event>,
+    pub plans: Vec<Plan>,
+    pub imports: Vec<Import>,
+    pub operations: Vec<Operation>,
+    /// Those on plans and imports.
+    claims: Vec<Claim>,
+    /// What a `BREAKING CHANGE` trailer says.
+    pub breaking_change: Option<String>,
+    /// The changed paths, if the evidence of a finding names only some of them.
+    pub changed: Vec<String>,
+    pub unchecked: Vec<String>,
 }
 
-/// The verdict on a whole commit, the worst first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Grade {
-    Error,
-    Warning,
-    /// Its findings are all mended or waived.
-    Settled,
-    /// It has no finding, and a confirmed claim.
-    Confirmed,
-    /// It has no finding, and a claim that agrees with all that is known, though nothing proves it.
-    Consistent,
-    /// It has none of those.
-    Quiet,
-}
+impl Detail {
+    const BLANK: &'static Self = &Self {
+        reverted_by: None,
+        twin_of: None,
+        reverts: Vec::new(),
+        events: Vec::new(),
+        plans: Vec::new(),
+        imports: Vec::new(),
+        operations: Vec::new(),
+        claims: Vec::new(),
+        breaking_change: None,
+        changed: Vec::new(),
+        unchecked: Vec::new(),
+    };
 
-impl Finding {
-    /// The severity before any waiver.
-    pub fn raised_as(&self) -> Severity {
-        self.waived.as_ref().map_or(self.severity, |waiver| waiver.severity)
+    /// `None` if it would be blank.
+    pub(super) fn of(audit: &Audit, events: &[Event]) -> Option<Box<Self>> {
+        let Audit { facts, footprint, .. } = audit;
+        let is_shortened = audit.findings.iter().any(|finding| !finding.shortened.is_empty());
+        let changes = if is_shortened { &footprint.changes[..] } else { &[] };
+        let in_ledger = |claim: &&Claim| matches!(claim.family, Family::Plan | Family::Imports);
+        let breaking_change = facts.trailers.iter().find(|trailer| trailer.key.starts_with("BREAKING"));
+        let mut detail = Self {
+            reverted_by: audit.reverted_by,
+            twin_of: audit.twin_of,
+            reverts: footprint.reverts.clone(),
+            events: events.iter().filter(|event| event.issue.is_none()).cloned().collect(),
+            plans: facts.plans.clone(),
+            imports: facts.imports.clone(),
+            operations: facts.operations.clone(),
+            claims: audit.claims.iter().filter(in_ledger).cloned().collect(),
+            breaking_change: breaking_change.map(|trailer| trailer.value.clone()),
+            changed: changes.iter().map(|change| change.path.clone()).collect(),
+            unchecked: audit.unchecked.clone(),
+        };
+        detail.events.shrink_to_fit();
+        detail.claims.shrink_to_fit();
+        (!detail.is_blank()).then(|| Box::new(detail))
     }
-}
 
-impl Fate {
-    pub fn of(finding: &Finding) -> Self {
-        match finding {
-            Finding { waived: Some(_), .. } => Self::Waived,
-            Finding { severity: Severity::Note, .. } => Self::Noted,
-            Finding { mended_by: Some(_), .. } => Self::Mended,
-            _ => Self::Open,
-        }
-    }
-}
-
-impl Grade {
-    pub const ALL: [Self; 6] =
-        [Self::Error, Self::Warning, Self::Settled, Self::Confirmed, Self::Consistent, Self::Quiet];
-
-    /// What one finding makes of its commit.
-    pub fn of(finding: &Finding) -> Self {
-        match (Fate::of(finding), finding.severity) {
-            (Fate::Open, Severity::Error) => Self::Error,
-            (Fate::Open, _) => Self::Warning,
-            (Fate::Mended | Fate::Waived, _) => Self::Settled,
-            (Fate::Noted, _) => Self::Quiet,
-        }
-    }
-}
-
-impl From<Standing> for Grade {
-    fn from(standing: Standing) -> Self {
-        match standing {
-            Standing::Confirmed => Self::Confirmed,
-            Standing::Consistent => Self::Consistent,
-            Standing::Contradicted => Self::Error,
-            Standing::Unverifiable => Self::Quiet,
-        }
+    /// Claims do not count: they are looked up only for the events and facts.
+    fn is_blank(&self) -> bool {
+        let Self { reverts, events, plans, imports, operations, changed, unchecked, .. } = self;
+        let lengths =
+            [reverts.len(), events.len(), plans.len(), imports.len(), operations.len(), changed.len(), unchecked.len()];
+        self.reverted_by.or(self.twin_of).is_none() && self.breaking_change.is_none() && lengths == [0; 7]
     }
 }
 
@@ -115,16 +109,12 @@ impl Record {
         self.change.as_deref().unwrap_or(Change::BLANK)
     }
 
-    pub fn facts(&self) -> Option<&Facts> {
-        self.audit.as_ref().map(|audit| &audit.facts)
+    pub fn detail(&self) -> &Detail {
+        self.detail.as_deref().unwrap_or(Detail::BLANK)
     }
 
-    pub fn unchecked(&self) -> &[String] {
-        self.audit.as_ref().map_or(&[], |audit| &audit.unchecked)
-    }
-
-    pub fn is_breaking(&self) -> bool {
-        self.facts().is_some_and(|facts| facts.subject.breaking)
+    pub fn has_claim(&self, standing: Standing) -> bool {
+        Standing::ALL.into_iter().zip(self.standings).any(|it| it == (standing, true))
     }
 
     /// Whether the commit has a real date. One made with no clock is dated 1970.
@@ -132,26 +122,35 @@ impl Record {
         self.time.year() > 1970
     }
 
+    /// Whether it is reverted, or is a revert that cancels out.
+    pub fn is_cancelled(&self) -> bool {
+        self.detail().reverted_by.is_some() || self.cancels
+    }
+
     /// Whether its change is in the release, and is not counted under a twin.
     pub fn stands(&self) -> bool {
-        self.reverted_by.is_none() && self.twin_of.is_none() && !self.cancels
+        !self.is_cancelled() && self.detail().twin_of.is_none()
     }
 
-    /// For the page, which keeps every audit.
+    /// Whether a reader would miss an issue or a pull request in its message.
+    pub fn lacks_issue(&self) -> bool {
+        self.stands() && !self.is_merge && !self.names_issue
+    }
+
     pub fn grade(&self) -> Grade {
-        let claims = self.audit.iter().flat_map(|audit| &audit.claims);
-        let agreeing = claims.map(|claim| Grade::from(claim.standing())).filter(|&it| it != Grade::Error);
-        self.findings.iter().map(Grade::of).chain(agreeing).fold(Grade::Quiet, Ord::min)
+        let agreeing = [Standing::Confirmed, Standing::Consistent].into_iter().filter(|&it| self.has_claim(it));
+        self.findings.iter().map(Grade::of).chain(agreeing.map(Grade::from)).fold(Grade::Quiet, Ord::min)
     }
 
+    /// The claim on a plan or an import.
     pub fn claim_at(&self, family: Family, at: At) -> Option<&Claim> {
-        claim_at(self.audit.as_ref()?, family, at)
+        claim_at(&self.detail().claims, family, at)
     }
 }
 
 /// The worst of a family's claims that begin within some words. Claims are sorted by where they begin.
-pub(super) fn claim_at(audit: &Audit, family: Family, at: At) -> Option<&Claim> {
-    let from = audit.claims.partition_point(|claim| claim.at.span.0 < at.span.0);
-    let within = audit.claims[from..].iter().take_while(|claim| claim.at.span.0 < at.span.1);
+pub(super) fn claim_at(claims: &[Claim], family: Family, at: At) -> Option<&Claim> {
+    let from = claims.partition_point(|claim| claim.at.span.0 < at.span.0);
+    let within = claims[from..].iter().take_while(|claim| claim.at.span.0 < at.span.1);
     within.filter(|claim| claim.family == family).min_by_key(|claim| Grade::from(claim.standing()))
 }

@@ -40,7 +40,7 @@ fn row(record: &Record, has_stacks: bool) -> [String; HEADER.len()] {
         findings.join("\n"),
         review.to_string(),
         if has_stacks { record.areas.join("\n") } else { String::new() },
-        record.reverted_by.map(|id| id.to_string()).unwrap_or_default(),
+        record.detail().reverted_by.map(|id| id.to_string()).unwrap_or_default(),
     ]
 }
 

@@ -4,15 +4,19 @@ use std::io::{self, Write};
 
 use serde::{Serialize, Serializer};
 
-use crate::audit::events::Entry;
-use crate::audit::release::{Change, Kind, Release};
+use crate::audit::events::{Entry, Event};
+use crate::audit::release::{Change, Kind, Record, Release};
 use crate::model::{Audit, Id};
-use crate::render::json;
+use crate::render::spool::Spool;
+use crate::render::{Format, json};
 
 /// Writes each commit's audit as it arrives, so that none need be kept, and the rest at the end.
 #[derive(Default)]
 pub struct Writer {
-    commits: usize,
+    commits: json::Json,
+    /// The members of `events`, with commas between them.
+    events: Spool,
+    has_events: bool,
 }
 
 /// A list that is serialized as it is made.
@@ -52,33 +56,24 @@ fn member(out: &mut dyn Write, name: &str, value: &impl Serialize) -> io::Result
     json::stream(out, value)
 }
 
-fn open(out: &mut dyn Write) -> io::Result<()> {
-    writeln!(out, r#"{{"schema":{},"commits":["#, json::SCHEMA)
-}
-
 impl Writer {
-    pub fn commit(&mut self, out: &mut dyn Write, audit: &Audit) -> io::Result<()> {
-        if self.commits == 0 { open(out) } else { writeln!(out, ",") }?;
-        self.commits += 1;
-        json::write(out, audit)
+    pub fn commit(&mut self, out: &mut dyn Write, audit: &Audit, record: &Record, events: &[Event]) -> io::Result<()> {
+        for event in events {
+            if std::mem::replace(&mut self.has_events, true) {
+                self.events.write_all(b",")?;
+            }
+            let (author, event) = (record.author.to_string(), event.clone());
+            json::write(&mut self.events, &Entry { commit: record.id, author, date: record.time, event })?;
+        }
+        self.commits.commit(out, audit)
     }
 
-    pub fn finish(self, out: &mut dyn Write, release: &Release) -> io::Result<()> {
-        if self.commits == 0 {
-            open(out)?;
-        }
+    pub fn finish(mut self, out: &mut dyn Write, release: &Release) -> io::Result<()> {
+        self.commits.begin(out)?;
         write!(out, "]")?;
         let Release { scope, issues, commits, .. } = release;
         let bases = scope.bases.iter().map(|(name, commit)| Base { name, commit: *commit }).collect();
         let (since, until, paths) = (scope.revs.since, scope.revs.until, &scope.revs.paths);
-        let events = || {
-            release.events().map(|(it, event)| Entry {
-                commit: it.id,
-                author: it.author.to_string(),
-                date: it.time,
-                event: event.clone(),
-            })
-        };
         member(out, "from", &scope.from())?;
         member(out, "to", &scope.to)?;
         member(out, "closed", &Each(|| issues.closed.iter().map(|issue| &issue.reference.id)))?;
@@ -91,7 +86,9 @@ impl Writer {
         if !release.unread_events.is_empty() {
             member(out, "unread_events", &release.unread_events)?;
         }
-        member(out, "events", &Each(events))?;
+        write!(out, ",\n\"events\":[")?;
+        io::copy(&mut self.events.read()?, out)?;
+        write!(out, "]")?;
         member(out, "changes", &Each(|| commits.iter().map(|it| ChangeOf { commit: it.id, change: it.change() })))?;
         member(out, "ledger", &release.ledger)?;
         member(out, "issues", issues)?;

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::Outline;
-use super::outline::{Body, Item, Part, Point, Section, Span, and_more, spelled, unfolded};
+use super::outline::{Body, Item, Point, Section, Span, and_more, spelled, unfolded};
 use crate::audit::release::Grade;
 use crate::model::inert::{code_span, destination, escaped, without_mentions};
 use crate::model::wording::{counted, grouped};
@@ -15,6 +15,8 @@ use crate::model::wording::{counted, grouped};
 const BUDGET: usize = 60_000;
 /// The rows of a part to try, until the report fits.
 const ROWS: [usize; 7] = [50, 25, 15, 10, 5, 2, 0];
+/// The parts of a section that show however few rows do.
+const FEWEST_PARTS: usize = 14;
 
 /// A word by which a forge or tracker closes or reopens an issue, up to the reference that follows it.
 static KEYWORD: LazyLock<Regex> = LazyLock::new(|| {
@@ -26,25 +28,35 @@ static KEYWORD: LazyLock<Regex> = LazyLock::new(|| {
 
 /// Writes every row if `full`, and else as many as fit.
 pub fn write(out: &mut dyn Write, outline: &Outline<'_>, full: bool) -> io::Result<()> {
-    let mut document = String::new();
-    for &rows in if full { &[usize::MAX][..] } else { &ROWS } {
-        let page = Page { commits: outline.links.commits(), rows, full };
-        document = disarmed(&page.document(outline));
+    let page = |rows| Page { commits: outline.links.commits(), rows, full };
+    if full {
+        return page(usize::MAX).write(out, outline);
+    }
+    let mut document = Vec::new();
+    for rows in ROWS {
+        document.clear();
+        page(rows).write(&mut document, outline)?;
         if document.len() <= BUDGET {
             break;
         }
     }
-    out.write_all(document.as_bytes())
+    out.write_all(&document)
+}
+
+/// Writes lines after a blank one, if there are any.
+fn block(out: &mut dyn Write, lines: impl IntoIterator<Item = String>) -> io::Result<()> {
+    let mut lines = lines.into_iter().filter(|line| !line.is_empty()).enumerate();
+    lines.try_for_each(|(at, line)| writeln!(out, "{}{}", if at == 0 { "\n" } else { "" }, disarmed(&line)))
 }
 
 /// Puts an invisible word joiner into each keyword. Some forges act on the raw text, code spans included.
-fn disarmed(document: &str) -> String {
-    let (mut result, mut done) = (String::with_capacity(document.len()), 0);
-    while let Some(keyword) = KEYWORD.find_at(document, done) {
-        result.extend([&document[done..=keyword.start()], "\u{2060}"]);
+fn disarmed(text: &str) -> String {
+    let (mut result, mut done) = (String::with_capacity(text.len()), 0);
+    while let Some(keyword) = KEYWORD.find_at(text, done) {
+        result.extend([&text[done..=keyword.start()], "\u{2060}"]);
         done = keyword.start() + 1;
     }
-    result + &document[done..]
+    result + &text[done..]
 }
 
 struct Page {
@@ -55,7 +67,7 @@ struct Page {
 }
 
 impl Page {
-    fn document(&self, outline: &Outline<'_>) -> String {
+    fn write(&self, out: &mut dyn Write, outline: &Outline<'_>) -> io::Result<()> {
         let heading = &outline.heading;
         let alert = match heading.standing {
             Grade::Error => "CAUTION",
@@ -64,60 +76,53 @@ impl Page {
         };
         let figures: Vec<String> =
             heading.figures.iter().map(|f| format!("**{}** {}", escaped(&f.value), f.label)).collect();
-        let mut blocks = vec![
-            format!("# Release audit: {}", prose(&heading.title)),
-            format!("{}.", prose(&heading.extent)),
-            format!("> [!{alert}]\n> **{}.** {}", heading.verdict, heading.remark),
-            figures.join(" · "),
-        ];
-        outline.briefing.iter().for_each(|point| self.point(point, &mut blocks));
-        outline.sections.iter().for_each(|section| self.section(section, &mut blocks));
-        blocks.retain(|block| !block.is_empty());
-        blocks.join("\n\n") + "\n"
+        writeln!(out, "# Release audit: {}", disarmed(&prose(&heading.title)))?;
+        block(out, [format!("{}.", prose(&heading.extent))])?;
+        block(out, [format!("> [!{alert}]\n> **{}.** {}", heading.verdict, heading.remark)])?;
+        block(out, [figures.join(" · ")])?;
+        outline.briefing.iter().try_for_each(|point| self.point(out, point))?;
+        outline.sections.iter().try_for_each(|section| self.section(out, section))
     }
 
-    fn point(&self, point: &Point, blocks: &mut Vec<String>) {
-        let lines: Vec<String> = point.lines.iter().map(|line| format!("- {}", self.line(&line.words))).collect();
-        blocks.extend([format!("### {}", point.title), lines.join("\n"), escaped(point.caveat)]);
+    fn point(&self, out: &mut dyn Write, point: &Point) -> io::Result<()> {
+        block(out, [format!("### {}", point.title)])?;
+        block(out, point.lines.iter().map(|line| format!("- {}", self.line(&line.words))))?;
+        block(out, [escaped(point.caveat)])
     }
 
-    fn section(&self, section: &Section, blocks: &mut Vec<String>) {
+    fn section(&self, out: &mut dyn Write, section: &Section<'_>) -> io::Result<()> {
         let folds = section.id != "verdict";
-        if folds {
-            blocks.push(format!("<details>\n<summary><b>{}</b></summary>", section.title));
-        }
-        blocks.push(escaped(&section.lead));
-        let (shown, rest) = section.parts.split_at(section.parts.len().min(self.rows.max(14)));
+        block(out, folds.then(|| format!("<details>\n<summary><b>{}</b></summary>", section.title)))?;
+        block(out, [escaped(&section.lead)])?;
+        let (shown, rest) = section.parts.split_at(section.parts.len().min(self.rows.max(FEWEST_PARTS)));
         for part in shown {
-            if !part.title.is_empty() {
-                blocks.push(format!("### {}", prose(&part.caption())));
-            }
-            blocks.push(escaped(part.caveat));
+            block(out, (!part.title.is_empty()).then(|| format!("### {}", prose(&part.caption()))))?;
+            block(out, [escaped(part.caveat)])?;
             // The verdict is the last to give way.
             let rows = part.body.shown(if folds { self.rows } else { self.rows.saturating_mul(4) });
-            blocks.push(self.body(part, rows));
-            blocks.extend((rows < part.rows).then(|| format!("_… and {} more._", grouped(part.rows - rows))));
+            self.body(out, &part.body, rows)?;
+            let left_out = part.body.len() - rows;
+            block(out, (left_out > 0).then(|| format!("_… and {} more._", grouped(left_out))))?;
         }
-        blocks.extend((!rest.is_empty()).then(|| format!("_… and {}._", counted(rest.len(), "more group"))));
-        blocks.extend(folds.then(|| "</details>".to_owned()));
+        block(out, (!rest.is_empty()).then(|| format!("_… and {}._", counted(rest.len(), "more group"))))?;
+        block(out, folds.then(|| "</details>".to_owned()))
     }
 
-    fn body(&self, part: &Part, shown: usize) -> String {
-        let lines: Vec<String> = match &part.body {
-            Body::List(items) => items[..shown].iter().map(|item| self.item(item)).collect(),
+    fn body(&self, out: &mut dyn Write, body: &Body<'_>, shown: usize) -> io::Result<()> {
+        match body {
+            Body::List(items) => block(out, items.iter().take(shown).map(|item| self.item(&item))),
             Body::Fields(fields) => {
-                fields.iter().map(|(name, value)| format!("- {name}: {}", self.line(value))).collect()
+                block(out, fields.iter().map(|(name, value)| format!("- {name}: {}", self.line(value))))
             }
-            Body::Table { .. } if shown == 0 => Vec::new(),
+            Body::Table { .. } if shown == 0 => Ok(()),
             Body::Table { head, first_number, rows } => {
                 let rule = (0..head.len()).map(|column| if column < *first_number { "---" } else { "--:" }.to_owned());
-                let cells = |row: &Vec<Vec<Span>>| row.iter().map(|cell| self.line(cell).replace('|', "\\|")).collect();
+                let cells = |row: Vec<Vec<Span>>| row.iter().map(|cell| self.line(cell).replace('|', "\\|")).collect();
                 let top = [head.iter().map(|name| (*name).to_owned()).collect(), rule.collect()];
-                let rows = top.into_iter().chain(rows[..shown].iter().map(cells));
-                rows.map(|cells: Vec<String>| format!("| {} |", cells.join(" | "))).collect()
+                let rows = top.into_iter().chain(rows.iter().take(shown).map(cells));
+                block(out, rows.map(|cells: Vec<String>| format!("| {} |", cells.join(" | "))))
             }
-        };
-        lines.join("\n")
+        }
     }
 
     fn item(&self, item: &Item) -> String {

@@ -9,7 +9,8 @@ use super::outline::{Body, Item, Part, Point, Span, and_more, spelled, unfolded}
 use crate::audit::release::Grade;
 use crate::model::Severity;
 use crate::model::wording::{counted, grouped};
-use crate::render::terminal::{BOLD, DIM, GOOD, HASH, paint, severity_style, table};
+use crate::render::table;
+use crate::render::terminal::{BOLD, DIM, GOOD, HASH, paint, severity_style};
 
 /// The rows of a part, and the parts of a section, that a short report shows. Open findings get more.
 const ROWS: usize = 6;
@@ -70,7 +71,7 @@ fn write_point(out: &mut dyn Write, point: &Point) -> io::Result<()> {
     Ok(())
 }
 
-fn write_part(out: &mut dyn Write, part: &Part, options: &Options) -> io::Result<()> {
+fn write_part(out: &mut dyn Write, part: &Part<'_>, options: &Options) -> io::Result<()> {
     if !part.title.is_empty() {
         // A scope in first place could pass for a command to a CI runner.
         writeln!(out, "\n{} {}", paint(DIM, "▸"), paint(BOLD, part.caption()))?;
@@ -85,22 +86,19 @@ fn write_part(out: &mut dyn Write, part: &Part, options: &Options) -> io::Result
         _ => ROWS,
     });
     match &part.body {
-        Body::List(items) => items[..shown].iter().try_for_each(|item| write_item(out, item, options))?,
+        Body::List(items) => items.iter().take(shown).try_for_each(|item| write_item(out, &item, options))?,
         Body::Fields(fields) => {
             for (name, value) in fields {
                 writeln!(out, "  {name:<14}{}", styled(value, 16, true))?;
             }
         }
         Body::Table { head, first_number, rows } => {
-            let mut table = table(head, *first_number);
-            if !options.fit || table.width().is_none() {
-                table.set_width(WIDTH);
-            }
             let cell = |line: &Vec<Span>| unfolded(line, options.full).map(|span| words(span).0).collect::<String>();
-            writeln!(out, "{}", table.add_rows(rows[..shown].iter().map(|row| row.iter().map(cell))))?;
+            let empty = table::sized(head, *first_number, options.fit, WIDTH);
+            table::write(out, &empty, shown, |at| rows.get(at).iter().map(cell).collect::<Vec<_>>())?;
         }
     }
-    match part.rows - shown {
+    match part.body.len() - shown {
         0 => Ok(()),
         rest => writeln!(out, "  {}", more(&format!("{} more", grouped(rest)))),
     }

@@ -87,7 +87,7 @@ fn undoes(case: &Case<'_>, rulings: &mut Rulings<'_>, stated: Stated, commit: &C
         Some(false) if apart && !commit.is_merge() => {
             let paths: Vec<&str> = original.iter().map(|change| change.path.as_str()).collect();
             let (message, proof) =
-                (format!("this commit undoes nothing of {name}"), format!("{name} changed {}", gather(&paths)));
+                (format!("this commit undoes nothing of {name}"), gather(&format!("{name} changed"), &paths));
             rulings
                 .contradict(stated, Basis::History, Severity::Warning, message, proof)
                 .evidence(describe(revert))

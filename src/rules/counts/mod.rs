@@ -96,7 +96,9 @@ fn accuse(case: &Case<'_>, rulings: &mut Rulings<'_>, wrong: &[(Stated, &Count, 
     let claims =
         wrong.iter().map(|(stated, count, measure)| (*stated, format!("{}, not {}", measure.describe(), count.number)));
     let finding = rulings.contradict_all(claims, Basis::Tree, Severity::Warning, message);
-    finding.evidence[0] = describe(case.evidence.changes().unwrap_or_default());
+    let others = finding.evidence.split_off(1);
+    finding.evidence.clear();
+    finding.evidence(describe(case.evidence.changes().unwrap_or_default())).evidence.extend(others);
     finding.help("correct the number, or stage what is missing");
     if measure.real > 0 {
         case.document.renumber(finding, count.at, measure.real);

@@ -10,7 +10,7 @@ pub use self::matcher::Matcher;
 use super::diff::{describe, gather};
 use super::{Case, Check, Rule, Rulings, Stated};
 use crate::model::wording::some_of;
-use crate::model::{Basis, Change, ChangeKind, Family, FileAction, FileClaim, Form, Severity};
+use crate::model::{Basis, Change, ChangeKind, EvidenceLine, Family, FileAction, FileClaim, Form, Severity};
 use crate::paths;
 
 pub static LISTED: Rule = Rule {
@@ -141,11 +141,13 @@ fn accuse(rulings: &mut Rulings<'_>, run: &[Untrue<'_>], changes: Option<&[Chang
     let claims = run.iter().map(|it| (it.stated, it.evidence.clone()));
     let finding = rulings.contradict_all(claims, Basis::Tree, run[0].severity, message);
     finding.paths(run.iter().map(|it| &it.path)).help(help).unstage = action == FileAction::Untouched;
-    finding.evidence.extend(changes.and_then(|changes| instead(changes, action)));
+    if let Some(line) = changes.and_then(|changes| instead(changes, action)) {
+        finding.evidence(line);
+    }
 }
 
 /// What the commit does of this kind, for someone who must correct a list.
-fn instead(changes: &[Change], action: FileAction) -> Option<String> {
+fn instead(changes: &[Change], action: FileAction) -> Option<EvidenceLine> {
     let (kind, verb) = match action {
         FileAction::Added => (ChangeKind::Added, "adds"),
         FileAction::Removed => (ChangeKind::Deleted, "deletes"),
@@ -153,5 +155,6 @@ fn instead(changes: &[Change], action: FileAction) -> Option<String> {
         FileAction::Untouched => return None,
     };
     let paths: Vec<&str> = changes.iter().filter(|it| it.kind() == kind).map(|it| it.path.as_str()).collect();
-    Some(format!("the commit {verb} {}", if paths.is_empty() { "no file".to_owned() } else { gather(&paths) }))
+    let lead = format!("the commit {verb}");
+    Some(if paths.is_empty() { format!("{lead} no file").into() } else { gather(&lead, &paths) })
 }

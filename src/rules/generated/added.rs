@@ -143,7 +143,7 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
             finding.evidence("the first line of each is Terragrunt's signature");
         }
         if paths.len() > LISTED {
-            finding.evidence(format!("not accounted for: {}", gather(&paths)));
+            finding.evidence(gather("not accounted for:", &paths));
         }
         finding.evidence(accounted(case.own_changes(), &paths)).unwanted(paths);
         finding.sensitive = sensitive;

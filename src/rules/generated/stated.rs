@@ -59,8 +59,8 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
         let only_ignores = note.removed && changes.iter().all(|change| file_name(&change.path) == ".gitignore");
         let left = if only_ignores { still_tracked(case) } else { Vec::new() };
         if !paths.is_empty() {
-            let proof = format!("the commit {verb} {}: {}", counted(paths.len(), "generated file"), gather(&paths));
-            rulings.confirm(stated, Basis::Tree, proof);
+            let proof = gather(&format!("the commit {verb} {}:", counted(paths.len(), "generated file")), &paths);
+            rulings.confirm(stated, Basis::Tree, proof.text);
         } else if left.is_empty() {
             rulings.doubt(stated, format!("the diff {verb} no file that is recognisably generated"));
         } else {

@@ -83,7 +83,7 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
     let paths: Vec<&str> = if is_scattered { deleted.collect() } else { lost };
     rulings
         .flag(severity, format!("deletes {} that the message does not announce", counted(paths.len(), "file")))
-        .evidence(format!("not accounted for: {}", gather(&paths)))
+        .evidence(gather("not accounted for:", &paths))
         .evidence(accounted(changes, &paths))
         .unwanted(paths)
         .help("restore the files, or say what is removed and why");

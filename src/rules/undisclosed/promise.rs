@@ -167,6 +167,9 @@ fn show_breaches(finding: &mut Finding, changes: &[Change], found: &[(Keeping, &
     });
     let (paths, lines): (Vec<&str>, Vec<String>) = broken.unzip();
     finding.message += &format!(", but the commit changes code in {}", counted(paths.len(), "file"));
-    finding.evidence = lines.into_iter().take(3).chain([accounted(changes, &paths)]).collect();
-    finding.unwanted(paths).help("commit the code on its own, or say what it changes");
+    finding.evidence = lines.into_iter().take(3).collect();
+    finding
+        .evidence(accounted(changes, &paths))
+        .unwanted(paths)
+        .help("commit the code on its own, or say what it changes");
 }

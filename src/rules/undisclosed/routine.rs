@@ -101,7 +101,7 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
             )
             .at(case.facts.subject.at)
             .evidence(promise)
-            .evidence(format!("not accounted for: {}", gather(&outside)))
+            .evidence(gather("not accounted for:", &outside))
             .evidence(accounted(case.own_changes(), &outside))
             .unwanted(outside)
             .help("commit the other changes on their own, under a message that says what they are");

@@ -239,7 +239,7 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
         let ids: Vec<String> = undone.commits.iter().rev().map(|commit| commit.id.short()).collect();
         let mainline = if undone.commits.iter().any(|commit| commit.is_merge()) { "-m 1 " } else { "" };
         let when = if case.commit.id.is_pending() { "keep these files out of the commit, or after it " } else { "" };
-        finding.evidence(format!("back as before, byte for byte: {}", gather(&paths))).unwanted(paths).help(format!(
+        finding.evidence(gather("back as before, byte for byte:", &paths)).unwanted(paths).help(format!(
             "{when}restore the work with `git cherry-pick {mainline}{}`; if it is meant to go, say that you revert it",
             ids.join(" ")
         ));

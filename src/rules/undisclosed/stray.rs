@@ -136,7 +136,7 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
                 Severity::Warning,
                 format!("changes {} that the message does not account for", counted(paths.len(), "file")),
             )
-            .evidence(format!("not accounted for: {}", gather(&paths)))
+            .evidence(gather("not accounted for:", &paths))
             .evidence(accounted(case.own_changes(), &paths))
             .unwanted(paths)
             .help("commit other work on its own, or say why it belongs here");

@@ -100,13 +100,18 @@ fn judge(case: &Case<'_>, rulings: &mut Rulings<'_>, bump: &Bump<'_>, found: Fou
         Found::OtherOld(place, old) => {
             let said = from.as_deref().unwrap_or_default();
             let proof = format!("{} goes from {old} to {to}: `{}`", place.path, place.shown());
-            (format!("the message says it was {said}, but it was {old}"), proof, Some(place.path), Some((said, old)))
+            (
+                format!("the message says it was {said}, but it was {old}"),
+                proof.into(),
+                Some(place.path),
+                Some((said, old)),
+            )
         }
         _ if let Some((place, old, new)) = edited.other_value(bump) => {
             let proof = format!("{} goes from {old} to {new}: `{}`", place.path, place.shown());
             (
                 format!("the message says {to}, but the diff sets {new}"),
-                proof,
+                proof.into(),
                 Some(place.path),
                 Some((to.as_str(), new)),
             )
@@ -117,7 +122,7 @@ fn judge(case: &Case<'_>, rulings: &mut Rulings<'_>, bump: &Bump<'_>, found: Fou
                 Standing::New => ("it had that value before", "already had"),
             };
             let message = format!("the message says {name} goes to {to}, but {truth}");
-            (message, format!("{} {has} `{}`", place.path, place.shown()), Some(place.path), None)
+            (message, format!("{} {has} `{}`", place.path, place.shown()).into(), Some(place.path), None)
         }
         Found::Elsewhere(place) => {
             return rulings

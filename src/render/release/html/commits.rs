@@ -1,10 +1,13 @@
 //! The commits as the page's script reads them.
+//!
+//! Each is one JSON object, put together from three. [`Content`] is most of it, and is set aside as soon as the commit
+//! is audited, so that no audit is kept. [`Head`] and [`Related`] depend on the whole release.
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
-use std::fmt;
+use std::io::{self, BufRead, Write};
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::annotate::{Passage, passages};
@@ -12,20 +15,18 @@ use super::charts::Timeline;
 use crate::audit::events::{Event, Kind};
 use crate::audit::release::{Grade, Record};
 use crate::model::wording::one_line;
-use crate::model::{ChangeKind, Finding, Id, OperationKind, Standing};
+use crate::model::{Audit, ChangeKind, Finding, Id, OperationKind, Standing};
 use crate::render::json;
 use crate::render::release::outline::{Outline, uncounted};
+use crate::render::spool::Spool;
 use crate::render::terminal::plain;
 
-/// Shows as JSON with no `<`, which could end the element that holds it: `pages`, the address of a commit less its id,
-/// and `commits`. These are described one at a time, so that a long release is not held a second time.
-pub struct Data<'a> {
-    pub outline: &'a Outline<'a>,
-    pub timeline: &'a Timeline,
-}
+/// A line for each commit so far, with the members of its [`Content`].
+#[derive(Default)]
+pub struct Commits(Spool);
 
 #[derive(Serialize)]
-struct Commit<'a> {
+struct Head<'a> {
     id: Id,
     subject: String,
     author: Cow<'a, str>,
@@ -37,6 +38,10 @@ struct Commit<'a> {
     areas: Vec<Cow<'a, str>>,
     /// What the reader can filter by.
     traits: BTreeSet<&'static str>,
+}
+
+#[derive(Serialize)]
+struct Content<'a> {
     message: Vec<Passage>,
     events: Vec<Happening<'a>>,
     changes: Vec<(char, Cow<'a, str>)>,
@@ -44,8 +49,11 @@ struct Commit<'a> {
     findings: Vec<Found<'a>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     unchecked: Vec<Cow<'a, str>>,
+}
+
+#[derive(Serialize)]
+struct Related {
     /// Other commits, each with what it is to this one.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     related: Vec<(&'static str, Id)>,
 }
 
@@ -73,26 +81,38 @@ struct Found<'a> {
     waived: Option<String>,
 }
 
-impl fmt::Display for Data<'_> {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let release = self.outline.release;
-        let without_issue: FxHashSet<&Id> = release.issues.commits_without.iter().collect();
-        let mut mended = mended_by_each(&release.commits);
-        write!(out, r#"{{"pages":{},"commits":["#, embedded(&self.outline.links.commits())?)?;
-        for (at, record) in release.commits.iter().enumerate() {
-            let column = self.timeline.column(record);
-            let mut commit = commit(record, column, without_issue.contains(&record.id)).ok_or(fmt::Error)?;
-            commit.related.extend(mended.remove(&record.id).into_iter().flatten().map(|id| ("Mends", id)));
-            write!(out, "{}{}", if at == 0 { "" } else { "," }, embedded(&commit)?)?;
+impl Commits {
+    pub fn add(&mut self, audit: &Audit, events: &[Event]) -> io::Result<()> {
+        writeln!(self.0, "{}", members(&content(audit, events))?)
+    }
+
+    /// Writes one object: `pages`, the address of a commit less its id, and `commits`.
+    pub(super) fn write(mut self, out: &mut dyn Write, outline: &Outline<'_>, timeline: &Timeline) -> io::Result<()> {
+        let records = &outline.release.commits;
+        let mut mended = mended_by_each(records);
+        write!(out, r#"{{"pages":{},"commits":["#, embedded(&outline.links.commits())?)?;
+        for (at, (record, content)) in records.iter().zip(self.0.read()?.lines()).enumerate() {
+            let head = members(&head(record, timeline.column(record)))?;
+            write!(out, "{}{{{head},{}", if at == 0 { "" } else { "," }, content?)?;
+            let related = related(record, mended.remove(&record.id).unwrap_or_default());
+            if !related.is_empty() {
+                write!(out, ",{}", members(&Related { related })?)?;
+            }
+            write!(out, "}}")?;
         }
-        out.write_str("]}")
+        write!(out, "]}}")
     }
 }
 
-fn embedded(value: &impl Serialize) -> Result<String, fmt::Error> {
-    let mut bytes = Vec::new();
-    json::write(&mut bytes, value).map_err(|_| fmt::Error)?;
-    Ok(String::from_utf8_lossy(&bytes).replace('<', "\\u003c"))
+/// JSON with no `<`, which could end the element that holds it.
+fn embedded(value: &impl Serialize) -> io::Result<String> {
+    Ok(String::from_utf8_lossy(&json::to_bytes(value)?).replace('<', "\\u003c"))
+}
+
+/// The same for an object, without its braces.
+fn members(object: &impl Serialize) -> io::Result<String> {
+    let whole = embedded(object)?;
+    Ok(whole[1..whole.len() - 1].to_owned())
 }
 
 /// For each commit, those whose findings it mends other than by a revert.
@@ -100,7 +120,7 @@ fn mended_by_each(records: &[Record]) -> FxHashMap<Id, Vec<Id>> {
     let mut mended: FxHashMap<Id, Vec<Id>> = FxHashMap::default();
     for record in records {
         let mends: BTreeSet<Id> = record.findings.iter().filter_map(|finding| finding.mended_by).collect();
-        for mend in mends.into_iter().filter(|&id| Some(id) != record.reverted_by) {
+        for mend in mends.into_iter().filter(|&id| Some(id) != record.detail().reverted_by) {
             mended.entry(mend).or_default().push(record.id);
         }
     }
@@ -111,35 +131,26 @@ fn all_plain(texts: &[String]) -> Vec<Cow<'_, str>> {
     texts.iter().map(|text| plain(text)).collect()
 }
 
-/// `None` if the whole audit of the commit was not kept.
-fn commit(record: &Record, column: usize, names_no_issue: bool) -> Option<Commit<'_>> {
-    let audit = record.audit.as_deref()?;
-    let claims = |standing| audit.claims.iter().any(|claim| claim.standing() == standing);
-    let states = |kind| audit.facts.operations.iter().any(|operation| operation.kind == kind);
+fn head(record: &Record, column: usize) -> Head<'_> {
+    let detail = record.detail();
+    let states = |kind| detail.operations.iter().any(|operation| operation.kind == kind);
     let traits = [
         ("skips CI", states(OperationKind::CiSkip)),
         ("exclusion", states(OperationKind::Exclusion)),
         ("unreviewed", record.change().review.is_missing()),
-        ("breaking", audit.facts.subject.breaking),
-        ("reverted", record.reverted_by.is_some()),
-        ("twin", record.twin_of.is_some()),
+        ("breaking", record.is_breaking),
+        ("reverted", detail.reverted_by.is_some()),
+        ("twin", detail.twin_of.is_some()),
         ("skipped", record.skipped),
-        ("not fully checked", !record.unchecked().is_empty()),
-        ("confirmed claim", claims(Standing::Confirmed)),
-        ("consistent claim", claims(Standing::Consistent)),
-        ("contradicted claim", claims(Standing::Contradicted)),
-        ("unverifiable claim", claims(Standing::Unverifiable)),
-        ("no issue", names_no_issue),
+        ("not fully checked", !detail.unchecked.is_empty()),
+        ("confirmed claim", record.has_claim(Standing::Confirmed)),
+        ("consistent claim", record.has_claim(Standing::Consistent)),
+        ("contradicted claim", record.has_claim(Standing::Contradicted)),
+        ("unverifiable claim", record.has_claim(Standing::Unverifiable)),
+        ("no issue", record.lacks_issue()),
         ("coding agent", !record.agents.is_empty()),
     ];
-    let changes = audit.footprint.changes.iter().map(|change| match change.kind() {
-        ChangeKind::Added => ('A', plain(&change.path)),
-        ChangeKind::Deleted => ('D', plain(&change.path)),
-        ChangeKind::Modified => ('M', plain(&change.path)),
-    });
-    let later = [("Reverted by", record.reverted_by), ("Twin of", record.twin_of)];
-    let reverts = audit.footprint.reverts.iter().map(|&id| ("Reverts", id));
-    Some(Commit {
+    Head {
         id: record.id,
         subject: plain(&one_line(&record.subject, 200)).into(),
         author: plain(&record.author),
@@ -148,13 +159,30 @@ fn commit(record: &Record, column: usize, names_no_issue: bool) -> Option<Commit
         standing: record.grade(),
         areas: all_plain(&record.areas),
         traits: traits.into_iter().filter_map(|(name, holds)| holds.then_some(name)).collect(),
+    }
+}
+
+fn content<'a>(audit: &'a Audit, events: &'a [Event]) -> Content<'a> {
+    let changes = audit.footprint.changes.iter().map(|change| match change.kind() {
+        ChangeKind::Added => ('A', plain(&change.path)),
+        ChangeKind::Deleted => ('D', plain(&change.path)),
+        ChangeKind::Modified => ('M', plain(&change.path)),
+    });
+    Content {
         message: passages(audit),
-        events: record.events.iter().map(happening).collect(),
+        events: events.iter().map(happening).collect(),
         changes: changes.collect(),
-        findings: record.findings.iter().map(found).collect(),
-        unchecked: all_plain(record.unchecked()),
-        related: later.into_iter().filter_map(|(what, id)| Some((what, id?))).chain(reverts).collect(),
-    })
+        findings: audit.findings.iter().map(found).collect(),
+        unchecked: all_plain(&audit.unchecked),
+    }
+}
+
+fn related(record: &Record, mended: Vec<Id>) -> Vec<(&'static str, Id)> {
+    let detail = record.detail();
+    let later = [("Reverted by", detail.reverted_by), ("Twin of", detail.twin_of)];
+    let later = later.into_iter().filter_map(|(what, id)| Some((what, id?)));
+    let reverts = detail.reverts.iter().map(|&id| ("Reverts", id));
+    later.chain(reverts).chain(mended.into_iter().map(|id| ("Mends", id))).collect()
 }
 
 fn happening(event: &Event) -> Happening<'_> {
@@ -174,7 +202,7 @@ fn found(finding: &Finding) -> Found<'_> {
         severity: finding.raised_as().to_string(),
         rule: finding.rule,
         message: plain(&finding.message),
-        evidence: finding.evidence.iter().map(|line| uncounted(&plain(line))).collect(),
+        evidence: uncounted(finding).map(|line| plain(&line).into()).collect(),
         paths: all_plain(&finding.paths),
         help: plain(&finding.help),
         mended_by: finding.mended_by,

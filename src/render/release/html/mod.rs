@@ -13,6 +13,8 @@ use askama::Template;
 use base64::Engine;
 use sha2::{Digest, Sha256};
 
+pub use commits::Commits;
+
 use super::Outline;
 use super::outline::{Body, Lead, Part, Span, and_more};
 use crate::audit::release::Grade;
@@ -22,6 +24,7 @@ use crate::model::wording::grouped;
 /// The groups of release notes that show before the reader asks for all.
 const GROUPS: usize = 9;
 
+/// All up to the scripts.
 #[derive(Template)]
 #[template(path = "page.html", config = "src/render/release/html/askama.toml")]
 struct Page<'a> {
@@ -30,12 +33,12 @@ struct Page<'a> {
     areas: Vec<charts::Bar>,
     /// The address of a commit, less its id.
     commit_pages: Option<String>,
-    data: commits::Data<'a>,
     style: String,
     script: String,
 }
 
-pub fn write(out: &mut dyn Write, outline: &Outline<'_>) -> io::Result<()> {
+/// `commits` are those of the outline's release.
+pub fn write(out: &mut dyn Write, outline: &Outline<'_>, commits: Commits) -> io::Result<()> {
     // A checkout with CRLF must not change the page, nor the digest by which the browser admits the script.
     let asset = |text: &str| text.replace('\r', "");
     let timeline = &charts::Timeline::of(&outline.release.commits);
@@ -43,7 +46,6 @@ pub fn write(out: &mut dyn Write, outline: &Outline<'_>) -> io::Result<()> {
         outline,
         areas: charts::areas(&outline.release.commits),
         commit_pages: outline.links.commits(),
-        data: commits::Data { outline, timeline },
         timeline,
         style: asset(concat!(include_str!("page.css"), include_str!("commits.css"), include_str!("media.css"))),
         script: asset(concat!(
@@ -53,7 +55,10 @@ pub fn write(out: &mut dyn Write, outline: &Outline<'_>) -> io::Result<()> {
             include_str!("page.js")
         )),
     };
-    page.write_into(out)
+    page.write_into(out)?;
+    write!(out, "\n<script type=\"application/json\" id=\"data\">")?;
+    commits.write(out, outline, timeline)?;
+    write!(out, "</script>\n<script>{}</script>\n</body>\n</html>", page.script)
 }
 
 impl Page<'_> {
@@ -62,11 +67,11 @@ impl Page<'_> {
     }
 
     /// The parts of the verdict, in two columns of about the same height.
-    fn verdict(&self) -> Vec<&[Part]> {
+    fn verdict(&self) -> Vec<&[Part<'_>]> {
         let Some(verdict) = self.outline.sections.iter().find(|section| section.id == "verdict") else {
             return Vec::new();
         };
-        let height = |column: &[Part]| column.iter().map(|part| self.shown(part) + 1).sum::<usize>();
+        let height = |column: &[Part<'_>]| column.iter().map(|part| self.shown(part) + 1).sum::<usize>();
         let cuts = (1..=verdict.parts.len()).map(|at| verdict.parts.split_at(at));
         let even = cuts.min_by_key(|(left, right)| height(left).abs_diff(height(right)));
         even.into_iter().flat_map(<[_; 2]>::from).filter(|column| !column.is_empty()).collect()
@@ -77,7 +82,7 @@ impl Page<'_> {
     }
 
     /// The rows of a part that show before the reader asks for all.
-    fn shown(&self, part: &Part) -> usize {
+    fn shown(&self, part: &Part<'_>) -> usize {
         part.body.shown(match part.id {
             "attention" => 12,
             "remarks" => 3,

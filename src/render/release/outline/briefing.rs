@@ -3,7 +3,7 @@
 
 use super::heading::share;
 use super::ledger::{FROM_WORDS_AND_RUNS, stack_name};
-use super::{Line, Span, and_more, code, faint, text};
+use super::line::{Line, Span, and_more, code, faint, text};
 use crate::audit::events::{Event, Kind, Source};
 use crate::audit::release::{Grade, Record, Release, Review};
 use crate::model::Standing;
@@ -40,7 +40,7 @@ pub(super) fn points(release: &Release) -> Vec<Point> {
     if release.commits.is_empty() {
         return Vec::new();
     }
-    let has_infrastructure = release.has_stacks || release.events().any(|(_, event)| event.issue.is_none());
+    let has_infrastructure = release.has_stacks || release.events().next().is_some();
     let of_infrastructure = has_infrastructure.then(|| [losses(release), open_applies(release)]);
     of_infrastructure.into_iter().flatten().chain(reviews(release)).chain(footing(release)).collect()
 }

@@ -2,22 +2,19 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Line, Outline, Section, Span, faint, joined, linked, some, subject, text};
+use super::line::{Line, Span, faint, joined, linked, some, subject, text};
+use super::{Part, Report, Section};
 use crate::audit::release::{Change, Grade, Record, Review};
 use crate::model::IssueRef;
 
-impl Outline<'_> {
-    pub(super) fn changes(&self) -> Section {
+impl<'a> Report<'a> {
+    pub(super) fn changes(self) -> Section<'a> {
         let commits = &self.release.commits;
-        let unreviewed = commits.iter().filter(|record| record.change().review.is_missing()).map(|record| {
-            let Change { review, .. } = *record.change();
-            vec![
-                vec![Span::Commit(record.id)],
-                vec![subject(record)],
-                vec![text(&record.author)],
-                vec![text(review.in_words())],
-            ]
-        });
+        let unreviewed = commits.iter().filter(|record| record.change().review.is_missing());
+        let how_it_came = |record: &&Record| {
+            let how = text(record.change().review.in_words());
+            [Span::Commit(record.id), subject(record), text(&record.author), how].map(|span| vec![span]).into()
+        };
         // Only the columns that hold something.
         let any = |test: fn(&Change) -> bool| commits.iter().any(|record| test(record.change()));
         let columns = [
@@ -32,32 +29,29 @@ impl Outline<'_> {
         let issues = &self.release.issues;
         let listed = [&issues.closed, &issues.updated, &issues.reverted].into_iter().flatten();
         let references = listed.map(|issue| (issue.reference.id.as_str(), &issue.reference)).collect();
-        let rows = commits.iter().map(|record| {
-            self.change(record, &references)
-                .into_iter()
-                .zip(columns)
-                .filter(|(_, (_, used))| *used)
-                .map(|(cell, _)| cell)
-                .collect()
-        });
+        let row = move |record: &&Record| {
+            let cells = self.change(record, &references).into_iter().zip(columns);
+            cells.filter_map(|(cell, (_, used))| used.then_some(cell)).collect()
+        };
         let lead = match (self.release.asked_forge, head.contains(&"Approved by")) {
             (true, _) => "Pull requests and approvals are those that the forge shows.",
             (false, true) => "As subjects and trailers state it. With --read-tracker, the forge is asked who approved.",
             (false, false) => "No trailer names an approver. With --read-tracker, the forge is asked who approved.",
         };
         let parts = vec![
-            self.table(
+            Part::table(
                 "unreviewed",
                 "Commits with no review",
                 &["Commit", "Subject", "Author", "How it came"],
                 unreviewed,
+                how_it_came,
             ),
-            self.table("each-change", "Changes", &head, rows),
+            Part::table("each-change", "Changes", &head, commits, row),
         ];
         Section { id: "changes", title: "Change management", lead: lead.to_owned(), parts }
     }
 
-    fn change(&self, record: &Record, references: &FxHashMap<&str, &IssueRef>) -> Vec<Line> {
+    fn change(self, record: &Record, references: &FxHashMap<&str, &IssueRef>) -> Vec<Line> {
         let Change { issues, pull_request, approved_by, review, .. } = record.change();
         let issue =
             |id: &String| linked(id, references.get(id.as_str()).and_then(|reference| self.links.issue(reference)));
@@ -69,7 +63,7 @@ impl Outline<'_> {
                 vec![Span::Badge(Grade::Warning, "no review".to_owned())]
             }
         };
-        let plans = record.events.iter().filter_map(|event| {
+        let plans = record.detail().events.iter().filter_map(|event| {
             if event.is_failure() {
                 return Some(vec![faint("apply "), Span::Badge(Grade::Warning, "failed".to_owned())]);
             }

@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use chrono::{DateTime, Datelike, Months, NaiveTime, TimeDelta, Utc};
 
 use super::ledger::LISTS;
-use super::{Body, Outline, Part, SUBJECT, Section, Span, TEXT, code, enumeration, faint, joined, safe, text};
+use super::line::{SUBJECT, Span, TEXT, code, enumeration, faint, joined, safe, text};
+use super::{Body, Part, Report, Section};
 use crate::audit::events::{self, Event};
 use crate::audit::release::{Fate, Grade, Kind, Release, Scope};
 use crate::model::Severity;
@@ -173,8 +174,8 @@ impl Heading {
     }
 }
 
-impl Outline<'_> {
-    pub(super) fn provenance(&self, options: &[String]) -> Section {
+impl<'a> Report<'a> {
+    pub(super) fn provenance(self, options: &[String]) -> Section<'a> {
         let Release { scope, changelog, provenance, .. } = self.release;
         let named = |name: &str, id: crate::model::Id| {
             let name = (name != "HEAD" && name != id.to_string()).then(|| faint(format!(" {name}")));
@@ -190,7 +191,7 @@ impl Outline<'_> {
             ("Configuration", vec![text(config), Span::Break, code(format!("sha256:{}", provenance.config_sha256))]),
         ];
         fields.retain(|(_, value)| !value.is_empty());
-        let part = Part::new("inputs", "", Body::Fields(fields), 0).counting(None);
+        let part = Part::new("inputs", "", Body::Fields(fields)).counting(None);
         Section { id: "reproduce", title: "To reproduce", lead: String::new(), parts: vec![part] }
     }
 }

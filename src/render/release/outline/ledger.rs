@@ -3,7 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use super::{Count, Line, Outline, Part, Section, Span, code, faint, joined, number, some, subject, text};
+use super::line::{Count, Line, Span, code, faint, joined, number, some, subject, text};
+use super::{Part, Report, Section};
 use crate::audit::events::{Event, Kind, ROOT, Source};
 use crate::audit::release::{Grade, Record};
 use crate::model::{Family, OperationKind, Stage, Standing, Tally};
@@ -59,7 +60,7 @@ pub(super) fn stack_name(stack: Option<&str>) -> Span {
 }
 
 fn commit(record: &Record) -> Line {
-    let reverted = record.reverted_by.map(|_| [Span::Break, faint("reverted")]);
+    let reverted = record.detail().reverted_by.map(|_| [Span::Break, faint("reverted")]);
     [Span::Commit(record.id)].into_iter().chain(reverted.into_iter().flatten()).collect()
 }
 
@@ -90,8 +91,8 @@ fn basis(record: &Record, event: &Event) -> Line {
     [source].into_iter().chain(verdict.into_iter().flatten()).collect()
 }
 
-impl Outline<'_> {
-    pub(super) fn ledger(&self) -> Section {
+impl<'a> Report<'a> {
+    pub(super) fn ledger(self) -> Section<'a> {
         let mut parts = vec![self.overview()];
         parts.extend(LISTS.iter().map(|list| self.events(list)));
         parts.push(self.statements(OperationKind::CiSkip, "ci-skip", "Commits that skip CI"));
@@ -105,14 +106,15 @@ impl Outline<'_> {
         Section { id: "ledger", title, lead, parts }
     }
 
-    fn has_stacks(&self) -> bool {
+    fn has_stacks(self) -> bool {
         self.release.has_stacks || self.release.events().any(|(_, event)| event.stack.is_some())
     }
 
     /// A row for each stack, the busiest first, and only the columns that hold something.
-    fn overview(&self) -> Part {
+    fn overview(self) -> Part<'a> {
+        let has_stacks = self.has_stacks();
         let mut stacks: BTreeMap<Option<&str>, [usize; LISTS.len()]> = BTreeMap::new();
-        for (_, event) in self.release.events().filter(|_| self.has_stacks()) {
+        for (_, event) in self.release.events().filter(|_| has_stacks) {
             if let Some(column) = LISTS.iter().position(|list| list.kind == event.kind) {
                 stacks.entry(event.stack.as_deref()).or_default()[column] += 1;
             }
@@ -124,32 +126,35 @@ impl Outline<'_> {
         });
         let used: Vec<usize> = (0..LISTS.len()).filter(|&at| rows.iter().any(|(_, counts)| counts[at] > 0)).collect();
         let head: Vec<&str> = ["Stack"].into_iter().chain(used.iter().map(|&at| LISTS[at].column)).collect();
-        let rows = rows.iter().map(|(stack, counts)| {
+        let table = Part::table("stacks", "By stack", &head, rows, move |(stack, counts)| {
             [vec![stack_name(*stack)]].into_iter().chain(used.iter().map(|&at| number(counts[at]))).collect()
         });
-        self.table("stacks", "By stack", &head, rows).numbers_from(1)
+        table.numbers_from(1)
     }
 
     /// By stack and then oldest first. Open applies, and removals that last, come before the others.
-    fn events(&self, list: &List) -> Part {
+    fn events(self, list: &List) -> Part<'a> {
         let mut events: Vec<_> = self.release.events().filter(|(_, event)| event.kind == list.kind).collect();
         events.sort_by_key(|(record, event)| {
             let is_over = event.settled_by.or(event.restored_by).is_some();
             (is_over, event.stack.is_none(), &event.stack, Reverse(self.release.place(record.id)))
         });
         let skip = usize::from(!self.has_stacks());
-        let rows = events.into_iter().map(|(record, event)| {
+        let row = move |&(record, event): &(&Record, &Event)| {
             let stack = vec![stack_name(event.stack.as_deref())];
             [stack, commit(record), self.what(record, event), basis(record, event)].into_iter().skip(skip).collect()
-        });
+        };
         let caveat = match list.kind {
             Kind::Declared | Kind::Removed | Kind::Moved => "",
             _ => FROM_WORDS_AND_RUNS,
         };
-        Part { caveat, ..self.table(list.id, list.title, &["Stack", "Commit", "What", "Rests on"][skip..], rows) }
+        Part {
+            caveat,
+            ..Part::table(list.id, list.title, &["Stack", "Commit", "What", "Rests on"][skip..], events, row)
+        }
     }
 
-    fn what(&self, record: &Record, event: &Event) -> Line {
+    fn what(self, record: &Record, event: &Event) -> Line {
         let address = some(event.resources().map(code), 3, text(", "));
         let account = match (event.kind, &event.tally, &event.path) {
             (_, Some(counts), _) => match event.stage {
@@ -176,19 +181,19 @@ impl Outline<'_> {
     }
 
     /// What a message says of its own commit, which is no event.
-    fn statements(&self, kind: OperationKind, id: &'static str, title: &str) -> Part {
+    fn statements(self, kind: OperationKind, id: &'static str, title: &str) -> Part<'a> {
         let skip = usize::from(!self.has_stacks());
-        let rows = self.release.ledger.entries().filter_map(|(stack, entry)| {
-            let record = self.record(entry.commit)?;
-            let mut said = entry.operations.iter().filter(|operation| operation.kind == kind).peekable();
-            said.peek()?;
+        let entries =
+            self.release.ledger.entries().filter(|(_, entry)| entry.operations.iter().any(|it| it.kind == kind));
+        let entries = entries.filter_map(|(stack, entry)| Some((stack, entry, self.record(entry.commit)?)));
+        let head = ["Stack", "Commit", if kind == OperationKind::CiSkip { "Subject" } else { "The message says" }];
+        Part::table(id, title, &head[skip..], entries, move |(stack, entry, record)| {
+            let said = entry.operations.iter().filter(|operation| operation.kind == kind);
             let words = match kind {
                 OperationKind::CiSkip => vec![subject(record)],
                 _ => some(said.map(|operation| text(&operation.text)), 2, Span::Break),
             };
-            Some([vec![stack_name(stack.name.as_deref())], commit(record), words].into_iter().skip(skip).collect())
-        });
-        let head = ["Stack", "Commit", if kind == OperationKind::CiSkip { "Subject" } else { "The message says" }];
-        self.table(id, title, &head[skip..], rows)
+            [vec![stack_name(stack.name.as_deref())], commit(record), words].into_iter().skip(skip).collect()
+        })
     }
 }

@@ -1,10 +1,13 @@
 //! The verdict: what needs attention, what was mended or waived, and what could not be checked.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Item, Line, Outline, SUBJECT, Section, Span, code, commits, faint, linked, some, subject, text};
+use super::line::{Line, SUBJECT, Span, code, commits, faint, linked, some, subject, text};
+use super::{Item, Part, Report, Section};
 use crate::audit::release::{Fate, Grade, Origin, Record};
 use crate::model::wording::{counted, grouped, one_line};
 use crate::model::{Family, Finding, Id};
@@ -13,29 +16,41 @@ use crate::releases::LogFinding;
 /// The twins of a commit that share one of its findings.
 type Twins<'a> = FxHashMap<(Id, &'a str), Vec<Id>>;
 
-impl Outline<'_> {
-    pub(super) fn verdict(&self) -> Section {
+/// Something that could not be checked.
+enum Gap<'a> {
+    /// Why the history ends early.
+    CutShort(&'a str),
+    /// The commits with unverifiable claims of one family, by the reason.
+    Doubts(Family, &'a BTreeMap<String, Vec<Id>>),
+    Skipped(Vec<Id>),
+    InCommit(&'a Record),
+    Elsewhere(&'a str),
+}
+
+impl<'a> Report<'a> {
+    pub(super) fn verdict(self) -> Section<'a> {
         let mut twins = Twins::default();
         for record in &self.release.commits {
             for (finding, twin) in record.findings.iter().filter_map(|finding| Some((finding, finding.twin_of?))) {
                 twins.entry((twin, &finding.message)).or_default().push(record.id);
             }
         }
+        let twins = Rc::new(twins);
         let part = |id, title, fate| {
-            let findings = self.release.findings(fate).into_iter();
-            self.list(id, title, findings.map(|(origin, finding)| self.finding(origin, finding, &twins)))
+            let (findings, twins) = (self.release.findings(fate), twins.clone());
+            Part::list(id, title, findings, move |&(origin, finding)| self.finding(origin, finding, &twins))
         };
         let parts = vec![
             part("attention", "Needs attention", Fate::Open),
             part("mended", "Mended by a later commit", Fate::Mended),
             part("waived", "Waived", Fate::Waived),
-            self.list("unchecked", "Could not be checked", self.unchecked()).counting(None),
+            Part::list("unchecked", "Could not be checked", self.gaps(), move |gap| self.gap(gap)).counting(None),
             part("remarks", "Remarks", Fate::Noted),
         ];
         Section { id: "verdict", title: "Verdict", lead: String::new(), parts }
     }
 
-    fn finding(&self, origin: Origin<'_>, finding: &Finding, twins: &Twins<'_>) -> Item {
+    fn finding(self, origin: Origin<'_>, finding: &Finding, twins: &Twins<'_>) -> Item {
         let (mut context, says) = match origin {
             Origin::Commit(record) => in_commit(record, finding, twins),
             Origin::Log(entries) => self.in_log(entries),
@@ -44,19 +59,12 @@ impl Outline<'_> {
             context.extend([Span::Break, text(format!("Waived by {}: {}", waiver.by, waiver.reason))]);
         }
         let mut details = vec![("Says", says)];
-        details.push(("Evidence", some(finding.evidence.iter().map(|line| text(uncounted(line))), 10, Span::Break)));
+        details.push(("Evidence", some(uncounted(finding).map(text), 10, Span::Break)));
         details.push(("Paths", some(finding.paths.iter().map(code), 8, text(", "))));
         if let Origin::Commit(record) = origin
-            && finding.evidence.iter().any(|line| uncounted(line) != *line)
+            && !finding.shortened.is_empty()
         {
-            details.push((
-                "Changed",
-                some(
-                    record.audit.iter().flat_map(|it| &it.footprint.changes).map(|change| code(&change.path)),
-                    3,
-                    text(", "),
-                ),
-            ));
+            details.push(("Changed", some(record.detail().changed.iter().map(code), 3, text(", "))));
         }
         details.extend(finding.mended_by.map(|mend| ("Mend", self.titled(mend))));
         if Fate::of(finding) == Fate::Open && !finding.help.is_empty() {
@@ -72,7 +80,7 @@ impl Outline<'_> {
     }
 
     /// Where in the change log a finding is, and the entries there.
-    fn in_log(&self, entries: &[LogFinding]) -> (Line, Line) {
+    fn in_log(self, entries: &[LogFinding]) -> (Line, Line) {
         let LogFinding { file, finding, entry, commit, .. } = &entries[0];
         let page = self.release.changelog.as_ref().and_then(|log| self.links.file(log.commit, file));
         let mut context = vec![linked(finding.at.map_or(file.clone(), |at| format!("{file}:{}", at.line)), page)];
@@ -83,36 +91,43 @@ impl Outline<'_> {
         (context, some(all.into_iter(), 10, Span::Break))
     }
 
-    fn unchecked(&self) -> Vec<Item> {
+    fn gaps(self) -> Vec<Gap<'a>> {
         let release = self.release;
-        let cut_short = |cause| Item { badge: Some((Grade::Error, "error".into())), ..vec![text(cause)].into() };
-        let mut items: Vec<Item> = release.summary.incomplete.iter().map(cut_short).collect();
+        let mut gaps = Vec::from_iter(release.summary.incomplete.as_deref().map(Gap::CutShort));
         let mut doubts = Vec::from_iter(&release.doubts);
         doubts.sort_by_cached_key(|(_, reasons)| std::cmp::Reverse(reasons.values().map(Vec::len).sum::<usize>()));
-        items.extend(doubts.into_iter().map(|(family, reasons)| unverifiable(*family, reasons, self.most_rows)));
+        gaps.extend(doubts.into_iter().map(|(family, reasons)| Gap::Doubts(*family, reasons)));
         let skipped: Vec<Id> = release.commits.iter().filter(|record| record.skipped).map(|record| record.id).collect();
-        if !skipped.is_empty() {
-            let line = vec![text(format!("{} that the configuration skips", counted(skipped.len(), "commit")))];
-            items.push(Item { context: commits(&skipped), ..line.into() });
+        gaps.extend((!skipped.is_empty()).then_some(Gap::Skipped(skipped)));
+        gaps.extend(release.commits.iter().filter(|record| !record.detail().unchecked.is_empty()).map(Gap::InCommit));
+        gaps.extend(release.unchecked().map(|what| Gap::Elsewhere(what)));
+        gaps
+    }
+
+    fn gap(self, gap: &Gap<'_>) -> Item {
+        match gap {
+            Gap::CutShort(cause) => Item { badge: Some((Grade::Error, "error".into())), ..vec![text(cause)].into() },
+            Gap::Doubts(family, reasons) => unverifiable(*family, reasons),
+            Gap::Skipped(ids) => {
+                let line = vec![text(format!("{} that the configuration skips", counted(ids.len(), "commit")))];
+                Item { context: commits(ids), ..line.into() }
+            }
+            Gap::InCommit(record) => {
+                let line = some(record.detail().unchecked.iter().map(text), 1, Span::Break);
+                Item { context: self.titled(record.id), ..line.into() }
+            }
+            Gap::Elsewhere(what) => vec![text(what)].into(),
         }
-        for record in release.commits.iter().filter(|record| !record.unchecked().is_empty()) {
-            let line = some(record.unchecked().iter().map(text), 1, Span::Break);
-            items.push(Item { context: self.titled(record.id), ..line.into() });
-        }
-        items.extend(release.unchecked().map(|what| vec![text(what)].into()));
-        items
     }
 }
 
-/// A line of evidence names a few of the changed files and counts the rest. In a report "and 6 more" unfolds, so such
-/// a line ends in an ellipsis, and all the changed files follow it.
-pub fn uncounted(evidence: &str) -> String {
-    let is_count =
-        |words: &str| words.strip_suffix(" more").is_some_and(|it| it.chars().all(|c| c.is_ascii_digit() || c == ','));
-    evidence
-        .rsplit_once(" and ")
-        .filter(|(_, rest)| is_count(rest))
-        .map_or(evidence.to_owned(), |(some, _)| format!("{some}, …"))
+/// The lines of a finding's evidence. One that names a few changed files ends in an ellipsis in the place of "and 6
+/// more", since in a report those words unfold. All the changed files follow the evidence.
+pub fn uncounted(finding: &Finding) -> impl Iterator<Item = Cow<'_, str>> {
+    finding.evidence.iter().enumerate().map(|(at, line)| {
+        let names = finding.shortened.iter().find(|(place, _)| *place == at).and_then(|&(_, end)| line.get(..end));
+        names.map_or(line.into(), |names| format!("{names}, …").into())
+    })
 }
 
 /// The one path, or the deepest folder that holds them all.
@@ -140,7 +155,7 @@ fn in_commit(record: &Record, finding: &Finding, twins: &Twins<'_>) -> (Line, Li
 }
 
 /// The unverifiable claims of one family, with their most common reasons.
-fn unverifiable(family: Family, reasons: &BTreeMap<String, Vec<Id>>, most_reasons: usize) -> Item {
+fn unverifiable(family: Family, reasons: &BTreeMap<String, Vec<Id>>) -> Item {
     let about = match family {
         Family::Plan => "plans and applies",
         Family::Generated => "generated files",
@@ -165,6 +180,6 @@ fn unverifiable(family: Family, reasons: &BTreeMap<String, Vec<Id>>, most_reason
         badge: None,
         line: vec![text(format!("{} about {about}", counted(claims, "claim")))],
         context: context.into_iter().collect(),
-        details: reasons.into_iter().take(most_reasons).map(reason).collect(),
+        details: reasons.into_iter().map(reason).collect(),
     }
 }

@@ -1,0 +1,76 @@
+//! What became of a finding, and the verdict on a whole commit.
+
+use serde::Serialize;
+
+use crate::model::{Finding, Severity, Standing};
+
+/// What became of a finding.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fate {
+    /// An error or a warning that needs attention.
+    Open,
+    Mended,
+    Waived,
+    /// It never was more than a note.
+    Noted,
+}
+
+/// The verdict on a whole commit, the worst first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Grade {
+    Error,
+    Warning,
+    /// Its findings are all mended or waived.
+    Settled,
+    /// It has no finding, and a confirmed claim.
+    Confirmed,
+    /// It has no finding, and a claim that agrees with all that is known, though nothing proves it.
+    Consistent,
+    /// It has none of those.
+    Quiet,
+}
+
+impl Finding {
+    /// The severity before any waiver.
+    pub fn raised_as(&self) -> Severity {
+        self.waived.as_ref().map_or(self.severity, |waiver| waiver.severity)
+    }
+}
+
+impl Fate {
+    pub fn of(finding: &Finding) -> Self {
+        match finding {
+            Finding { waived: Some(_), .. } => Self::Waived,
+            Finding { severity: Severity::Note, .. } => Self::Noted,
+            Finding { mended_by: Some(_), .. } => Self::Mended,
+            _ => Self::Open,
+        }
+    }
+}
+
+impl Grade {
+    pub const ALL: [Self; 6] =
+        [Self::Error, Self::Warning, Self::Settled, Self::Confirmed, Self::Consistent, Self::Quiet];
+
+    /// What one finding makes of its commit.
+    pub fn of(finding: &Finding) -> Self {
+        match (Fate::of(finding), finding.severity) {
+            (Fate::Open, Severity::Error) => Self::Error,
+            (Fate::Open, _) => Self::Warning,
+            (Fate::Mended | Fate::Waived, _) => Self::Settled,
+            (Fate::Noted, _) => Self::Quiet,
+        }
+    }
+}
+
+impl From<Standing> for Grade {
+    fn from(standing: Standing) -> Self {
+        match standing {
+            Standing::Confirmed => Self::Confirmed,
+            Standing::Consistent => Self::Consistent,
+            Standing::Contradicted => Self::Error,
+            Standing::Unverifiable => Self::Quiet,
+        }
+    }
+}
