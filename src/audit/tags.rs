@@ -90,7 +90,7 @@ impl<'r> Tags<'r> {
 /// There is more than one where a maintenance release was merged, and then the one on the first-parent line leads.
 ///
 /// It reads each commit at most twice. Dates only order the search, so that it ends near the previous tags.
-pub fn latest<'t>(reader: &Reader<'_>, tip: Id, tags: impl Iterator<Item = &'t Tag>) -> Vec<&'t Tag> {
+fn latest<'t>(reader: &Reader<'_>, tip: Id, tags: impl Iterator<Item = &'t Tag>) -> Vec<&'t Tag> {
     let tagged: FxHashMap<Id, &Tag> = tags.map(|tag| (tag.commit, tag)).collect();
     if tagged.is_empty() {
         return Vec::new();
@@ -121,7 +121,7 @@ pub fn latest<'t>(reader: &Reader<'_>, tip: Id, tags: impl Iterator<Item = &'t T
     }
     let line = std::iter::successors(Some(tip), |&id| reader.commit(id).ok()?.parents.first().copied());
     // `git replace` can make a commit its own ancestor.
-    let mut seen = rustc_hash::FxHashSet::default();
+    let mut seen = FxHashSet::default();
     let mut line = line.take_while(|&id| seen.insert(id));
     let first = if found.len() > 1 { line.find(|id| tagged.contains_key(id)) } else { None };
     let mut found: Vec<&Tag> = found.into_values().collect();

@@ -414,6 +414,11 @@ impl Summary {
         }
     }
 
+    /// The same over all families.
+    pub fn total(&self, standing: Standing) -> usize {
+        self.claims.keys().map(|&family| self.count(family, standing)).sum()
+    }
+
     pub fn add_finding(&mut self, finding: &Finding) {
         self.waived += usize::from(finding.waived.is_some());
         match finding.severity {

@@ -5,6 +5,7 @@ mod history;
 pub mod locate;
 mod node;
 mod range;
+mod request;
 mod reverts;
 mod scope;
 mod shipped;
@@ -16,6 +17,7 @@ pub use history::{History, Index};
 pub use locate::Source;
 pub use node::Node;
 pub use range::{Range, Subset};
+pub use request::pull_request;
 pub use reverts::{Reverted, reverted};
 pub use scope::{Scope, tagged};
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::Index;
+use super::{Index, pull_request};
 use crate::changelog::{Target, Words, cites};
 use crate::model::{Commit, CommitRole, Facts, Id, Subject};
 
@@ -65,7 +65,7 @@ impl Node {
             title: title.into(),
             description_start: title.strip_suffix(&description).map_or(0, str::len) as u32,
             label: Arc::new(Label { kind, scope, breaking, revert }),
-            landed: landed(commit).map(Box::new),
+            landed: pull_request(commit, []).map(Box::new),
             cited: cites(&commit.message).iter().map(|cite| cite.target.clone()).collect(),
             reverts: reverts.map(|cited| cited.hex.to_ascii_lowercase()).collect(),
             partial_revert: facts.partial_revert,
@@ -90,16 +90,4 @@ impl Node {
     pub fn words(&self) -> Words {
         Words::of(&self.title[self.description_start as usize..])
     }
-}
-
-/// The number that a forge puts in the message when it merges or squashes a pull request.
-fn landed(commit: &Commit) -> Option<Target> {
-    let subject = commit.subject();
-    let merged = || subject.strip_prefix("Merge pull request #")?.split(' ').next()?.parse().ok();
-    let squashed = || subject.strip_suffix(')')?.rsplit_once(" (#")?.1.parse().ok();
-    let request = || {
-        let line = commit.message.lines().rev().take(3).find(|line| line.starts_with("See merge request "))?;
-        line.rsplit_once('!')?.1.trim().parse().ok()
-    };
-    merged().or_else(squashed).map(Target::Number).or_else(|| request().map(Target::Merge))
 }

@@ -13,6 +13,7 @@ use crate::rules::changelog::{MISSING_SECTION, UNTAGGED_SECTION, WRONG_DATE};
 
 /// The most versions or entries that one paragraph lists. JSON has them all.
 const MOST: usize = 40;
+const MOST_UNCHECKED: usize = 10;
 
 /// Findings that read as one.
 struct Paragraph<'a> {
@@ -117,7 +118,7 @@ pub fn text(out: &mut dyn Write, audit: &LogAudit) -> io::Result<()> {
     }
     if !audit.unchecked.is_empty() {
         writeln!(out, "{} left unchecked:", counted(audit.unchecked.len(), "item"))?;
-        audit.unchecked.iter().take(10).try_for_each(|item| writeln!(out, "  {}", plain(item)))?;
+        audit.unchecked.iter().take(MOST_UNCHECKED).try_for_each(|item| writeln!(out, "  {}", plain(item)))?;
     }
     writeln!(out, "{}: {}", plain(&compared(audit)), tally(audit).unwrap_or_else(|| paint(GOOD, "no findings")))?;
     let worst = paragraphs.first().map(|paragraph| paragraph.first.finding.rule);
@@ -138,7 +139,12 @@ pub fn markdown(out: &mut dyn Write, audit: &LogAudit) -> io::Result<()> {
         paragraph.evidence.iter().try_for_each(|line| writeln!(out, "  - evidence: {}", code(line)))?;
         paragraph.help().iter().try_for_each(|help| writeln!(out, "  - help: {help}"))?;
     }
-    audit.unchecked.iter().take(10).try_for_each(|item| writeln!(out, "- **unchecked** {}", code(item)))
+    let (shown, rest) = audit.unchecked.split_at(audit.unchecked.len().min(MOST_UNCHECKED));
+    shown.iter().try_for_each(|item| writeln!(out, "- **unchecked** {}", code(item)))?;
+    match rest.len() {
+        0 => Ok(()),
+        count => writeln!(out, "- **unchecked** {}, which `--format json` lists", counted(count, "more item")),
+    }
 }
 
 pub fn json(out: &mut dyn Write, audit: &LogAudit) -> io::Result<()> {

@@ -37,8 +37,8 @@ impl Format for Message {
 
 /// `1 message audited: 1 error, 0 warnings; 3 claims confirmed, 1 contradicted`.
 pub fn totals(audited: &str, summary: &Summary) -> String {
-    let count = |standing| summary.claims.keys().map(|&family| summary.count(family, standing)).sum::<usize>();
-    let counts = Standing::ALL.into_iter().map(|standing| (count(standing), standing)).filter(|(count, _)| *count > 0);
+    let counts =
+        Standing::ALL.into_iter().map(|standing| (summary.total(standing), standing)).filter(|(count, _)| *count > 0);
     let spell = |(place, (count, standing))| match place {
         0 => format!("{} {standing}", counted(count, "claim")),
         _ => format!("{} {standing}", grouped(count)),

@@ -9,9 +9,7 @@ fn string(text: &str) -> String {
     if text.contains('\\') && !text.contains('\'') && plain(text) == text {
         return format!("'{text}'");
     }
-    let mut quoted = Vec::new();
-    let _ = super::json::write(&mut quoted, &text);
-    String::from_utf8_lossy(&quoted).into_owned()
+    String::from_utf8_lossy(&super::json::to_bytes(&text).unwrap_or_default()).into_owned()
 }
 
 fn list<'a>(items: impl IntoIterator<Item = &'a String>) -> String {

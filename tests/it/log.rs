@@ -295,3 +295,15 @@ fn deleting_a_module_that_nothing_calls_removes_nothing() {
     let removed = ["lent", "used"].map(|name| format!("removed stacks/db aws_sqs_queue.db_modules_{name} tree"));
     assert_eq!(told(&repo, &["-1"]), removed);
 }
+
+#[test]
+fn a_very_long_table_has_one_head_and_one_layout() {
+    let repo = Repo::new();
+    let block = |n| format!("resource \"aws_sqs_queue\" \"q{n:05}\" {{}}\n");
+    let long = format!("resource \"aws_sqs_queue\" \"z{}\" {{}}\n", "z".repeat(200));
+    repo.write("main.tf", (0..10_100).map(block).collect::<String>() + &long).commit("Add the queues");
+    let text = repo.audit(&["log"]).expect(0, "10,101 events").stdout.clone();
+    let count = |words: &str| text.lines().filter(|line| line.contains(words)).count();
+    assert_eq!([count("aws_sqs_queue.q"), count("Basis"), count("┌"), count("└"), count("xxx")], [10_100, 1, 1, 1, 0]);
+    assert!(text.lines().rev().skip(1).all(|line| line.chars().count() == 160));
+}

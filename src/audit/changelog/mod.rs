@@ -1,5 +1,6 @@
 //! Audits a change log against the tags and the commits.
 
+mod edits;
 mod late;
 
 use std::sync::Arc;
@@ -71,7 +72,7 @@ impl Auditor<'_> {
         let series: Vec<_> = sources.iter().map(|it| Series::among(&it.log, &it.path, &families)).collect();
         let (tips, hidden) = ends(series.iter().flatten(), commit, focus.since);
         let history = History::read(self.repo, &tips, &hidden)?;
-        let mut traffic = late::traffic_of_many(self.repo, sources, &history, focus)?.into_iter();
+        let mut traffic = edits::traffic_of_many(self.repo, sources, &history, focus)?.into_iter();
         let mut audit = LogAudit { only: focus.only().map(|tag| tag.name.clone()), ..LogAudit::default() };
         for (source, series) in sources.iter().zip(&series) {
             let scopes = series.iter().filter(|series| focus.only().is_none_or(|only| series.has(only)));

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 
 use super::{Record, agents};
-use crate::model::Audit;
+use crate::model::{Audit, Trailer};
 
 #[derive(Serialize)]
 pub struct Authors {
@@ -52,11 +52,17 @@ impl Authors {
     }
 }
 
+/// The two parts of `Name <address>`. Either may be empty.
+pub(super) fn name_and_address(trailer: &Trailer) -> (&str, &str) {
+    let (name, rest) = trailer.value.split_once('<').unwrap_or((&trailer.value, ""));
+    (name.trim(), rest.split('>').next().unwrap_or_default().trim())
+}
+
 /// The coding agents that the commit names as its author, or credits in a trailer.
 pub(super) fn agents_of(audit: &Audit) -> BTreeSet<&'static str> {
     let credited = audit.facts.trailers.iter().filter_map(|trailer| {
-        let (name, email) = trailer.value.split_once('<').unwrap_or((&trailer.value, ""));
-        let identified = || agents::identified(name.trim(), email.split('>').next().unwrap_or_default());
+        let (name, email) = name_and_address(trailer);
+        let identified = || agents::identified(name, email);
         match trailer.key.to_ascii_lowercase().as_str() {
             "co-authored-by" | "co-developed-by" => identified(),
             "assisted-by" | "generated-by" | "made-with" if email.is_empty() => agents::named(name),

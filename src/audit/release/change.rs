@@ -6,9 +6,11 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
+use super::authors::name_and_address;
 use crate::audit::events::{Event, Kind};
 use crate::model::review::{Arrival, Arrivals, Discount, PullRequest};
 use crate::model::{Audit, Commit, Id, Trailer};
+use crate::releases::pull_request;
 use crate::repo::Repo;
 
 /// The trailers that name who approved a commit, and those that name its pull request.
@@ -163,9 +165,8 @@ fn trailers<'a>(audit: &'a Audit, keys: &'a [&str]) -> impl Iterator<Item = &'a 
 
 /// The name in a trailer, or else its address, and the address.
 fn person(trailer: &Trailer) -> (&str, &str) {
-    let (name, email) = trailer.value.split_once('<').unwrap_or((&trailer.value, ""));
-    let email = email.split('>').next().unwrap_or_default().trim();
-    (if name.trim().is_empty() { email } else { name.trim() }, email)
+    let (name, email) = name_and_address(trailer);
+    (if name.is_empty() { email } else { name }, email)
 }
 
 fn is_author(commit: &Commit, mapped_name: &str, trailer: &Trailer) -> bool {
@@ -174,38 +175,8 @@ fn is_author(commit: &Commit, mapped_name: &str, trailer: &Trailer) -> bool {
     own.iter().any(|own| !own.is_empty() && (own.eq_ignore_ascii_case(name) || own.eq_ignore_ascii_case(email)))
 }
 
-/// The pull request that a message names as its own, in the ways in which forges and their tools write that.
+/// The pull request that a message names as its own.
 fn request_in(audit: &Audit) -> Option<String> {
-    let subject = audit.commit.subject();
-    // A squash ends in `(#12)`. A revert has the number of the reverted one before that, inside its quotation marks.
-    let squashed = || {
-        subject
-            .strip_suffix(')')?
-            .rsplit_once('(')
-            .and_then(|(_, last)| number(last.trim_start_matches("pull request ")))
-    };
-    // GitHub: `Merge pull request #12 from …`. Gitea: `Merge pull request 'title' (#12) from …`.
-    let merged = || {
-        let rest = subject.strip_prefix("Merge pull request ")?;
-        let gitea = || rest.rsplit_once(") from ")?.0.rsplit_once('(').and_then(|(_, last)| number(last));
-        number(rest.split(' ').next()?).or_else(gitea)
-    };
-    let on_gitlab =
-        || number(audit.commit.message.lines().rev().find_map(|line| line.strip_prefix("See merge request "))?);
-    let in_trailer = || trailers(audit, &REQUESTS).find_map(|trailer| number(trailer.value.trim_matches(['<', '>'])));
-    merged().or_else(on_gitlab).or_else(in_trailer).or_else(squashed)
-}
-
-/// `#12` or `!12`, from itself, from `owner/name!12` or from a pull request's address.
-fn number(reference: &str) -> Option<String> {
-    let reference = reference.trim().trim_end_matches('/');
-    let before = reference.trim_end_matches(|c: char| c.is_ascii_digit());
-    let digits = &reference[before.len()..];
-    let ends = |endings: &[&str]| endings.iter().any(|ending| before.ends_with(ending));
-    let sign = if ends(&["!", "/merge_requests/"]) {
-        '!'
-    } else {
-        (before == "#" || ends(&["/pull/", "/pulls/", "/pull-requests/"])).then_some('#')?
-    };
-    (!digits.is_empty() && !before.contains(' ')).then(|| format!("{sign}{digits}"))
+    let stated = trailers(audit, &REQUESTS).map(|trailer| trailer.value.as_str());
+    pull_request(&audit.commit, stated).map(|request| request.to_string())
 }

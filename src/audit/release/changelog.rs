@@ -14,7 +14,8 @@ use crate::releases::{Focus, LogFinding};
 use crate::repo::Repo;
 use crate::rules::changelog::late;
 
-/// In a report of more commits, the audit of the log does not wait for theirs, since it holds the history meanwhile.
+/// The audit of the log saves work by waiting for that of the commits, which shows those that add no late entry. In a
+/// report of more commits than this it does not wait, so that its graph is freed before their records pile up.
 const MOST_AWAITED: usize = 20_000;
 
 #[derive(Serialize)]

@@ -196,6 +196,10 @@ impl Release {
         self.commits.iter().flat_map(|record| record.detail().events.iter().map(move |event| (record, event)))
     }
 
+    pub fn count_events(&self, test: impl Fn(&Event) -> bool) -> usize {
+        self.events().filter(|(_, event)| test(event)).count()
+    }
+
     /// What was left unchecked outside the commits' audits: in the change log, in the ledger, and in the tree at the end.
     pub fn unchecked(&self) -> impl Iterator<Item = &String> {
         let of_log = self.changelog.iter().flat_map(|log| &log.unchecked).chain(&self.unread_changelog);

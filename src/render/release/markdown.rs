@@ -69,7 +69,7 @@ struct Page {
 impl Page {
     fn write(&self, out: &mut dyn Write, outline: &Outline<'_>) -> io::Result<()> {
         let heading = &outline.heading;
-        let alert = match heading.standing {
+        let alert = match heading.grade {
             Grade::Error => "CAUTION",
             Grade::Warning => "WARNING",
             _ => "NOTE",

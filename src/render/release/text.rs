@@ -29,7 +29,7 @@ pub struct Options {
 pub fn write(out: &mut dyn Write, outline: &Outline<'_>, options: &Options) -> io::Result<()> {
     let heading = &outline.heading;
     writeln!(out, "{}\n{}\n", paint(BOLD, format!("Release audit: {}", heading.title)), heading.extent)?;
-    writeln!(out, "{}", paint(style(heading.standing).bold(), &heading.verdict))?;
+    writeln!(out, "{}", paint(style(heading.grade).bold(), &heading.verdict))?;
     if !heading.remark.is_empty() {
         writeln!(out, "{}", heading.remark)?;
     }
@@ -53,7 +53,7 @@ pub fn write(out: &mut dyn Write, outline: &Outline<'_>, options: &Options) -> i
         }
     }
     // A long report scrolls its top out of sight.
-    writeln!(out, "\n{}", paint(style(heading.standing).bold(), format!("Verdict: {}", heading.verdict)))
+    writeln!(out, "\n{}", paint(style(heading.grade).bold(), format!("Verdict: {}", heading.verdict)))
 }
 
 fn more(what: &str) -> String {
@@ -106,7 +106,7 @@ fn write_part(out: &mut dyn Write, part: &Part<'_>, options: &Options) -> io::Re
 
 fn write_item(out: &mut dyn Write, item: &Item, options: &Options) -> io::Result<()> {
     let (mark, indent) = match &item.badge {
-        Some((standing, word)) => (paint(style(*standing), format!("{word:<7}")), 10),
+        Some((grade, word)) => (paint(style(*grade), format!("{word:<7}")), 10),
         None => ("-".to_owned(), 4),
     };
     writeln!(out, "  {mark} {}", styled(&item.line, indent, options.full))?;
@@ -119,8 +119,8 @@ fn write_item(out: &mut dyn Write, item: &Item, options: &Options) -> io::Result
     Ok(())
 }
 
-fn style(standing: Grade) -> Style {
-    match standing {
+fn style(grade: Grade) -> Style {
+    match grade {
         Grade::Error => severity_style(Severity::Error),
         Grade::Warning => severity_style(Severity::Warning),
         Grade::Settled => AnsiColor::Blue.on_default(),
@@ -135,7 +135,7 @@ fn words(span: &Span) -> (String, Style) {
         Span::Text(words) | Span::Code(words, _) => (words.clone(), Style::new()),
         Span::Faint(words) => (words.clone(), DIM),
         Span::Commit(id) => (id.short(), HASH),
-        Span::Badge(standing, word) => (word.clone(), style(*standing)),
+        Span::Badge(grade, word) => (word.clone(), style(*grade)),
         Span::Tally(counts) => (spelled(counts), Style::new()),
         Span::More(count, _) => (and_more(*count), DIM),
         Span::Break => ("\n".to_owned(), Style::new()),

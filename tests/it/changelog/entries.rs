@@ -130,3 +130,52 @@ fn a_misplaced_section_is_one_finding() {
     assert_eq!(findings(&repo, &[]), ["warning outside-release 1.1.0"]);
     repo.audit(&["changelog"]).expect(0, "7 entries of 1.1.0").expect(0, "7 changes: first in v1.0.0");
 }
+
+#[test]
+fn the_entry_of_a_pull_request_stands_for_its_commits_on_every_forge() {
+    for (merge, cited) in [
+        ("Merge pull request #9 from owner/topic\n\nFind things", "#9"),
+        ("Merge pull request 'Find things' (#9) from topic into main", "#9"),
+        ("Merge branch 'topic' into 'main'\n\nSee merge request owner/name!9", "!9"),
+        ("Merged in topic (pull request #9)", "#9"),
+    ] {
+        let repo = Repo::new();
+        release(&repo, "1.0.0", &["First release"]);
+        let names = ["paging", "sorting", "colour", "themes", "plugins"];
+        let entries = names.map(|name| format!("{name} ({})", &work(&repo, &format!("feat: {name}"))[..7]));
+        repo.git(&["checkout", "-qb", "topic"]);
+        work(&repo, "feat: search");
+        repo.git(&["checkout", "-q", "main"]);
+        repo.git(&["merge", "-q", "--no-ff", "-m", merge, "topic"]);
+        let entry = format!("Find things ({cited})");
+        release(&repo, "1.1.0", &Vec::from_iter(entries.iter().chain([&entry]).map(String::as_str)));
+        assert_eq!(findings(&repo, &[]), NONE, "{merge}");
+    }
+}
+
+#[test]
+fn one_of_many_logs_gets_the_findings_that_it_gets_alone() {
+    let repo = Repo::new();
+    (0..20).for_each(|n| _ = repo.write(&format!("part{n}/CHANGELOG.md"), "## 0.1.0\n\n- First release\n"));
+    let mut log = "## 1.0.0\n\n- First release\n".to_owned();
+    repo.write("api/CHANGELOG.md", &log).commit("Start");
+    repo.git(&["tag", "api-v1.0.0"]);
+    let feature =
+        |folder: &str, name: &str| repo.write(&format!("{folder}/{name}.py"), name).commit(format!("feat: {name}"));
+    // One release is tagged on the main line, and one on a branch that is merged later.
+    for (version, branch) in [("1.1.0", "main"), ("1.2.0", "next")] {
+        repo.git(&["checkout", "-qB", branch]);
+        let entry = |n| format!("- Option {n} ({})\n", feature("api", &format!("{branch}{n}")));
+        log = format!("## {version}\n\n{}\n{log}", (0..20).map(entry).collect::<String>());
+        feature("part0", &format!("elsewhere_{branch}"));
+        feature("api", &format!("unlisted_{branch}"));
+        repo.write("api/CHANGELOG.md", &log).commit("Release");
+        repo.git(&["tag", &format!("api-v{version}")]);
+    }
+    repo.git(&["checkout", "-q", "main"]);
+    repo.git(&["merge", "-q", "--no-ff", "--no-edit", "next"]);
+    let expected = ["warning missing-entry 1.2.0", "warning missing-entry 1.1.0"];
+    assert_eq!(findings(&repo, &["api/CHANGELOG.md"]), expected);
+    assert_eq!(findings(&repo, &["--all"]), expected);
+    repo.audit(&["changelog", "--all", "--format", "markdown"]).expect(0, "**unchecked** 10 more items");
+}

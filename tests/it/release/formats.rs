@@ -166,3 +166,18 @@ fn markdown_fits_a_comment_and_says_what_it_leaves_out() {
     assert!(short.len() < 65_536 && short.contains("more._") && short.contains("git-audit release"));
     assert!(full.contains("issues/600)") && !full.contains("more._"));
 }
+
+#[test]
+fn a_large_page_goes_through_a_temporary_file() {
+    let repo = Repo::new();
+    let ids = ["first", "second"].map(|name| repo.commit(format!("The {name}\n\n{}{name}", "word ".repeat(1 << 20))));
+    let page = render(&repo, "html", &[]);
+    let data = page.split_once(r#"id="data">"#).unwrap().1.split_once("</script>").unwrap().0;
+    let data: serde_json::Value = serde_json::from_str(data).unwrap();
+    for (at, (id, name)) in ids.iter().zip(["first", "second"]).rev().enumerate() {
+        assert_eq!(data["commits"][at]["id"], **id);
+        assert!(data["commits"][at]["message"][0]["pieces"][0][0].as_str().unwrap().ends_with(name));
+    }
+    #[cfg(unix)]
+    repo.shell("TMPDIR=missing git-audit release --format html").expect(2, "cannot write a temporary file in missing");
+}

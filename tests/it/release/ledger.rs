@@ -86,3 +86,13 @@ fn a_consistent_claim_is_never_called_confirmed() {
     }
     assert_eq!(report(&repo, &[])["ledger"][0]["entries"][0]["plans"][1]["consistent"], true);
 }
+
+#[test]
+fn words_that_only_look_like_a_shortened_list_are_left_alone() {
+    let repo = stacks();
+    repo.write("this and 3 more", "text\n").commit("Add notes\n\n30 files changed, 1 insertion(+)");
+    for format in ["text", "html"] {
+        let run = repo.audit(&["release", "--full", "--format", format]);
+        assert!(!run.expect(0, "1 file: this and 3 more").stdout.contains("this, …"), "{format}");
+    }
+}

@@ -22,7 +22,8 @@ pub struct Passage {
 struct Mark {
     #[serde(skip)]
     words: Range<usize>,
-    standing: Grade,
+    #[serde(rename = "standing")]
+    grade: Grade,
     label: String,
     text: String,
 }
@@ -42,18 +43,18 @@ fn operation_name(kind: OperationKind) -> &'static str {
 pub fn passages(audit: &Audit) -> Vec<Passage> {
     let claims = audit.claims.iter().map(|claim| Mark {
         words: claim.at.range(),
-        standing: claim.standing().into(),
+        grade: claim.standing().into(),
         label: format!("{} · {}", claim.standing(), claim.family),
         text: plain(&claim.evidence).into(),
     });
     let unclaimed = |at: &crate::model::At| audit.claims.binary_search_by_key(&at.span, |claim| claim.at.span).is_err();
     let findings = audit.findings.iter().filter_map(|finding| {
         let (words, label) = (finding.at.filter(unclaimed)?.range(), finding.severity.to_string());
-        Some(Mark { words, standing: Grade::of(finding), label, text: plain(&finding.message).into() })
+        Some(Mark { words, grade: Grade::of(finding), label, text: plain(&finding.message).into() })
     });
     let operations = audit.facts.operations.iter().map(|operation| Mark {
         words: operation.at.range(),
-        standing: Grade::Quiet,
+        grade: Grade::Quiet,
         label: format!("stated · {}", operation_name(operation.kind)),
         text: String::new(),
     });
@@ -94,16 +95,16 @@ fn line_start(message: &str, from: usize, at: usize) -> usize {
 }
 
 fn passage(message: &str, lines: Range<usize>, notes: Vec<Mark>) -> Passage {
-    let ends = |mark: &Mark| [(mark.words.start, mark.standing, 1), (mark.words.end, mark.standing, -1)];
+    let ends = |mark: &Mark| [(mark.words.start, mark.grade, 1), (mark.words.end, mark.grade, -1)];
     let mut edges: Vec<_> = notes.iter().flat_map(ends).chain([(lines.end, Grade::Quiet, 0)]).collect();
     edges.sort_unstable();
     let (mut pieces, mut open, mut done) = (Vec::new(), [0; Grade::ALL.len()], lines.start);
-    for (at, standing, step) in edges {
+    for (at, grade, step) in edges {
         if at > done {
-            let worst = Grade::ALL.into_iter().find(|&standing| open[standing as usize] > 0);
+            let worst = Grade::ALL.into_iter().find(|&grade| open[grade as usize] > 0);
             pieces.push((visible(&message[done..at]), worst));
         }
-        open[standing as usize] += step;
+        open[grade as usize] += step;
         done = at;
     }
     Passage { pieces, notes }
@@ -132,17 +133,17 @@ mod tests {
             message in "[aé \n]{0,40}",
             spans in prop::collection::vec((0..50usize, 0..50usize, 0..6usize), 0..8),
         ) {
-            let mark = |&(start, end, standing): &(usize, usize, usize)| {
-                Mark { words: start..end, standing: Grade::ALL[standing], label: String::new(), text: String::new() }
+            let mark = |&(start, end, grade): &(usize, usize, usize)| {
+                Mark { words: start..end, grade: Grade::ALL[grade], label: String::new(), text: String::new() }
             };
             let passages = split(&message, spans.iter().map(mark).collect());
             let pieces = || passages.iter().flat_map(|passage| &passage.pieces);
             prop_assert_eq!(&pieces().map(|piece| piece.0.as_str()).collect::<String>(), &message);
-            let shown = pieces().flat_map(|(text, standing)| text.bytes().map(move |_| *standing));
-            for (at, standing) in shown.enumerate() {
+            let shown = pieces().flat_map(|(text, grade)| text.bytes().map(move |_| *grade));
+            for (at, grade) in shown.enumerate() {
                 let valid = |mark: &Mark| message.get(mark.words.start..mark.words.end.min(message.len())).is_some();
                 let over = spans.iter().map(mark).filter(|mark| valid(mark) && mark.words.contains(&at));
-                prop_assert_eq!(standing, over.map(|mark| mark.standing).min());
+                prop_assert_eq!(grade, over.map(|mark| mark.grade).min());
             }
             for passage in passages.iter().rev().skip(1) {
                 prop_assert!(passage.pieces.last().is_some_and(|piece| piece.0.ends_with('\n')));

@@ -13,7 +13,7 @@ const MOST_COLUMNS: i64 = 62;
 const MOST_AREAS: usize = 7;
 const DAY: i64 = 86_400;
 
-/// Some commits, counted by their standing.
+/// Some commits, counted by their grade.
 #[derive(Clone, Default)]
 pub struct Bar {
     pub label: String,
@@ -31,13 +31,13 @@ impl Bar {
         format!("{:.1}", 100.0 * self.total() as f64 / self.scale.max(1) as f64)
     }
 
-    /// The standings that occur, the worst first.
+    /// The grades that occur, the worst first.
     pub fn segments(&self) -> Vec<(Grade, usize)> {
         Grade::ALL.into_iter().zip(self.counts).filter(|&(_, count)| count > 0).collect()
     }
 
     pub fn description(&self) -> String {
-        let parts = self.segments().into_iter().map(|(standing, n)| format!("\n{}: {n}", super::names(&standing).1));
+        let parts = self.segments().into_iter().map(|(grade, n)| format!("\n{}: {n}", super::names(&grade).1));
         format!("{}: {}{}", self.label, counted(self.total(), "commit"), parts.collect::<String>())
     }
 }
@@ -102,9 +102,9 @@ impl Timeline {
         let columns = span(unit).map(column).collect();
         let mut timeline = Self { unit, first: span(unit).start, columns, scale: 0, all: Bar::default() };
         for record in records {
-            let (column, standing) = (timeline.column(record), record.grade() as usize);
-            timeline.columns[column].counts[standing] += 1;
-            timeline.all.counts[standing] += 1;
+            let (column, grade) = (timeline.column(record), record.grade() as usize);
+            timeline.columns[column].counts[grade] += 1;
+            timeline.all.counts[grade] += 1;
         }
         // A round number whose half is whole.
         let tallest = timeline.columns.iter().map(Bar::total).max().unwrap_or(0).max(1);
@@ -141,8 +141,8 @@ impl Timeline {
 pub fn areas(records: &[Record]) -> Vec<Bar> {
     let mut areas: BTreeMap<&str, Bar> = BTreeMap::new();
     for record in records {
-        let standing = record.grade() as usize;
-        record.areas.iter().for_each(|area| areas.entry(area).or_default().counts[standing] += 1);
+        let grade = record.grade() as usize;
+        record.areas.iter().for_each(|area| areas.entry(area).or_default().counts[grade] += 1);
     }
     let mut areas: Vec<(&str, Bar)> = areas.into_iter().collect();
     areas.sort_by_key(|(_, bar)| Reverse(bar.total()));

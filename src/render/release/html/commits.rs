@@ -34,7 +34,8 @@ struct Head<'a> {
     time: i64,
     /// Its column in the chart.
     column: usize,
-    standing: Grade,
+    #[serde(rename = "standing")]
+    grade: Grade,
     areas: Vec<Cow<'a, str>>,
     /// What the reader can filter by.
     traits: BTreeSet<&'static str>,
@@ -70,7 +71,8 @@ struct Happening<'a> {
 
 #[derive(Serialize)]
 struct Found<'a> {
-    standing: Grade,
+    #[serde(rename = "standing")]
+    grade: Grade,
     severity: String,
     rule: &'a str,
     message: Cow<'a, str>,
@@ -156,7 +158,7 @@ fn head(record: &Record, column: usize) -> Head<'_> {
         author: plain(&record.author),
         time: record.time.timestamp(),
         column,
-        standing: record.grade(),
+        grade: record.grade(),
         areas: all_plain(&record.areas),
         traits: traits.into_iter().filter_map(|(name, holds)| holds.then_some(name)).collect(),
     }
@@ -198,7 +200,7 @@ fn happening(event: &Event) -> Happening<'_> {
 
 fn found(finding: &Finding) -> Found<'_> {
     Found {
-        standing: Grade::of(finding),
+        grade: Grade::of(finding),
         severity: finding.raised_as().to_string(),
         rule: finding.rule,
         message: plain(&finding.message),

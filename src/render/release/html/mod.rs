@@ -93,9 +93,9 @@ impl Page<'_> {
     }
 }
 
-/// A standing's class in the style sheet, and what the legend calls it.
-fn names(standing: &Grade) -> (&'static str, &'static str) {
-    match standing {
+/// A grade's class in the style sheet, and what the legend calls it.
+fn names(grade: &Grade) -> (&'static str, &'static str) {
+    match grade {
         Grade::Error => ("error", "Error"),
         Grade::Warning => ("warning", "Warning"),
         Grade::Settled => ("settled", "Mended or waived"),

@@ -66,9 +66,11 @@ fn leading(words: String, part: &'static str) -> PointLine {
 
 /// Destroys come before removals, and whole stacks and large removals before small ones.
 fn losses(release: &Release) -> Point {
-    let count = |test: fn(&Event) -> bool| release.events().filter(|(_, event)| test(event)).count();
-    let (destroys, removals) = (count(|event| event.kind == Kind::Destroy), count(|event| event.kind == Kind::Removed));
-    let restored = count(|event| event.restored_by.is_some());
+    let (destroys, removals) = (
+        release.count_events(|event| event.kind == Kind::Destroy),
+        release.count_events(|event| event.kind == Kind::Removed),
+    );
+    let restored = release.count_events(|event| event.restored_by.is_some());
     let mut lost = batches(release, Event::is_loss);
     let has = |batch: &Batch<'_>, test: fn(&Event) -> bool| batch.iter().any(|(_, event)| test(event));
     lost.sort_by_key(|batch| {
@@ -112,17 +114,14 @@ fn removed_and(verb: &str) -> &'static str {
 
 fn open_applies(release: &Release) -> Point {
     let open = batches(release, Event::is_open);
-    let deferred = release.events().filter(|(_, event)| event.kind == Kind::Deferred).count();
+    let deferred = release.count_events(|event| event.kind == Kind::Deferred);
+    let settled = release.count_events(|event| event.settled_by.is_some());
     let since = |batch: &Batch<'_>| vec![faint(batch[0].0.time.to_utc().format(" since %-d %B").to_string())];
     let mut lines: Vec<PointLine> =
         open.iter().rev().take(EXAMPLES).map(|batch| example(batch, since(batch))).collect();
     let others = if open.len() > EXAMPLES { and_more(open.len() - EXAMPLES) + "; " } else { String::new() };
-    let settled = format!(
-        "{others}{} deferred or failed in all, {} settled since",
-        grouped(deferred),
-        grouped(deferred - open.len())
-    );
-    lines.extend((deferred > 0).then(|| leading(settled, "deferred")));
+    let totals = format!("{others}{} deferred or failed in all, {} settled since", grouped(deferred), grouped(settled));
+    lines.extend((deferred > 0).then(|| leading(totals, "deferred")));
     let (title, grade) = match open.len() {
         0 => ("No apply is known to be open".to_owned(), Grade::Quiet),
         1 => ("1 apply is still open".to_owned(), Grade::Warning),
@@ -152,7 +151,7 @@ fn reviews(release: &Release) -> Option<Point> {
 
 /// How many claims evidence settles, and how many of the operations a run or the tree bears out.
 fn footing(release: &Release) -> Option<Point> {
-    let claims = |standing| release.summary.claims.keys().map(|&family| release.summary.count(family, standing)).sum();
+    let claims = |standing| release.summary.total(standing);
     let counts = Standing::ALL.map(|standing| (claims(standing), standing));
     let total: usize = counts.iter().map(|(count, _)| count).sum();
     let line = |&(count, standing): &(usize, Standing)| {

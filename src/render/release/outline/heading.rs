@@ -1,23 +1,21 @@
-//! The top of a report, with the verdict in a sentence, and its foot, which says how to make it again.
+//! The top of a report, with the verdict in a sentence.
 
 use std::collections::BTreeSet;
 
 use chrono::{DateTime, Datelike, Months, NaiveTime, TimeDelta, Utc};
 
 use super::ledger::LISTS;
-use super::line::{SUBJECT, Span, TEXT, code, enumeration, faint, joined, safe, text};
-use super::{Body, Part, Report, Section};
+use super::line::{SUBJECT, TEXT, enumeration, safe};
 use crate::audit::events::{self, Event};
 use crate::audit::release::{Fate, Grade, Kind, Release, Scope};
 use crate::model::Severity;
 use crate::model::wording::{counted, grouped};
-use crate::render::rejection::shell_word;
 
 pub struct Heading {
     pub title: String,
     /// What the report covers.
     pub extent: String,
-    pub standing: Grade,
+    pub grade: Grade,
     pub verdict: String,
     /// The rest of the verdict.
     pub remark: String,
@@ -31,12 +29,12 @@ pub struct Figure {
     pub part: &'static str,
 }
 
-fn utc(seconds: Option<i64>) -> Option<DateTime<Utc>> {
+pub(super) fn utc(seconds: Option<i64>) -> Option<DateTime<Utc>> {
     DateTime::from_timestamp(seconds?, 0)
 }
 
 /// A bound as `--since` or `--until` takes it: a bare day where that means the same.
-fn bound(time: DateTime<Utc>, is_end: bool) -> String {
+pub(super) fn bound(time: DateTime<Utc>, is_end: bool) -> String {
     let whole_day = time.timestamp().rem_euclid(86_400) == if is_end { 86_399 } else { 0 };
     time.format(if whole_day { "%Y-%m-%d" } else { "%Y-%m-%d %H:%M:%S +0000" }).to_string()
 }
@@ -108,13 +106,16 @@ fn remark(release: &Release, has_findings: bool) -> String {
 
 /// What is no fault, but keeps a release from needing no attention.
 fn concerns(release: &Release) -> Vec<String> {
-    let count = |test: fn(&Event) -> bool| release.events().filter(|(_, event)| test(event)).count();
     let unreviewed = release.commits.iter().filter(|record| record.change().review.is_missing()).count();
     let counts = [
-        (count(|event| event.kind == events::Kind::Destroy), "destroy", "destroys"),
-        (count(|event| event.kind == events::Kind::Removed && event.is_loss()), "removal", "removals"),
-        (count(|event| event.kind == events::Kind::OutOfBand), "change out of band", "changes out of band"),
-        (count(Event::is_open), "open apply", "open applies"),
+        (release.count_events(|event| event.kind == events::Kind::Destroy), "destroy", "destroys"),
+        (release.count_events(|event| event.kind == events::Kind::Removed && event.is_loss()), "removal", "removals"),
+        (
+            release.count_events(|event| event.kind == events::Kind::OutOfBand),
+            "change out of band",
+            "changes out of band",
+        ),
+        (release.count_events(Event::is_open), "open apply", "open applies"),
         (unreviewed, "unreviewed commit", "unreviewed commits"),
     ];
     let worded = |(n, one, many)| format!("{} {}", grouped(n), if n == 1 { one } else { many });
@@ -124,7 +125,7 @@ fn concerns(release: &Release) -> Vec<String> {
 fn figures(release: &Release) -> Vec<Figure> {
     let of_ledger = LISTS.iter().filter_map(|list| {
         let (one, many) = list.figure?;
-        Some((release.events().filter(|(_, event)| event.kind == list.kind).count(), one, many, list.id))
+        Some((release.count_events(|event| event.kind == list.kind), one, many, list.id))
     });
     let others = [
         (release.issues.closed.len(), "issue closed", "issues closed", "closed"),
@@ -159,7 +160,7 @@ impl Heading {
         let counts = [(errors, "error"), (open.len() - errors, "warning")];
         let counts: Vec<String> = counts.iter().filter(|(n, _)| *n > 0).map(|&(n, noun)| counted(n, noun)).collect();
         let need = format!("{} {} attention", enumeration(&counts), if open.len() == 1 { "needs" } else { "need" });
-        let (standing, verdict) = match (release.summary.incomplete.is_some(), open.len()) {
+        let (grade, verdict) = match (release.summary.incomplete.is_some(), open.len()) {
             (true, 0) => (Grade::Error, "The audit is incomplete".to_owned()),
             (true, _) => (Grade::Error, format!("The audit is incomplete, and {need}")),
             (false, 0) if release.commits.is_empty() => (Grade::Quiet, "No commits to audit".to_owned()),
@@ -170,49 +171,6 @@ impl Heading {
             (false, _) => (if errors > 0 { Grade::Error } else { Grade::Warning }, need),
         };
         let (title, extent) = (safe(&title(&release.scope), SUBJECT), safe(&extent(release), TEXT));
-        Self { title, extent, standing, verdict, remark: remark(release, !open.is_empty()), figures: figures(release) }
+        Self { title, extent, grade, verdict, remark: remark(release, !open.is_empty()), figures: figures(release) }
     }
-}
-
-impl<'a> Report<'a> {
-    pub(super) fn provenance(self, options: &[String]) -> Section<'a> {
-        let Release { scope, changelog, provenance, .. } = self.release;
-        let named = |name: &str, id: crate::model::Id| {
-            let name = (name != "HEAD" && name != id.to_string()).then(|| faint(format!(" {name}")));
-            [code(id.to_string())].into_iter().chain(name).collect()
-        };
-        let config = provenance.config.as_deref().unwrap_or("none, so the defaults");
-        let mut fields = vec![
-            ("Up to", named(&scope.to, scope.tip)),
-            ("After", joined(scope.bases.iter().map(|(name, id)| named(name, *id)), Span::Break)),
-            ("Change log", changelog.iter().flat_map(|log| named(&log.file, log.commit)).collect()),
-            ("Command", vec![code(command(scope, options))]),
-            ("Version", vec![text(format!("git-audit {}", provenance.version))]),
-            ("Configuration", vec![text(config), Span::Break, code(format!("sha256:{}", provenance.config_sha256))]),
-        ];
-        fields.retain(|(_, value)| !value.is_empty());
-        let part = Part::new("inputs", "", Body::Fields(fields)).counting(None);
-        Section { id: "reproduce", title: "To reproduce", lead: String::new(), parts: vec![part] }
-    }
-}
-
-/// The command that selects the same commits, however HEAD and the clock have moved.
-fn command(scope: &Scope, options: &[String]) -> String {
-    let mut words = vec![match (scope.kind, scope.bases.first()) {
-        (Kind::Release, _) => scope.to.clone(),
-        (Kind::Unreleased, Some((_, base))) if *base == scope.tip => format!("{base}^0"),
-        (Kind::Range, Some((_, base))) => format!("{base}..{}", scope.tip),
-        _ => scope.tip.to_string(),
-    }];
-    let since = utc(scope.revs.since).map(|time| bound(time, false));
-    let until = utc(scope.revs.until).map(|time| bound(time, true));
-    for (flag, value) in [("--prefix", scope.prefix.clone()), ("--since", since), ("--until", until)] {
-        words.extend(value.into_iter().flat_map(|value| [flag.to_owned(), value]));
-    }
-    words.extend_from_slice(options);
-    if !scope.revs.paths.is_empty() {
-        words.extend(["--".to_owned()].into_iter().chain(scope.revs.paths.iter().cloned()));
-    }
-    let quoted = words.iter().map(|word| shell_word(word));
-    format!("git-audit release {}", quoted.collect::<Vec<_>>().join(" "))
 }

@@ -72,7 +72,7 @@ pub(super) fn tally(tally: &Tally) -> Span {
         ('−', tally.destroy, Grade::Error),
     ];
     let stated = counts.into_iter().filter_map(|(sign, count, grade)| {
-        Some(Count { words: format!("{sign}{}", count?), standing: if count? == 0 { Grade::Quiet } else { grade } })
+        Some(Count { words: format!("{sign}{}", count?), grade: if count? == 0 { Grade::Quiet } else { grade } })
     });
     Span::Tally(stated.collect())
 }

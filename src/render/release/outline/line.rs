@@ -33,7 +33,7 @@ pub enum Span {
 pub struct Count {
     pub words: String,
     /// Lends it a colour.
-    pub standing: Grade,
+    pub grade: Grade,
 }
 
 /// The spans of a line, with all that is folded away if `full`.

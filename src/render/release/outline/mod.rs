@@ -7,6 +7,7 @@ mod heading;
 mod ledger;
 mod line;
 mod part;
+mod provenance;
 mod verdict;
 
 pub use briefing::{Lead, Point};
