@@ -6,11 +6,11 @@
 use std::collections::BinaryHeap;
 
 use anyhow::Result;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::{Node, Subset};
 use crate::changelog::Target;
-use crate::model::{Commit, Id, Pool};
+use crate::model::{Commit, Id, Pool, digest};
 use crate::repo::{Reader, Repo};
 
 /// A commit's place in [`History::nodes`].
@@ -27,7 +27,8 @@ pub struct History {
     pub(super) reverts: Subset,
     /// Each commit with the first six digits of its id, sorted.
     by_digits: Vec<(u32, Index)>,
-    citing: FxHashMap<Target, Vec<Index>>,
+    /// The digest of all that any commit cites, sorted, and beside each the commit.
+    citations: (Vec<u64>, Vec<Index>),
 }
 
 fn first_six_digits(id: Id) -> u32 {
@@ -43,10 +44,6 @@ impl History {
         repo.map_commits(&mut walk, work, |(mut node, ids)| {
             let at = history.nodes.len();
             parents.extend(ids.into_iter().map(|id| (at, id)));
-            for target in &node.cited {
-                let citing = history.citing.entry(target.clone()).or_insert_with(|| Vec::with_capacity(1));
-                citing.extend((citing.last() != Some(&at)).then_some(at));
-            }
             node.label = labels.share(node.label);
             history.nodes.push(node);
             Ok(true)
@@ -56,6 +53,7 @@ impl History {
         history.by_digits.sort_unstable();
         history.head = history.index(tips[0]);
         history.link(parents);
+        history.index_citations();
         history.number_generations();
         history.mark_joins();
         let reverts = (0..history.nodes.len()).filter(|&at| history.nodes[at].label.revert);
@@ -70,6 +68,14 @@ impl History {
             known.extend(of_one.iter().filter_map(|&(_, id)| self.index(id)));
             self.nodes[of_one[0].0].parents = known.into();
         }
+    }
+
+    fn index_citations(&mut self) {
+        let nodes = self.nodes.iter().zip(0..);
+        let mut all: Vec<_> = nodes.flat_map(|(node, at)| node.cited.iter().map(move |it| (digest(it), at))).collect();
+        all.sort_unstable();
+        all.dedup();
+        self.citations = all.into_iter().unzip();
     }
 
     fn number_generations(&mut self) {
@@ -126,7 +132,8 @@ impl History {
 
     /// The commits whose messages name something, newest first.
     pub fn citing(&self, target: &Target) -> &[Index] {
-        self.citing.get(target).map_or(&[], Vec::as_slice)
+        let ((digests, commits), wanted) = (&self.citations, digest(target));
+        &commits[digests.partition_point(|&it| it < wanted)..digests.partition_point(|&it| it <= wanted)]
     }
 
     /// Whether `ancestor` is `tip` or lies behind it.

@@ -31,13 +31,22 @@ pub struct Agent {
     pub commits: usize,
 }
 
+/// Who made one commit.
+#[derive(PartialEq, Eq, Hash)]
+pub struct Credit {
+    /// The author's name, after `.mailmap`.
+    pub author: String,
+    /// The coding agents that it credits.
+    pub agents: BTreeSet<&'static str>,
+}
+
 impl Authors {
     pub(super) fn of(records: &[Record]) -> Self {
         let mut people: BTreeMap<&str, (usize, usize)> = BTreeMap::new();
         let mut agents: BTreeMap<&str, usize> = BTreeMap::new();
         for record in records {
-            let credited = &record.agents;
-            let (commits, with_agent) = people.entry(&record.author).or_default();
+            let credited = &record.credit.agents;
+            let (commits, with_agent) = people.entry(&record.credit.author).or_default();
             *commits += 1;
             *with_agent += usize::from(!credited.is_empty());
             credited.iter().for_each(|agent| *agents.entry(agent).or_default() += 1);

@@ -6,17 +6,13 @@ use anyhow::Result;
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
-use super::{Kind, Record, Scope};
+use super::{Fault, Kind, Record, Scope};
 use crate::audit::Auditor;
 use crate::audit::tags::Tags;
-use crate::model::{Id, Tag, Version};
+use crate::model::{Id, Pool, Tag, Version};
 use crate::releases::{Focus, LogFinding};
 use crate::repo::Repo;
 use crate::rules::changelog::late;
-
-/// The audit of the log saves work by waiting for that of the commits, which shows those that add no late entry. In a
-/// report of more commits than this it does not wait, so that its graph is freed before their records pile up.
-const MOST_AWAITED: usize = 20_000;
 
 #[derive(Serialize)]
 pub struct Changelog {
@@ -25,6 +21,13 @@ pub struct Changelog {
     pub commit: Id,
     pub findings: Vec<LogFinding>,
     pub unchecked: Vec<String>,
+    /// One for each run of findings that differ only in their entry.
+    #[serde(skip)]
+    faults: Vec<Fault>,
+}
+
+fn are_alike(a: &LogFinding, b: &LogFinding) -> bool {
+    (a.commit, &a.finding.message) == (b.commit, &b.finding.message)
 }
 
 /// The commits in which the rule for late entries has found some, or has not run.
@@ -50,11 +53,10 @@ impl Changelog {
     pub(super) fn audit(auditor: &Auditor<'_>, scope: &Scope, cleared: impl Fn(Id) -> bool) -> Result<Option<Self>> {
         let (repo, tags) = (auditor.repo, Tags::of(auditor.repo)?);
         // The commits that may have a release's tag. If there is no release, one shows that something is unreleased.
-        let (mut ids, mut commits, mut unreleased) = (repo.id_set(), 0, false);
+        let (mut ids, mut unreleased) = (repo.id_set(), false);
         if scope.kind != Kind::Release {
             for commit in repo.walk(&scope.revs)?.take(tags.releases().next().map_or(1, |_| usize::MAX)) {
                 ids.insert(commit.id);
-                commits += 1;
                 unreleased = matches!(scope.kind, Kind::Unreleased | Kind::History);
             }
         }
@@ -65,7 +67,7 @@ impl Changelog {
         if covered.is_empty() && !unreleased {
             return Ok(None);
         }
-        let cleared = |id| commits <= MOST_AWAITED && ids.contains(id) && cleared(id);
+        let cleared = |id| ids.contains(id) && cleared(id);
         let mut focus = Focus::among(&covered, unreleased);
         // The oldest release of interest bounds the work. That of a package would also choose the package's log.
         let base = scope.from().filter(|_| unreleased).map(|name| repo.tag(name)).transpose()?.flatten();
@@ -91,14 +93,21 @@ impl Changelog {
         let mut unchecked = if covered.is_empty() { Vec::new() } else { audit.unchecked };
         let cut_short = audit.summary.incomplete.or(damage);
         unchecked.extend(cut_short.map(|cause| format!("{} is checked only in part, since {cause}", file.path)));
-        Ok(Some(Self { file: file.path, commit, findings: audit.findings, unchecked }))
+        Ok(Some(Self { file: file.path, commit, findings: audit.findings, unchecked, faults: Vec::new() }))
     }
 
-    /// Without the findings that the commits of the report have themselves.
+    /// Drops the findings that the commits of the report have themselves, and makes faults of the others.
     pub(super) fn besides(mut self, records: &[Record]) -> Self {
         let told: FxHashSet<(Id, &str)> =
             records.iter().flat_map(|record| record.findings.iter().map(|found| (record.id, found.rule))).collect();
         self.findings.retain(|found| found.commit.is_none_or(|id| !told.contains(&(id, found.finding.rule))));
+        let (runs, mut helps) = (self.findings.chunk_by(are_alike), Pool::default());
+        self.faults = runs.map(|run| Fault::of(&run[0].finding, None, &mut helps)).collect();
         self
+    }
+
+    /// Each fault, with a finding for each entry that it concerns.
+    pub(super) fn faults(&self) -> impl Iterator<Item = (&[LogFinding], &Fault)> {
+        self.findings.chunk_by(are_alike).zip(&self.faults)
     }
 }

@@ -5,11 +5,12 @@ use std::collections::BTreeMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::areas::Areas;
+use super::authors::{Credit, agents_of};
 use super::change::Changes;
 use super::issues::Mentions;
 use super::leftovers::Traffic;
 use super::record::Detail;
-use super::{Record, authors};
+use super::{Fault, Record};
 use crate::audit::events::{Event, Reading, Sequel};
 use crate::config::Config;
 use crate::model::review::Arrivals;
@@ -26,8 +27,9 @@ pub(super) struct Gathering<'a> {
     changes: Changes<'a>,
     /// The commits that a reverted merge brought, each with the revert.
     merged: FxHashMap<Id, Id>,
-    authors: Pool<str>,
-    areas: Pool<[String]>,
+    credits: Pool<Credit>,
+    areas: Pool<Vec<String>>,
+    helps: Pool<str>,
     pub records: Vec<Record>,
     pub mentions: Mentions,
     pub doubts: Doubts,
@@ -37,7 +39,7 @@ pub(super) struct Gathering<'a> {
 
 impl<'a> Gathering<'a> {
     pub fn new(repo: &'a Repo, config: &'a Config, arrivals: Option<&'a Arrivals>) -> Self {
-        let (merged, authors, areas, records, mentions, doubts, traffic, unread_events) = Default::default();
+        let (merged, credits, areas, helps, records, mentions, doubts, traffic, unread_events) = Default::default();
         let (sequel, changes) = (Sequel::new(repo), Changes::new(repo, arrivals));
         Self {
             repo,
@@ -45,8 +47,9 @@ impl<'a> Gathering<'a> {
             sequel,
             changes,
             merged,
-            authors,
+            credits,
             areas,
+            helps,
             records,
             mentions,
             doubts,
@@ -81,13 +84,12 @@ impl<'a> Gathering<'a> {
         let events = self.sequel.pass(&audit.commit, reading);
         let (change, closed_by_request) = self.changes.pass(audit, &author, &events);
         self.mentions.add(audit, &events, closed_by_request, &self.config.issues.prefixes);
-        // What is kept is copied, since a copy has no spare room.
+        let fault = |finding| Fault::of(finding, Some(&audit.commit.message), &mut self.helps);
         let record = Record {
             id,
             time: audit.commit.committer.time,
             subject: audit.commit.subject().into(),
-            author: self.authors.share(author.into()),
-            agents: authors::agents_of(audit).into_iter().collect(),
+            credit: self.credits.share(Credit { author, agents: agents_of(audit) }.into()),
             areas: self.areas.share(areas.of(&audit.footprint.changes).into()),
             is_merge: audit.commit.is_merge(),
             skipped: audit.skipped,
@@ -96,8 +98,8 @@ impl<'a> Gathering<'a> {
                 || audit.facts.issues.iter().any(|it| it.kind != IssueKind::Placeholder),
             cancels: false,
             standings: Standing::ALL.map(|standing| audit.claims.iter().any(|claim| claim.standing() == standing)),
-            findings: audit.findings.as_slice().into(),
-            message: if audit.findings.is_empty() { "" } else { &audit.commit.message }.into(),
+            findings: audit.findings.iter().map(fault).collect(),
+            // A copy has no spare room.
             change: (!change.is_blank()).then(|| Box::new(change.clone())),
             detail: Detail::of(audit, &events),
         };

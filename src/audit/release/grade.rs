@@ -31,13 +31,6 @@ pub enum Grade {
     Quiet,
 }
 
-impl Finding {
-    /// The severity before any waiver.
-    pub fn raised_as(&self) -> Severity {
-        self.waived.as_ref().map_or(self.severity, |waiver| waiver.severity)
-    }
-}
-
 impl Fate {
     pub fn of(finding: &Finding) -> Self {
         match finding {

@@ -27,7 +27,7 @@ pub struct Issues {
 pub struct Issue {
     /// As the first of `commits` writes it.
     #[serde(rename = "id", serialize_with = "as_written")]
-    pub reference: IssueRef,
+    pub reference: Box<IssueRef>,
     /// The commits that put it in its list, oldest first.
     pub commits: Vec<Id>,
 }
@@ -47,7 +47,7 @@ enum Outcome {
 
 /// What each commit does to each issue, newest first.
 #[derive(Default)]
-pub(super) struct Mentions(Vec<(Id, Outcome, IssueRef)>);
+pub(super) struct Mentions(Vec<(Id, Outcome, Box<IssueRef>)>);
 
 impl Mentions {
     /// Adds the references behind a commit's events, and the issues that the text of its pull request closes.
@@ -59,8 +59,10 @@ impl Mentions {
         let of_request =
             of_request.iter().filter_map(|id| Some(IssueRef { at: At::default(), ..reference_to(id, prefixes)? }));
         let references = stated.chain(of_request).rev();
-        self.0
-            .extend(references.filter_map(|reference| Some((audit.commit.id, outcome(audit, &reference)?, reference))));
+        self.0.extend(
+            references
+                .filter_map(|reference| Some((audit.commit.id, outcome(audit, &reference)?, Box::new(reference)))),
+        );
     }
 }
 

@@ -5,6 +5,7 @@ mod areas;
 mod authors;
 mod change;
 mod changelog;
+mod fault;
 mod gathering;
 mod grade;
 mod issues;
@@ -26,6 +27,7 @@ use serde::Serialize;
 pub use authors::{Author, Authors};
 pub use change::{Change, Review};
 pub use changelog::Changelog;
+pub use fault::Fault;
 pub use gathering::Doubts;
 pub use grade::{Fate, Grade};
 pub use issues::{Issue, Issues};
@@ -39,13 +41,17 @@ use super::Auditor;
 use super::events::{Event, Reading};
 use crate::config::Config;
 use crate::model::review::Arrivals;
-use crate::model::{Audit, Finding, Id, Summary};
+use crate::model::{Audit, Id, Summary};
 use crate::releases::LogFinding;
 use crate::repo::{Reader, spawn};
 use crate::rules;
 
 /// The families whose findings lead their severity: what a message hides matters more than what it gets wrong.
 const URGENT: [&str; 5] = ["undisclosed", "generated", "plan", "imports", "files"];
+
+/// The audit of the change log saves work by waiting for that of the commits, which shows those that add no late entry.
+/// After this many commits they wait for it instead, so that its graph is freed before their records pile up.
+const MOST_AWAITED: usize = 10_000;
 
 /// All that a report says. It depends on the repository and the configuration only, never on the clock.
 pub struct Release {
@@ -125,7 +131,8 @@ impl Release {
                 let cleared = LazyCell::new(move || cleared.recv().ok());
                 Changelog::audit(auditor, &scope, |id| cleared.as_ref().is_some_and(|late| !late.contains(&id)))
             };
-            let log = options.changelog.then(|| spawn(threads, log)).transpose()?;
+            let mut log = options.changelog.then(|| spawn(threads, log)).transpose()?;
+            let (mut clear, mut changelog) = (Some(clear), None);
 
             let read = |reader: &Reader<'_>, memo: &rules::Memo, audit: &Audit| {
                 Reading::of(reader, &memo.terraform, config, &audit.commit, &audit.facts)
@@ -135,10 +142,15 @@ impl Release {
                 let (areas, mailmap) = &mut *labels;
                 let (record, events) = gathering.add(&audit, reading, areas, mailmap);
                 each(&audit, record, &events)?;
+                if gathering.records.len() == MOST_AWAITED {
+                    clear = None;
+                    changelog = log.take().map(joined);
+                }
                 Ok(true)
             })?;
-            _ = clear.send(changelog::with_late_entries(&gathering.records));
-            anyhow::Ok((summary, joined(search).unwrap_or_default(), log.map_or(Ok(None), joined)))
+            _ = clear.map(|clear| clear.send(changelog::with_late_entries(&gathering.records)));
+            let changelog = changelog.or_else(|| log.map(joined)).unwrap_or(Ok(None));
+            anyhow::Ok((summary, joined(search).unwrap_or_default(), changelog))
         })?;
         gathering.cancel_reverts();
         let gathering::Gathering { records: commits, mentions, doubts, traffic, unread_events, .. } = gathering;
@@ -176,18 +188,17 @@ impl Release {
     }
 
     /// The findings of one fate, each once however many twins share it: by severity, urgency and age.
-    pub fn findings(&self, fate: Fate) -> Vec<(Origin<'_>, &Finding)> {
+    pub fn findings(&self, fate: Fate) -> Vec<(Origin<'_>, &Fault)> {
         let of_commits = self.commits.iter().flat_map(|r| r.findings.iter().map(move |f| (Origin::Commit(r), f)));
-        let same = |a: &LogFinding, b: &LogFinding| (a.commit, &a.finding.message) == (b.commit, &b.finding.message);
-        let of_log = self.changelog.iter().flat_map(|log| log.findings.chunk_by(same));
-        let all = of_commits.chain(of_log.map(|entries| (Origin::Log(entries), &entries[0].finding)));
-        let mut found: Vec<_> = all.filter(|(_, f)| Fate::of(f) == fate && f.twin_of.is_none()).collect();
+        let of_log = self.changelog.iter().flat_map(Changelog::faults);
+        let all = of_commits.chain(of_log.map(|(entries, fault)| (Origin::Log(entries), fault)));
+        let mut found: Vec<_> = all.filter(|(_, f)| f.fate == fate && f.twin_of.is_none()).collect();
         found.dedup_by(|a, b| match (a.0, b.0) {
             (Origin::Commit(one), Origin::Commit(other)) => one.id == other.id && a.1.message == b.1.message,
             _ => false,
         });
-        let urgency = |finding: &Finding| URGENT.iter().position(|family| rules::names(family, finding.rule));
-        found.sort_by_key(|(_, finding)| (Reverse(finding.raised_as()), urgency(finding).unwrap_or(URGENT.len())));
+        let urgency = |finding: &Fault| URGENT.iter().position(|family| rules::names(family, finding.rule));
+        found.sort_by_key(|(_, finding)| (Reverse(finding.severity), urgency(finding).unwrap_or(URGENT.len())));
         found
     }
 

@@ -1,7 +1,7 @@
 //! Release notes: the subjects of the commits that stand, in groups.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
 use serde::Serialize;
@@ -10,7 +10,6 @@ use super::Record;
 use crate::model::{Id, OperationKind, Subject, digest};
 use crate::parse;
 
-const BREAKING: &str = "Breaking changes";
 /// The groups by type, in their order, with the types that each takes.
 const TYPES: [(&str, &[&str]); 10] = [
     ("Features", &["feat", "feature", "add"]),
@@ -32,7 +31,6 @@ pub enum Grouping {
     Scope,
 }
 
-#[derive(Serialize)]
 pub struct Notes {
     pub grouping: Grouping,
     pub groups: Vec<Group>,
@@ -42,26 +40,27 @@ pub struct Notes {
     pub merges: usize,
 }
 
-#[derive(Serialize)]
+/// It holds only the places of its commits among the records. Their notes are made when they are asked for.
 pub struct Group {
-    pub title: String,
-    /// Newest first.
-    pub notes: Vec<Note>,
+    place: Place,
+    /// The newest commit of each note, newest first.
+    firsts: Vec<usize>,
+    /// For the first commit of a note, any others that say the same.
+    others: FxHashMap<usize, Vec<usize>>,
 }
 
 /// One line, for all the commits of a group that say the same.
 #[derive(Serialize)]
 pub struct Note {
-    /// Sorted.
-    pub scopes: Vec<String>,
-    pub text: Box<str>,
+    pub scopes: BTreeSet<String>,
+    pub text: String,
     /// What a `BREAKING CHANGE` trailer says.
-    pub breaking: Option<Box<str>>,
+    pub breaking: Option<String>,
     pub commits: Vec<Id>,
 }
 
-/// A group. They sort as a report shows them, but for the scopes, which go by size.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
+/// Which group a commit is in. They sort as a report shows them, but for the scopes, which go by size.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 enum Place {
     Breaking,
     Type(usize),
@@ -84,16 +83,16 @@ fn scopes_of(subject: &Subject) -> impl Iterator<Item = &str> {
 impl Notes {
     /// The number of breaking changes.
     pub fn breaking(&self) -> usize {
-        self.groups.first().filter(|group| group.title == BREAKING).map_or(0, |group| group.notes.len())
+        self.groups.first().filter(|group| group.place == Place::Breaking).map_or(0, Group::len)
     }
 
     /// Without a `grouping`, by type if most subjects that have a type or a scope have a type.
     pub(super) fn of(records: &[Record], grouping: Option<Grouping>) -> Self {
         let count = |test: fn(&Record) -> bool| records.iter().filter(|record| test(record)).count();
-        let listed = || records.iter().filter(|r| r.stands() && (!r.is_merge || r.is_breaking));
+        let listed = || records.iter().enumerate().filter(|(_, r)| r.stands() && (!r.is_merge || r.is_breaking));
         let mut scopes: FxHashMap<String, usize> = FxHashMap::default();
         let (mut typed, mut scoped) = (0, 0);
-        for record in listed() {
+        for (_, record) in listed() {
             let subject = &parse::subject(&record.subject);
             let scope = scopes_of(subject).next();
             scope.inspect(|scope| *scopes.entry(scope.to_lowercase()).or_default() += 1);
@@ -101,8 +100,9 @@ impl Notes {
             scoped += usize::from(type_of(subject).is_none() && scope.is_some());
         }
         let grouping = grouping.unwrap_or(if typed >= scoped { Grouping::Type } else { Grouping::Scope });
-        let mut groups: BTreeMap<Place, (Vec<Note>, FxHashMap<_, usize>)> = BTreeMap::new();
-        for record in listed() {
+        // Each group, with the first commit of each note by the digest of its words.
+        let mut groups: BTreeMap<Place, (Group, FxHashMap<u64, usize>)> = BTreeMap::new();
+        for (at, record) in listed() {
             let subject = &parse::subject(&record.subject);
             let shared = || scopes_of(subject).next().map(str::to_lowercase).filter(|scope| scopes[scope] > 1);
             let place = match grouping {
@@ -110,35 +110,23 @@ impl Notes {
                 Grouping::Type => type_of(subject).map_or(Place::Other, Place::Type),
                 Grouping::Scope => shared().map_or(Place::Other, Place::Scope),
             };
-            let note = Note::of(record, subject, &place);
-            let (notes, lines) = groups.entry(place).or_default();
-            let line = *lines.entry(digest((&note.text, &note.breaking))).or_insert(notes.len());
-            match notes.get_mut(line) {
-                None => notes.push(note),
-                Some(known) => {
-                    let scope = note.scopes.into_iter().next();
-                    if let Some((Err(at), scope)) = scope.map(|scope| (known.scopes.binary_search(&scope), scope)) {
-                        known.scopes.insert(at, scope);
-                    }
-                    known.commits.extend(note.commits);
-                }
+            let (group, firsts) = groups.entry(place).or_insert_with_key(|place| {
+                (Group { place: place.clone(), firsts: Vec::new(), others: FxHashMap::default() }, FxHashMap::default())
+            });
+            match *firsts.entry(digest((text_of(record, subject), &record.detail().breaking_change))).or_insert(at) {
+                first if first == at => group.firsts.push(at),
+                first => group.others.entry(first).or_default().push(at),
             }
         }
-        let mut groups: Vec<_> = groups.into_iter().map(|(place, (notes, _))| (place, notes)).collect();
-        groups.sort_by_key(|(place, notes)| match place {
+        let mut groups: Vec<Group> = groups.into_values().map(|(group, _)| group).collect();
+        groups.sort_by_key(|group| match group.place {
             Place::Breaking | Place::Type(_) => (0, Reverse(0)),
-            Place::Scope(_) => (1, Reverse(notes.len())),
+            Place::Scope(_) => (1, Reverse(group.len())),
             Place::Other => (2, Reverse(0)),
         });
-        let title = |place| match place {
-            Place::Breaking => BREAKING.to_owned(),
-            Place::Type(at) => TYPES[at].0.to_owned(),
-            Place::Scope(scope) => scope,
-            Place::Other => "Other changes".to_owned(),
-        };
         Self {
             grouping,
-            groups: groups.into_iter().map(|(place, notes)| Group { title: title(place), notes }).collect(),
+            groups,
             cancelled: count(Record::is_cancelled),
             twins: count(|record| record.detail().twin_of.is_some() && !record.is_cancelled()),
             merges: count(|record| record.stands() && record.is_merge && !record.is_breaking),
@@ -146,20 +134,43 @@ impl Notes {
     }
 }
 
-impl Note {
-    fn of(record: &Record, subject: &Subject, place: &Place) -> Self {
-        let in_title = usize::from(matches!(place, Place::Scope(_)));
-        let scope = scopes_of(subject).skip(in_title).collect::<Vec<_>>().join("/");
-        let mut text = if subject.description.is_empty() { &*record.subject } else { &subject.description };
-        let operations = record.detail().operations.iter();
-        for skip in operations.filter(|operation| operation.kind == OperationKind::CiSkip) {
-            text = text.strip_suffix(&skip.text).map(str::trim_end).filter(|rest| !rest.is_empty()).unwrap_or(text);
-        }
-        Self {
-            scopes: if scope.is_empty() { Vec::new() } else { vec![scope] },
-            text: text.into(),
-            breaking: record.detail().breaking_change.as_deref().map(Into::into),
-            commits: vec![record.id],
+impl Group {
+    pub fn title(&self) -> &str {
+        match &self.place {
+            Place::Breaking => "Breaking changes",
+            Place::Type(at) => TYPES[*at].0,
+            Place::Scope(scope) => scope,
+            Place::Other => "Other changes",
         }
     }
+
+    /// The number of notes.
+    pub fn len(&self) -> usize {
+        self.firsts.len()
+    }
+
+    /// One of the notes, which go newest first. `records` are those of the release.
+    pub fn note(&self, at: usize, records: &[Record]) -> Note {
+        let first = &records[self.firsts[at]];
+        let others = self.others.get(&self.firsts[at]).into_iter().flatten().map(|&other| &records[other]);
+        let in_title = usize::from(matches!(self.place, Place::Scope(_)));
+        let scope = |subject: &Subject| scopes_of(subject).skip(in_title).collect::<Vec<_>>().join("/");
+        let subject = parse::subject(&first.subject);
+        let scopes = others.clone().map(|other| scope(&parse::subject(&other.subject))).chain([scope(&subject)]);
+        Note {
+            scopes: scopes.filter(|scope| !scope.is_empty()).collect(),
+            text: text_of(first, &subject).to_owned(),
+            breaking: first.detail().breaking_change.clone(),
+            commits: [first].into_iter().chain(others).map(|record| record.id).collect(),
+        }
+    }
+}
+
+/// The subject without its type, its scope and a `[ci skip]` at its end.
+fn text_of<'a>(record: &'a Record, subject: &'a Subject) -> &'a str {
+    let mut text = if subject.description.is_empty() { &*record.subject } else { &subject.description };
+    for skip in record.detail().operations.iter().filter(|operation| operation.kind == OperationKind::CiSkip) {
+        text = text.strip_suffix(&skip.text).map(str::trim_end).filter(|rest| !rest.is_empty()).unwrap_or(text);
+    }
+    text
 }

@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use chrono::{DateTime, Datelike, FixedOffset};
 
-use super::{Change, Grade};
+use super::authors::Credit;
+use super::{Change, Fault, Grade};
 use crate::audit::events::Event;
-use crate::model::{At, Audit, Claim, Family, Finding, Id, Import, Operation, Plan, Standing};
+use crate::model::{At, Audit, Claim, Family, Id, Import, Operation, Plan, Standing};
 
 /// A release can have half a million of these, so each is small.
 pub struct Record {
@@ -14,12 +15,9 @@ pub struct Record {
     /// The commit date.
     pub time: DateTime<FixedOffset>,
     pub subject: Box<str>,
-    /// The author's name, after `.mailmap`.
-    pub author: Arc<str>,
-    /// The coding agents that it credits.
-    pub agents: Box<[&'static str]>,
+    pub credit: Arc<Credit>,
     /// The stacks or top-level folders that it changes, sorted.
-    pub areas: Arc<[String]>,
+    pub areas: Arc<Vec<String>>,
     pub is_merge: bool,
     pub skipped: bool,
     pub is_breaking: bool,
@@ -29,9 +27,7 @@ pub struct Record {
     pub cancels: bool,
     /// For each of [`Standing::ALL`], whether it has such a claim.
     pub(super) standings: [bool; Standing::ALL.len()],
-    pub findings: Box<[Finding]>,
-    /// Empty unless there are findings, which quote it.
-    pub message: Box<str>,
+    pub findings: Box<[Fault]>,
     pub(super) change: Option<Box<Change>>,
     pub(super) detail: Option<Box<Detail>>,
 }
@@ -139,7 +135,7 @@ impl Record {
 
     pub fn grade(&self) -> Grade {
         let agreeing = [Standing::Confirmed, Standing::Consistent].into_iter().filter(|&it| self.has_claim(it));
-        self.findings.iter().map(Grade::of).chain(agreeing.map(Grade::from)).fold(Grade::Quiet, Ord::min)
+        self.findings.iter().map(|finding| finding.grade).chain(agreeing.map(Grade::from)).fold(Grade::Quiet, Ord::min)
     }
 
     /// The claim on a plan or an import.

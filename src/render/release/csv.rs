@@ -2,8 +2,7 @@
 
 use std::io::{self, Write};
 
-use crate::audit::release::{Change, Fate, Record, Release};
-use crate::model::Finding;
+use crate::audit::release::{Change, Fate, Fault, Record, Release};
 use crate::render::csv;
 
 const HEADER: [&str; 12] = [
@@ -31,7 +30,7 @@ fn row(record: &Record, has_stacks: bool) -> [String; HEADER.len()] {
     [
         record.id.to_string(),
         record.time.to_rfc3339(),
-        record.author.to_string(),
+        record.credit.author.clone(),
         record.subject.to_string(),
         issues.join("\n"),
         pull_request.clone().unwrap_or_default(),
@@ -45,12 +44,12 @@ fn row(record: &Record, has_stacks: bool) -> [String; HEADER.len()] {
 }
 
 /// An error or a warning, and what became of it.
-fn finding(finding: &Finding) -> Option<String> {
-    let fate = match Fate::of(finding) {
+fn finding(finding: &Fault) -> Option<String> {
+    let fate = match finding.fate {
         Fate::Open => "",
         Fate::Mended => " (mended)",
         Fate::Waived => " (waived)",
         Fate::Noted => return None,
     };
-    Some(format!("{} {}{fate}", finding.raised_as(), finding.rule))
+    Some(format!("{} {}{fate}", finding.severity, finding.rule))
 }

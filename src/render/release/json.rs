@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use serde::{Serialize, Serializer};
 
 use crate::audit::events::{Entry, Event};
-use crate::audit::release::{Change, Kind, Record, Release};
+use crate::audit::release::{Change, Grouping, Kind, Record, Release};
 use crate::model::{Audit, Id};
 use crate::render::spool::Spool;
 use crate::render::{Format, json};
@@ -51,6 +51,30 @@ struct Base<'a> {
     commit: Id,
 }
 
+#[derive(Serialize)]
+struct Notes<G> {
+    grouping: Grouping,
+    groups: Vec<G>,
+    cancelled: usize,
+    twins: usize,
+    merges: usize,
+}
+
+#[derive(Serialize)]
+struct Group<'a, N> {
+    title: &'a str,
+    notes: N,
+}
+
+fn notes(Release { notes, commits, .. }: &Release) -> impl Serialize {
+    let groups = notes.groups.iter().map(|group| {
+        let notes = Each(move || (0..group.len()).map(move |at| group.note(at, commits)));
+        Group { title: group.title(), notes }
+    });
+    let (grouping, cancelled, twins, merges) = (notes.grouping, notes.cancelled, notes.twins, notes.merges);
+    Notes { grouping, groups: groups.collect(), cancelled, twins, merges }
+}
+
 fn member(out: &mut dyn Write, name: &str, value: &impl Serialize) -> io::Result<()> {
     write!(out, ",\n\"{name}\":")?;
     json::stream(out, value)
@@ -62,7 +86,7 @@ impl Writer {
             if std::mem::replace(&mut self.has_events, true) {
                 self.events.write_all(b",")?;
             }
-            let (author, event) = (record.author.to_string(), event.clone());
+            let (author, event) = (record.credit.author.clone(), event.clone());
             json::write(&mut self.events, &Entry { commit: record.id, author, date: record.time, event })?;
         }
         self.commits.commit(out, audit)
@@ -93,7 +117,7 @@ impl Writer {
         member(out, "ledger", &release.ledger)?;
         member(out, "issues", issues)?;
         member(out, "leftovers", &release.leftovers)?;
-        member(out, "notes", &release.notes)?;
+        member(out, "notes", &notes(release))?;
         member(out, "authors", &release.authors)?;
         member(out, "provenance", &release.provenance)?;
         writeln!(out, "}}")

@@ -17,7 +17,7 @@ use crate::audit::release::{Grade, Record};
 use crate::model::wording::one_line;
 use crate::model::{Audit, ChangeKind, Finding, Id, OperationKind, Standing};
 use crate::render::json;
-use crate::render::release::outline::{Outline, uncounted};
+use crate::render::release::Outline;
 use crate::render::spool::Spool;
 use crate::render::terminal::plain;
 
@@ -150,12 +150,12 @@ fn head(record: &Record, column: usize) -> Head<'_> {
         ("contradicted claim", record.has_claim(Standing::Contradicted)),
         ("unverifiable claim", record.has_claim(Standing::Unverifiable)),
         ("no issue", record.lacks_issue()),
-        ("coding agent", !record.agents.is_empty()),
+        ("coding agent", !record.credit.agents.is_empty()),
     ];
     Head {
         id: record.id,
         subject: plain(&one_line(&record.subject, 200)).into(),
-        author: plain(&record.author),
+        author: plain(&record.credit.author),
         time: record.time.timestamp(),
         column,
         grade: record.grade(),
@@ -204,7 +204,7 @@ fn found(finding: &Finding) -> Found<'_> {
         severity: finding.raised_as().to_string(),
         rule: finding.rule,
         message: plain(&finding.message),
-        evidence: uncounted(finding).map(|line| plain(&line).into()).collect(),
+        evidence: finding.uncounted_evidence().map(|line| plain(&line).into()).collect(),
         paths: all_plain(&finding.paths),
         help: plain(&finding.help),
         mended_by: finding.mended_by,

@@ -13,7 +13,7 @@ impl<'a> Report<'a> {
         let unreviewed = commits.iter().filter(|record| record.change().review.is_missing());
         let how_it_came = |record: &&Record| {
             let how = text(record.change().review.in_words());
-            [Span::Commit(record.id), subject(record), text(&record.author), how].map(|span| vec![span]).into()
+            [Span::Commit(record.id), subject(record), text(&record.credit.author), how].map(|span| vec![span]).into()
         };
         // Only the columns that hold something.
         let any = |test: fn(&Change) -> bool| commits.iter().any(|record| test(record.change()));
@@ -28,7 +28,7 @@ impl<'a> Report<'a> {
         let head: Vec<&str> = columns.iter().filter(|(_, used)| *used).map(|(name, _)| *name).collect();
         let issues = &self.release.issues;
         let listed = [&issues.closed, &issues.updated, &issues.reverted].into_iter().flatten();
-        let references = listed.map(|issue| (issue.reference.id.as_str(), &issue.reference)).collect();
+        let references = listed.map(|issue| (issue.reference.id.as_str(), &*issue.reference)).collect();
         let row = move |record: &&Record| {
             let cells = self.change(record, &references).into_iter().zip(columns);
             cells.filter_map(|(cell, (_, used))| used.then_some(cell)).collect()

@@ -80,7 +80,9 @@ impl<'a> Report<'a> {
         if !left_out.is_empty() {
             lead += &format!(" Left out: {}.", enumeration(&left_out));
         }
-        let parts = notes.groups.iter().map(|group| Part::list("", &group.title, &group.notes, |it| note(it)));
+        let parts = notes.groups.iter().map(|group| {
+            Part::list("", group.title(), 0..group.len(), move |&at| note(&group.note(at, &self.release.commits)))
+        });
         Section { id: "notes", title: "Release notes", lead, parts: parts.collect() }
     }
 

@@ -14,7 +14,6 @@ pub use briefing::{Lead, Point};
 pub use heading::Heading;
 pub use line::{Span, and_more, spelled, unfolded};
 pub use part::{Body, Item, Part, Section};
-pub use verdict::uncounted;
 
 use super::Links;
 use crate::audit::release::{Record, Release};

@@ -1,6 +1,5 @@
 //! The verdict: what needs attention, what was mended or waived, and what could not be checked.
 
-use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
@@ -8,9 +7,9 @@ use rustc_hash::FxHashMap;
 
 use super::line::{Line, SUBJECT, Span, code, commits, faint, linked, some, subject, text};
 use super::{Item, Part, Report, Section};
-use crate::audit::release::{Fate, Grade, Origin, Record};
+use crate::audit::release::{Fate, Fault, Grade, Origin, Record};
 use crate::model::wording::{counted, grouped, one_line};
-use crate::model::{Family, Finding, Id};
+use crate::model::{Family, Id};
 use crate::releases::LogFinding;
 
 /// The twins of a commit that share one of its findings.
@@ -32,7 +31,7 @@ impl<'a> Report<'a> {
         let mut twins = Twins::default();
         for record in &self.release.commits {
             for (finding, twin) in record.findings.iter().filter_map(|finding| Some((finding, finding.twin_of?))) {
-                twins.entry((twin, &finding.message)).or_default().push(record.id);
+                twins.entry((twin, &*finding.message)).or_default().push(record.id);
             }
         }
         let twins = Rc::new(twins);
@@ -50,7 +49,7 @@ impl<'a> Report<'a> {
         Section { id: "verdict", title: "Verdict", lead: String::new(), parts }
     }
 
-    fn finding(self, origin: Origin<'_>, finding: &Finding, twins: &Twins<'_>) -> Item {
+    fn finding(self, origin: Origin<'_>, finding: &Fault, twins: &Twins<'_>) -> Item {
         let (mut context, says) = match origin {
             Origin::Commit(record) => in_commit(record, finding, twins),
             Origin::Log(entries) => self.in_log(entries),
@@ -59,20 +58,20 @@ impl<'a> Report<'a> {
             context.extend([Span::Break, text(format!("Waived by {}: {}", waiver.by, waiver.reason))]);
         }
         let mut details = vec![("Says", says)];
-        details.push(("Evidence", some(uncounted(finding).map(text), 10, Span::Break)));
+        details.push(("Evidence", some(finding.evidence.iter().map(text), 10, Span::Break)));
         details.push(("Paths", some(finding.paths.iter().map(code), 8, text(", "))));
         if let Origin::Commit(record) = origin
-            && !finding.shortened.is_empty()
+            && finding.is_shortened
         {
             details.push(("Changed", some(record.detail().changed.iter().map(code), 3, text(", "))));
         }
         details.extend(finding.mended_by.map(|mend| ("Mend", self.titled(mend))));
-        if Fate::of(finding) == Fate::Open && !finding.help.is_empty() {
+        if finding.fate == Fate::Open && !finding.help.is_empty() {
             details.push(("Next", vec![text(&finding.help)]));
         }
         details.push(("Rule", vec![code(finding.rule)]));
         details.retain(|(_, line)| !line.is_empty());
-        let badge = Some((Grade::of(finding), finding.raised_as().to_string()));
+        let badge = Some((finding.grade, finding.severity.to_string()));
         let place = shared_place(&finding.paths).filter(|place| !finding.message.contains(place));
         let place = place.filter(|_| matches!(origin, Origin::Commit(_))).map(|place| [text(": "), code(place)]);
         let line = [text(&finding.message)].into_iter().chain(place.into_iter().flatten()).collect();
@@ -121,15 +120,6 @@ impl<'a> Report<'a> {
     }
 }
 
-/// The lines of a finding's evidence. One that names a few changed files ends in an ellipsis in the place of "and 6
-/// more", since in a report those words unfold. All the changed files follow the evidence.
-pub fn uncounted(finding: &Finding) -> impl Iterator<Item = Cow<'_, str>> {
-    finding.evidence.iter().enumerate().map(|(at, line)| {
-        let names = finding.shortened.iter().find(|(place, _)| *place == at).and_then(|&(_, end)| line.get(..end));
-        names.map_or(line.into(), |names| format!("{names}, …").into())
-    })
-}
-
 /// The one path, or the deepest folder that holds them all.
 fn shared_place(paths: &[String]) -> Option<&str> {
     let first = paths.first()?;
@@ -143,15 +133,14 @@ fn quoted(words: &str, most: usize) -> Span {
 }
 
 /// Which commit a finding is on and which mends it, and the words that it points at.
-fn in_commit(record: &Record, finding: &Finding, twins: &Twins<'_>) -> (Line, Line) {
+fn in_commit(record: &Record, finding: &Fault, twins: &Twins<'_>) -> (Line, Line) {
     let mut context = vec![Span::Commit(record.id)];
-    if let Some(twins) = twins.get(&(record.id, &finding.message)) {
+    if let Some(twins) = twins.get(&(record.id, &*finding.message)) {
         context.extend([vec![text(" and its twin ")], commits(twins)].concat());
     }
     context.extend([text(" · "), subject(record)]);
     context.extend(finding.mended_by.into_iter().flat_map(|mend| [text(" → mended by "), Span::Commit(mend)]));
-    let words = finding.at.and_then(|at| record.message.get(at.range()));
-    (context, words.map(|words| quoted(words, 300)).into_iter().collect())
+    (context, finding.words.iter().map(|words| quoted(words, 300)).collect())
 }
 
 /// The unverifiable claims of one family, with their most common reasons.

@@ -1,0 +1,65 @@
+//! What a report keeps of a finding.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use super::{Fate, Grade};
+use crate::model::{Finding, Id, Pool, Severity, Waiver};
+
+/// Half the size of a [`Finding`], and it needs no commit message beside it.
+pub struct Fault {
+    pub rule: &'static str,
+    /// Before any waiver.
+    pub severity: Severity,
+    pub fate: Fate,
+    pub grade: Grade,
+    pub message: Box<str>,
+    /// The words of the commit message that it points at.
+    pub words: Option<Box<str>>,
+    pub paths: Box<[String]>,
+    /// As [`Finding::uncounted_evidence`] gives it.
+    pub evidence: Box<[Box<str>]>,
+    /// Whether the evidence names only some of the commit's changes.
+    pub is_shortened: bool,
+    pub help: Arc<str>,
+    pub waived: Option<Box<Waiver>>,
+    pub mended_by: Option<Id>,
+    pub twin_of: Option<Id>,
+}
+
+impl Fault {
+    /// `commit_message` is `None` for a finding on the change log.
+    pub(super) fn of(finding: &Finding, commit_message: Option<&str>, helps: &mut Pool<str>) -> Self {
+        Self {
+            rule: finding.rule,
+            severity: finding.raised_as(),
+            fate: Fate::of(finding),
+            grade: Grade::of(finding),
+            message: finding.message.as_str().into(),
+            words: finding.at.and_then(|at| commit_message?.get(at.range())).map(Into::into),
+            paths: finding.paths.as_slice().into(),
+            evidence: finding.uncounted_evidence().map(Into::into).collect(),
+            is_shortened: !finding.shortened.is_empty(),
+            help: helps.share(finding.help.as_str().into()),
+            waived: finding.waived.clone().map(Box::new),
+            mended_by: finding.mended_by,
+            twin_of: finding.twin_of,
+        }
+    }
+}
+
+impl Finding {
+    /// The severity before any waiver.
+    pub fn raised_as(&self) -> Severity {
+        self.waived.as_ref().map_or(self.severity, |waiver| waiver.severity)
+    }
+
+    /// The evidence, where a line that names a few changed files ends in an ellipsis in the place of "and 6 more". In
+    /// a report those words unfold, and all the changed files follow the evidence.
+    pub(crate) fn uncounted_evidence(&self) -> impl Iterator<Item = Cow<'_, str>> {
+        self.evidence.iter().enumerate().map(|(at, line)| {
+            let names = self.shortened.iter().find(|(place, _)| *place == at).and_then(|&(_, end)| line.get(..end));
+            names.map_or(line.into(), |names| format!("{names}, …").into())
+        })
+    }
+}
