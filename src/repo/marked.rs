@@ -16,7 +16,7 @@ pub(super) struct MarkedCache(Mutex<Cache<(Place, usize), Arc<MarkedLines>>>);
 
 impl Default for MarkedCache {
     fn default() -> Self {
-        Self(Mutex::new(Cache::new(14 << 20)))
+        Self(Mutex::new(Cache::new(12 << 20)))
     }
 }
 

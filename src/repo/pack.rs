@@ -16,12 +16,12 @@ use super::{Repo, oid};
 use crate::model::{Bytes, Cache, Id, limits};
 
 /// Bytes of trees and of other objects that one thread keeps. They are kept apart, so that one large file does not push the trees out.
-const TREES: usize = 12 << 20;
+const TREES: usize = 10 << 20;
 const OTHERS: usize = 8 << 20;
 /// How many of the latest objects have their places kept.
 const PLACES: usize = 800;
 /// Bytes of inflated deltas that one thread keeps. Several rules go down the same chain, each for another purpose.
-const DELTAS: usize = 6 << 20;
+const DELTAS: usize = 4 << 20;
 /// A file or a delta larger than this is not worth keeping as a mere link of a chain.
 const LARGE: usize = 32 << 10;
 /// libdeflate leaves its fast loop a few hundred bytes before the end of its buffer, which is most of a small object.
