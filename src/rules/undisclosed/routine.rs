@@ -1,6 +1,7 @@
 //! A routine subject on a commit that does more than the routine.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use crate::model::path::file_name;
 use crate::model::wording::counted;
@@ -34,12 +35,17 @@ const LEAST: usize = 5;
 const GAP: usize = 150;
 const FIRST_GAP: usize = 60;
 
+/// The top-level folder, with its slash, that holds all of a diff.
+fn only_folder(diff: &[Change]) -> Option<&str> {
+    let (first, last) = (&diff.first()?.path, &diff.last()?.path);
+    Some(&first[..=first.find('/')?]).filter(|folder| last.starts_with(folder))
+}
+
 /// The one top-level folder, with its slash, that three in four commits of a routine keep to, and how many do.
 pub fn habit<D: AsRef<[Change]>>(diffs: &[D]) -> Option<(&str, usize)> {
     let mut keeping: BTreeMap<&str, Vec<&[Change]>> = BTreeMap::new();
     for diff in diffs.iter().map(AsRef::as_ref) {
-        let folder = diff.first().and_then(|first| Some(&first.path[..=first.path.find('/')?]));
-        if let Some(folder) = folder.filter(|folder| diff[diff.len() - 1].path.starts_with(folder)) {
+        if let Some(folder) = only_folder(diff) {
             keeping.entry(folder).or_default().push(diff);
         }
     }
@@ -53,17 +59,33 @@ pub fn habit<D: AsRef<[Change]>>(diffs: &[D]) -> Option<(&str, usize)> {
 }
 
 /// The nearest first-parent ancestors with the same routine.
-fn predecessors(case: &Case<'_>, routine: &str) -> Vec<Id> {
-    let (wanted, mut found) = (digest(Some(routine)), Vec::new());
-    let (mut next, mut left) = (case.commit.parents.first().copied(), FIRST_GAP);
-    while let Some(id) = next.filter(|_| left > 0 && found.len() < SAMPLE) {
+fn predecessors(case: &Case<'_>, routine: &str) -> impl Iterator<Item = Id> {
+    let (wanted, mut next, mut left) = (digest(Some(routine)), case.commit.parents.first().copied(), FIRST_GAP);
+    let ancestors = std::iter::from_fn(move || {
+        let id = next.filter(|_| left > 0)?;
         let read =
             || case.evidence.commit(id).map(|it| (digest(routine_of(&it).as_deref()), it.parents.first().copied()));
-        let Some((routine, parent)) = case.memo.routines.get_or(id, read) else { break };
+        let (routine, parent) = case.memo.routines.get_or(id, read)?;
         (next, left) = (parent, if routine == wanted { GAP } else { left - 1 });
-        found.extend((routine == wanted).then_some(id));
+        Some((routine == wanted).then_some(id))
+    });
+    ancestors.flatten().take(SAMPLE).fuse()
+}
+
+/// The diffs of the commit's predecessors, if they are enough to show a habit that it may break.
+fn earlier_diffs(case: &Case<'_>) -> Option<Vec<Rc<[Change]>>> {
+    /// If so many keep to the commit's own folder, three in four cannot keep to another.
+    const ALIKE: usize = SAMPLE / 4 + 1;
+    let diff_of = |id: &Id| case.evidence.changes_of(&*case.evidence.commit(*id)?);
+    let (routine, own) = (routine_of(case.commit)?, only_folder(case.own_changes()));
+    let mut predecessors = predecessors(case, &routine);
+    let mut earlier: Vec<Id> = predecessors.by_ref().take(ALIKE).collect();
+    let is_alike = |id| diff_of(id).is_some_and(|diff| only_folder(&diff) == own);
+    if earlier.len() == ALIKE && own.is_some() && earlier.iter().all(is_alike) {
+        return None;
     }
-    found
+    earlier.extend(predecessors);
+    (earlier.len() >= LEAST).then(|| earlier.iter().filter_map(diff_of).filter(|diff| !diff.is_empty()).collect())
 }
 
 /// The paths outside what the configuration or the ancestors lead a reader to expect, and what says so.
@@ -80,9 +102,7 @@ fn unexpected<'c>(case: &'c Case<'_>) -> Option<(Vec<&'c str>, String)> {
         let promise = format!("the configuration keeps such a subject to {}", contract.paths.patterns().join(", "));
         return Some((outside.collect(), promise));
     }
-    let earlier = Some(predecessors(case, &routine_of(case.commit)?)).filter(|earlier| earlier.len() >= LEAST)?;
-    let diffs = earlier.iter().filter_map(|&id| case.evidence.changes_of(&*case.evidence.commit(id)?));
-    let diffs: Vec<_> = diffs.filter(|diff| !diff.is_empty()).collect();
+    let diffs = earlier_diffs(case)?;
     let (usual, keeping) = habit(&diffs).filter(|(usual, _)| case.evidence.entry(Side::After, usual) != Some(None))?;
     let is_named = |path: &str| case.document.words().spells(file_name(path));
     let outside = paths.filter(|path| !path.starts_with(usual) && !paths::is_lock(path) && !is_named(path));
