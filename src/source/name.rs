@@ -92,7 +92,7 @@ impl Name {
     }
 
     pub fn fit(&self, path: &str, settings: &Settings, line: u32) -> Fit {
-        self.fits(path, settings, &[line])[0]
+        self.fits(path, settings, &[line], Fit::Unrelated)[0]
     }
 
     /// Those of the lines that it names. For a value that is `distinctive`, the file's path is enough.
@@ -100,14 +100,15 @@ impl Name {
         let least = if distinctive { Fit::Path } else { Fit::Key };
         lines
             .iter()
-            .zip(self.fits(path, settings, lines))
+            .zip(self.fits(path, settings, lines, least))
             .filter(|(_, fit)| *fit >= least)
             .map(|(&line, _)| line)
             .collect()
     }
 
-    /// The lines are judged together, since "request and limit" names two.
-    fn fits(&self, path: &str, settings: &Settings, lines: &[u32]) -> Vec<Fit> {
+    /// The lines are judged together, since "request and limit" names two. A line that fits less than `least` is not
+    /// told from a rival, which takes a search of the whole file.
+    fn fits(&self, path: &str, settings: &Settings, lines: &[u32], least: Fit) -> Vec<Fit> {
         let around = |&line: &u32| name_words(&format!("{} {}", settings.line(line), settings.owners(line).join(" ")));
         let (contexts, in_path): (Vec<_>, _) = (lines.iter().map(around).collect(), name_words(path));
         let is_missing = |word: &&String| !in_path.contains(word) && contexts.iter().all(|it| !it.contains(word));
@@ -122,10 +123,9 @@ impl Name {
         let fit = |(&line, context): (&u32, &Vec<String>)| {
             let own = name_words(settings.line(line));
             if self.compounds.iter().any(|words| words.iter().all(|word| own.contains(word))) {
-                Fit::Key
-            } else if *has_rival {
-                Fit::Rival
-            } else if words.iter().any(|word| context.contains(word))
+                return Fit::Key;
+            }
+            let fit = if words.iter().any(|word| context.contains(word))
                 || self.is_version && own.iter().any(|it| it == VERSION)
             {
                 Fit::Key
@@ -135,7 +135,8 @@ impl Name {
                 Fit::Path
             } else {
                 Fit::Unrelated
-            }
+            };
+            if fit >= least && *has_rival { Fit::Rival } else { fit }
         };
         lines.iter().zip(&contexts).map(fit).collect()
     }

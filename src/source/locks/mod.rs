@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::excerpt;
 use crate::model::path::{ancestors, file_name, folder_of, join};
-use crate::model::{Cache, Change, Commit, Entry, Evidence, Id, Side};
+use crate::model::{Cache, Change, Commit, Entry, Evidence, Id, Side, without_shared_ends};
 
 /// A package manager.
 pub struct Manager {
@@ -163,11 +163,13 @@ pub fn left_behind(evidence: &dyn Evidence, known: &Manifests, change: &Change) 
         locks.iter().filter(|(_, (lock, entry))| moves(lock, *entry)).map(|(_, (lock, _))| folder_of(lock).len()).min();
     let behind = locks.iter().filter_map(|&(manager, (ref lock, entry))| {
         live.is_none_or(|live| folder_of(lock).len() <= live).then_some(())?;
+        // A lock file that moves can only lack the package's own version.
+        let moves = moves(lock, entry);
+        (!moves || may_change_version(evidence, change)?).then_some(())?;
         let (old, new) = (
             manager.read(evidence, known, &change.path, change.old)?,
             manager.read(evidence, known, &change.path, change.new)?,
         );
-        let moves = moves(lock, entry);
         (old.version != new.version || !moves && old.requirements != new.requirements).then_some(())?;
         let content = evidence.content(lock, entry)?;
         // Lock files are large. One that moves is parsed only if it has no trace of the new version.
@@ -187,6 +189,14 @@ pub fn left_behind(evidence: &dyn Evidence, known: &Manifests, change: &Change) 
         (!differences.is_empty()).then(|| Behind { manager, lock: lock.clone(), differences, only_version })
     });
     behind.collect()
+}
+
+/// False if no line of a manifest that may differ has the key of a version. That is much quicker than parsing it.
+fn may_change_version(evidence: &dyn Evidence, change: &Change) -> Option<bool> {
+    let read = |entry: Option<Entry>| evidence.content(&change.path, entry.filter(Entry::is_file)?);
+    let (old, new) = (read(change.old)?, read(change.new)?);
+    let (_, old, new) = without_shared_ends(&old, &new);
+    Some([old, new].iter().any(|lines| memchr::memmem::find(lines, b"version").is_some()))
 }
 
 /// The changed requirements that a lock file does not show, provided that it showed the old ones.
