@@ -117,7 +117,7 @@ fn is_broken(case: &Case<'_>, rulings: &mut Rulings<'_>, promise: &Promise) -> b
     match found.first() {
         None if promise.kind == PromiseKind::TestsOnly => rulings.doubt(stated, "only documents change"),
         None | Some((Keeping::Kept, _)) => {
-            let what = if promise.kind == PromiseKind::TestsOnly { "no code but that of tests" } else { "no code" };
+            let what = if promise.kind == PromiseKind::TestsOnly { "no code outside tests" } else { "no code" };
             rulings.confirm(
                 stated,
                 Basis::Tree,
