@@ -49,7 +49,6 @@ With no command, `check` runs: `git-audit main..HEAD` audits a branch.
 Exit status: 0 nothing at or above --fail-on; 1 findings, or a failed sync action; 2 the job could not be done.";
 
 #[derive(Subcommand)]
-#[command(defer = true)]
 enum Command {
     /// Audit commits (the default command)
     Check(check::Args),
