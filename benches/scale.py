@@ -17,11 +17,12 @@ from generate import SHAPES, generate
 
 ROOT = Path(__file__).resolve().parent.parent
 SIZES = {"commits": 500_000, "files": 200_000, "changes": 50_000, "tags": 5_000, "packages": 2_000, "citations": 3_000}
+FORMATS = ["text", "markdown", "csv", "json", "html"]
 COMMANDS = {
     "check": ["check", "--all", "--format", "json"],
     "facts": ["facts"],
     "release": ["release", "TAG", "--format", "html"],
-    "release of all": ["release", "ROOT..TAG", "--format", "html"],
+    **{f"release of all, {form}": ["release", "ROOT..TAG", "--format", form] for form in FORMATS},
     "changelog": ["changelog", "--all"],
     "log": ["log"],
     "hook": ["hook", "commit-msg", "message"],
