@@ -139,10 +139,15 @@ fn file(input: &[u8]) {
     let _ = (source::data::json(content), source::data::yaml(content));
 }
 
-/// Whatever the parser reads in a whole file, it reads in the file's skeleton too.
+/// A file that is skimmed has the blocks that the parser finds in all of it. Their values may differ where the parser
+/// is laxer than Terraform, as when it lets an expression run on over a line end.
 fn configuration(input: &[u8]) {
-    let quick = Declarations::parse("main.tf", input);
-    if let Ok(whole) = Declarations::of_hcl(&Commit::decode(input, None)) {
-        assert_eq!(format!("{:?}", quick.unwrap()), format!("{whole:?}"));
+    let blocks = |file: Declarations| {
+        let resources = file.resources.into_iter().map(|resource| (resource.address, resource.line));
+        (Vec::from_iter(resources), Vec::from_iter(file.calls.into_iter().map(|call| call.name)))
+    };
+    let skimmed = Declarations::skim("main.tf", input);
+    if let Ok(whole) = Declarations::parse("main.tf", input) {
+        assert_eq!(blocks(skimmed.unwrap()), blocks(whole));
     }
 }

@@ -77,21 +77,21 @@ impl<'r> Auditor<'r> {
     /// Audits the commits of a walk in parallel. `sink` gets the audits in the walk's order,
     /// each linked to the later commits that mend, revert or repeat it, and ends the run by returning false.
     pub fn run(&self, walk: &mut Walk<'_>, mut sink: impl FnMut(Audit) -> Result<bool>) -> Result<Summary> {
-        self.run_with(walk, |_, _, _| (), |audit, ()| sink(audit))
+        self.run_with(walk, |_, (), _| (), |audit, ()| sink(audit))
     }
 
-    /// The same, where the workers `also` work out something more for each audit.
-    pub fn run_with<T: Send>(
+    /// The same, where the workers `also` work out something more for each audit, each with a `State` of its own.
+    pub fn run_with<T: Send, State: Default>(
         &self,
         walk: &mut Walk<'_>,
-        also: impl Fn(&Reader<'_>, &Memo, &Audit) -> T + Sync,
+        also: impl Fn(&Reader<'_>, &State, &Audit) -> T + Sync,
         mut sink: impl FnMut(Audit, T) -> Result<bool>,
     ) -> Result<Summary> {
         let (mut summary, mut links) =
             (Summary::default(), links::Links::new(self.home.clone().or_else(|| self.repo.remote())));
-        let work = |reader: &Reader<'_>, memo: &Memo, commit: &Commit| {
+        let work = |reader: &Reader<'_>, (memo, state): &(Memo, State), commit: &Commit| {
             let audit = self.audit_with(reader, memo, commit.clone(), &[]);
-            (also(reader, memo, &audit), audit)
+            (also(reader, state, &audit), audit)
         };
         self.repo.map_commits(walk, work, |(more, mut audit)| {
             let closed_again = links.link(&mut audit);

@@ -136,7 +136,7 @@ fn gate<'r>(repo: &'r Repo, push: &Push, auditor: impl Fn() -> Result<Auditor<'r
     }
     let (auditor, mut findings, mut out) = (auditor()?, Findings::default(), Vec::new());
     // No gate can judge a commit whose files are not known.
-    let compare = |reader: &Reader<'_>, _: &_, audit: &Audit| reader.changes(&audit.commit).err();
+    let compare = |reader: &Reader<'_>, (): &(), audit: &Audit| reader.changes(&audit.commit).err();
     let mut unjudged = None;
     let summary = auditor.run_with(&mut push.commits(repo), compare, |audit, failure| {
         unjudged =

@@ -38,7 +38,7 @@ pub struct Case<'a> {
 pub struct Memo {
     pub(super) references: crate::source::references::Memory,
     pub(super) manifests: crate::source::locks::Manifests,
-    pub terraform: Parsed,
+    terraform: Parsed,
     /// For a commit: a digest of its subject's routine, and its first parent.
     pub(super) routines: Cache<Id, Option<(u64, Option<Id>)>>,
     /// For a Terraform file: whether Terragrunt signed it.

@@ -8,9 +8,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::declarations::{Declarations, ImportBlock, is_configuration, is_override};
 use super::stacks::spelled;
-use super::tree::{Tree, holds};
+use super::tree::{Tree, is_opaque, may_hold};
 use crate::model::path::{file_name, folder_of};
-use crate::model::{Change, Entry, Side, is_binary, without_shared_ends};
+use crate::model::{Change, Entry, Side, without_shared_ends};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum BlockChangeKind {
@@ -59,7 +59,7 @@ impl Tree<'_> {
         let mut found = Vec::new();
         for (folder, changes) in self.changed_configuration()? {
             let mentions = |(path, entry): (&str, Entry)| {
-                name.is_none_or(|name| self.evidence.content(path, entry).is_none_or(|text| holds(&text, name)))
+                name.is_none_or(|name| self.evidence.content(path, entry).is_none_or(|text| may_hold(&text, name)))
             };
             if changes.iter().flat_map(|change| both_files(change)).any(mentions) {
                 let [before, after] =
@@ -120,7 +120,7 @@ impl Tree<'_> {
                 None => Some(Rc::default()),
             };
             let (old, new) = (text(change.old)?, text(change.new)?);
-            let by_lines = !change.path.ends_with(".json") && !is_binary(&old) && !is_binary(&new);
+            let by_lines = !change.path.ends_with(".json") && !is_opaque(&old) && !is_opaque(&new);
             let (_, old, new) = without_shared_ends(&old, &new);
             if by_lines && outline(old, keywords).eq(outline(new, keywords)) {
                 continue;

@@ -103,7 +103,7 @@ pub(super) fn parse_hcl(text: &str) -> Result<Body> {
 }
 
 impl Declarations {
-    /// Reads the file `name`.
+    /// Reads the file `name`, and refuses it if any part is malformed.
     pub fn parse(name: &str, content: &[u8]) -> Result<Self> {
         let text = decode(content)?;
         if name.ends_with(".json") {
@@ -111,11 +111,16 @@ impl Declarations {
             found.add_json(&serde_json::from_str(&text)?);
             return Ok(found);
         }
-        skeleton(&text).and_then(|skeleton| Self::of_hcl(&skeleton).ok()).map_or_else(|| Self::of_hcl(&text), Ok)
+        Self::of_hcl(&text)
     }
 
-    /// Parses all of a text.
-    pub fn of_hcl(text: &str) -> Result<Self> {
+    /// The same several times as fast, but blind to a fault inside a setting that declares nothing.
+    pub fn skim(name: &str, content: &[u8]) -> Result<Self> {
+        let skeleton = if name.ends_with(".json") { None } else { skeleton(&decode(content)?) };
+        skeleton.and_then(|text| Self::of_hcl(&text).ok()).map_or_else(|| Self::parse(name, content), Ok)
+    }
+
+    fn of_hcl(text: &str) -> Result<Self> {
         let (body, mut found) = (parse_hcl(text)?, Self::default());
         let (mut line, mut counted) = (1, 0);
         for block in body.blocks() {
@@ -240,7 +245,7 @@ mod tests {
                 let body: String = settings.iter().map(|(key, value)| format!("  {key} = {value}\n")).collect();
                 text += &format!("{header} {{\n{body}}}\n");
             }
-            let (quick, whole) = (Declarations::parse("a.tf", text.as_bytes()).unwrap(), Declarations::of_hcl(&text).unwrap());
+            let (quick, whole) = (Declarations::skim("a.tf", text.as_bytes()).unwrap(), Declarations::of_hcl(&text).unwrap());
             prop_assert_eq!(format!("{quick:?}"), format!("{whole:?}"));
         }
     }

@@ -2,7 +2,7 @@
 
 use super::declarations::{Declarations, is_configuration, is_terragrunt_stack, is_terragrunt_unit};
 use super::stacks::label;
-use super::tree::{Tree, child, holds, local_source};
+use super::tree::{Tree, child, is_opaque, local_source, may_hold};
 use crate::model::path::{extension, file_name, folder_of, is_within, upwards};
 use crate::model::{Address, Side, limits};
 
@@ -155,7 +155,7 @@ impl Tree<'_> {
         upwards(folder).take_while(|above| unit.includes || *above == folder).any(|folder| {
             let names = self.evidence.list(side, folder).unwrap_or_default();
             names.iter().filter(|(name, entry)| entry.is_file() && extension(name) == "hcl").any(|(name, entry)| {
-                self.evidence.content(&child(folder, name), *entry).is_some_and(|text| holds(&text, &header))
+                self.evidence.content(&child(folder, name), *entry).is_some_and(|text| may_hold(&text, &header))
             })
         })
     }
@@ -175,7 +175,8 @@ impl Tree<'_> {
         };
         let files = self.evidence.find(Side::After, &|name| str::from_utf8(name).is_ok_and(is_configuration))?;
         for (path, entry) in files.iter().filter(|(path, _)| is_within(path, stack)) {
-            if String::from_utf8_lossy(&self.evidence.content(path, *entry)?).to_lowercase().lines().any(has_name) {
+            let content = self.evidence.content(path, *entry).filter(|content| !is_opaque(content))?;
+            if String::from_utf8_lossy(&content).to_lowercase().lines().any(has_name) {
                 return Some(true);
             }
         }

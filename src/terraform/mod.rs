@@ -18,4 +18,4 @@ pub use fingerprint::fingerprint;
 pub use inputs::{Inputs, is_lock_file};
 pub use lookup::Lookup;
 pub use stacks::{Stacks, label, spelled};
-pub use tree::{Parsed, Tree};
+pub use tree::{Parsed, Skimmed, Tree};

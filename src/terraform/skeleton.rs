@@ -1,6 +1,6 @@
 //! Cuts a file of HCL down to the statements that say what it declares.
 //!
-//! Nearly all of a file is the settings of its resources, which no rule reads and which take long to parse.
+//! Nearly all of a file is the settings of its resources, which say nothing of that and take long to parse.
 
 use memchr::{memchr, memchr_iter, memmem};
 
@@ -13,13 +13,14 @@ const READ: [&str; 6] = ["count", "for_each", "from", "lifecycle", "source", "to
 /// blocks is kept, so that the parser still refuses what is no HCL. `None` where the structure is in doubt.
 pub(super) fn skeleton(text: &str) -> Option<String> {
     let code = blanked(language_named("hcl")?, text.as_bytes(), &[Part::Comment, Part::String]);
-    heredocs_are_blank(&code).then_some(())?;
-    let (mut kept, mut rest) = (String::new(), 0);
+    // A quotation mark that is left in the code opens a string that never ends.
+    (heredocs_are_plain(text, &code) && !code.contains(&b'"')).then_some(())?;
+    let (mut kept, mut rest, mut brackets) = (String::new(), 0, Vec::new());
     while let Some(brace) = memchr(b'{', &code[rest..]) {
         kept += &text[rest..=rest + brace];
         rest += brace + 1;
         while *code.get(rest)? != b'}' {
-            let statement = &code[rest..rest + statement_length(&code[rest..])?];
+            let statement = &code[rest..rest + statement_length(&code[rest..], &mut brackets)?];
             let words = statement.trim_ascii_start();
             let first = words.split(|byte| !byte.is_ascii_alphanumeric() && !b"_-".contains(byte)).next()?;
             if READ.iter().any(|name| name.as_bytes() == first) {
@@ -34,26 +35,33 @@ pub(super) fn skeleton(text: &str) -> Option<String> {
 }
 
 /// The length up to the end of a line that closes all of its brackets, or up to the brace that closes the block.
-fn statement_length(code: &[u8]) -> Option<usize> {
-    let mut depth = 0_usize;
-    for (at, byte) in code.iter().enumerate() {
+/// `awaited` is room for the closing brackets that are due, and is empty before and after.
+fn statement_length(code: &[u8], awaited: &mut Vec<u8>) -> Option<usize> {
+    for (at, &byte) in code.iter().enumerate() {
         match byte {
-            b'\n' if depth == 0 => return Some(at + 1),
-            b'}' if depth == 0 => return Some(at),
-            b'(' | b'[' | b'{' => depth += 1,
-            b')' | b']' | b'}' => depth = depth.checked_sub(1)?,
+            b'\n' if awaited.is_empty() => return Some(at + 1),
+            b'}' if awaited.is_empty() => return Some(at),
+            b'(' => awaited.push(b')'),
+            b'[' => awaited.push(b']'),
+            b'{' => awaited.push(b'}'),
+            b')' | b']' | b'}' => _ = awaited.pop_if(|due| *due == byte)?,
             _ => {}
         }
     }
     None
 }
 
-/// Whether the lexer has taken each `<<` for a heredoc, so that the next thing after it is its closing word.
-fn heredocs_are_blank(code: &[u8]) -> bool {
-    memmem::find_iter(code, "<<").all(|at| {
-        let mut words = code[at + 2..].split(u8::is_ascii_whitespace).filter(|word| !word.is_empty());
-        words.next().map(|word| word.strip_prefix(b"-").unwrap_or(word)) == words.next()
-    })
+/// Whether the lexer has taken each `<<` for a heredoc, and has ended it at the next place of its word, on a line that
+/// holds no more. Readers of HCL differ on any other.
+fn heredocs_are_plain(text: &str, code: &[u8]) -> bool {
+    let is_plain = |at: usize| {
+        let (opening, rest) = text[at + "<<".len()..].split_once('\n')?;
+        let (body, after) = rest.split_once(opening.strip_prefix('-').unwrap_or(opening))?;
+        let body = &code[text.len() - rest.len()..][..body.len()];
+        let is_closed = code[text.len() - after.len() - 1] != b' ' && after.starts_with('\n');
+        Some(is_closed && body.iter().all(u8::is_ascii_whitespace))
+    };
+    memmem::find_iter(code, "<<").all(|at| is_plain(at) == Some(true))
 }
 
 #[cfg(test)]
@@ -71,9 +79,14 @@ mod tests {
 
     #[test]
     fn a_doubtful_structure_is_left_to_the_parser() {
-        for text in
-            ["a {\n  b = (\n}\n", "a {\n  b = )\n}\n", "a {\n  b = <<end\n  count = 1\n  end\n}\n", "a {\n<<<<<<< x\n}"]
-        {
+        for text in [
+            "a {\n  b = (\n}\n",
+            "a {\n  b = )\n}\n",
+            "a {\n  b = (\n}\nc {\n  d = )\n}\n",
+            "a {\n  b = \"c\n}\n",
+            "a {\n  b = <<end\n  count = 1\n  end\n}\n",
+            "a {\n<<<<<<< x\n}",
+        ] {
             assert_eq!(skeleton(text), None, "{text}");
         }
     }

@@ -9,6 +9,7 @@ use super::stacks::label;
 use crate::config::Config;
 use crate::model::path::{folder_of, join};
 use crate::model::{Cache, Entry, Evidence, Id, Side, is_binary};
+use crate::source::generated::is_encrypted;
 
 /// The most bytes that are searched for one commit, counting a file each time: a few seconds' work.
 const MOST_SEARCHED: u64 = 4 << 30;
@@ -21,13 +22,24 @@ pub(super) type Readings<T> = Cache<Id, Result<T, String>>;
 
 /// Parsed files, kept from one commit to the next.
 pub struct Parsed {
+    parse: fn(&str, &[u8]) -> anyhow::Result<Declarations>,
     declarations: Readings<Rc<Declarations>>,
     pub(super) fingerprints: Readings<Option<String>>,
 }
 
 impl Default for Parsed {
     fn default() -> Self {
-        Self { declarations: Cache::new(4000), fingerprints: Cache::new(4000) }
+        Self { parse: Declarations::parse, declarations: Cache::new(4000), fingerprints: Cache::new(4000) }
+    }
+}
+
+/// The same for the ledger, which reads every version of every file and settles no claim, so that it may
+/// [skim](Declarations::skim) them.
+pub struct Skimmed(pub Parsed);
+
+impl Default for Skimmed {
+    fn default() -> Self {
+        Self(Parsed { parse: Declarations::skim, ..Parsed::default() })
     }
 }
 
@@ -57,7 +69,7 @@ impl<'a> Tree<'a> {
 
     /// What a file declares. One that cannot be read is recorded as unchecked.
     pub fn declarations(&self, path: &str, entry: Entry) -> Option<Rc<Declarations>> {
-        self.read(&self.parsed.declarations, path, entry, |content| Declarations::parse(path, content).map(Rc::new))
+        self.read(&self.parsed.declarations, path, entry, |content| (self.parsed.parse)(path, content).map(Rc::new))
     }
 
     /// What `parse` makes of a file, unless that is `known` already.
@@ -94,9 +106,7 @@ impl<'a> Tree<'a> {
             let entry = self.follow(side, &path, *entry);
             let content = entry.and_then(|entry| self.evidence.content(&path, entry));
             spend(content.as_ref().map_or(0, |content| content.len()));
-            // UTF-16 looks binary, and hides the needle.
-            let lacks_needle = |content: &[u8]| !is_binary(content) && !holds(content, needle);
-            if is_configuration(name) && content.as_ref().is_some_and(|content| lacks_needle(content)) {
+            if is_configuration(name) && content.as_ref().is_some_and(|content| !may_hold(content, needle)) {
                 continue;
             }
             match content.and(entry).and_then(|entry| self.declarations(&path, entry)) {
@@ -118,6 +128,16 @@ impl<'a> Tree<'a> {
     pub(super) fn link_target(&self, path: &str, link: Entry) -> Option<String> {
         join(folder_of(path), &String::from_utf8_lossy(&self.evidence.content(path, link)?))
     }
+}
+
+/// Whether a search of the bytes cannot show what a file says: it is encrypted, or in UTF-16, which looks binary.
+pub(super) fn is_opaque(content: &[u8]) -> bool {
+    is_binary(content) || is_encrypted(content)
+}
+
+/// False only if the text of a file is known to lack `needle`.
+pub(super) fn may_hold(content: &[u8], needle: &str) -> bool {
+    holds(content, needle) || is_opaque(content)
 }
 
 pub(super) fn holds(content: &[u8], needle: &str) -> bool {

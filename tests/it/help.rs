@@ -17,7 +17,9 @@ fn the_page_has_every_command_option_and_rule() {
     assert!(commands(&help).contains(&"check"));
     for command in commands(&help) {
         assert!(page.contains(&format!("\ngit audit {command}")), "{command}");
+        let listed = help.lines().find_map(|line| line.strip_prefix(&format!("  {command} "))).unwrap().trim();
         let help = repo.shell(&format!("git audit {command} --help")).expect(0, "Usage:").stdout.clone();
+        assert!(help.starts_with(listed), "{command}: {help}");
         for option in help.split(|c: char| !c.is_alphanumeric() && c != '-').filter(|word| word.starts_with("--")) {
             assert!(page.contains(option), "{command} {option}");
         }

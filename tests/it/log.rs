@@ -229,6 +229,16 @@ fn every_format_keeps_text_as_text() {
 }
 
 #[test]
+fn a_fault_in_a_setting_hides_no_block_unless_it_puts_the_blocks_in_doubt() {
+    let (repo, queue) =
+        (stacks(), |name: &str, setting: &str| resources(&[name]).replace("delay_seconds = 1", setting));
+    repo.write("stacks/db/tags.tf", queue("tagged", "tags = { a = 1, a = 2 }")).commit("Tag twice");
+    assert_eq!(told(&repo, &["-1"]), ["declared stacks/db aws_sqs_queue.tagged tree"]);
+    repo.write("stacks/db/torn.tf", queue("first", "a = f(1") + &queue("second", "b = 1)")).commit("Tear");
+    repo.audit(&["log", "-1"]).expect(0, "events may be missing").expect(0, "stacks/db/torn.tf");
+}
+
+#[test]
 fn what_cannot_be_read_is_named_and_hides_nothing_else() {
     let repo = stacks();
     repo.write("stacks/db/main.tf", "resource \"aws_sqs_queue\" {{{\n")

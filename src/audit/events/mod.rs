@@ -18,11 +18,11 @@ pub(super) use sequel::Sequel;
 use crate::config::Config;
 use crate::model::{Commit, CommitRole, Facts};
 use crate::repo::{Reader, Snapshot};
-use crate::terraform::{Parsed, Stacks, Tree};
+use crate::terraform::{Skimmed, Stacks, Tree};
 
 /// The events of one commit, before any later commit is known.
 pub fn of(reader: &Reader<'_>, config: &Config, commit: &Commit, facts: &Facts) -> Vec<Event> {
-    Reading::of(reader, &Parsed::default(), config, commit, facts).events
+    Reading::of(reader, &Skimmed::default(), config, commit, facts).events
 }
 
 /// What one commit shows by itself.
@@ -35,9 +35,9 @@ pub(super) struct Reading {
 }
 
 impl Reading {
-    pub fn of(reader: &Reader<'_>, parsed: &Parsed, config: &Config, commit: &Commit, facts: &Facts) -> Self {
+    pub fn of(reader: &Reader<'_>, files: &Skimmed, config: &Config, commit: &Commit, facts: &Facts) -> Self {
         let evidence = Snapshot::new(reader, commit);
-        let stacks = Stacks::new(Tree::new(&evidence, config, parsed), commit, facts);
+        let stacks = Stacks::new(Tree::new(&evidence, config, &files.0), commit, facts);
         // The commits that a merge brings tell of their own changes.
         let mut events = if commit.is_merge() { Vec::new() } else { blocks::events(&stacks.tree) };
         let mut accounts = words::events(commit, facts, &places::Places::new(&stacks, commit, &events));

@@ -11,7 +11,7 @@ use crate::config::Config;
 use crate::model::path::{file_name, folder_of};
 use crate::model::{Commit, Facts, Id, IssueRef};
 use crate::repo::{Reader, Remote, Repo, Walk};
-use crate::terraform::{Parsed, is_terraform, spelled};
+use crate::terraform::{Skimmed, is_terraform, spelled};
 
 /// Which events are wanted. An event must pass each test that is given.
 #[derive(Default)]
@@ -153,14 +153,14 @@ impl Search<'_> {
     /// One pass over the history: the answer so far, and the moves that may give the resource other addresses.
     fn pass(&self, walk: &mut Walk<'_>, progress: &mut dyn FnMut(&Commit)) -> Result<(Log, Vec<Event>)> {
         let names = self.aliases.as_ref().map(Aliases::names);
-        let read = |reader: &Reader<'_>, (traces, parsed): &(Traces, Parsed), commit: &Commit| {
+        let read = |reader: &Reader<'_>, (traces, files): &(Traces, Skimmed), commit: &Commit| {
             if names.as_ref().is_some_and(|names| !traces.may_concern(reader, commit, names)) {
                 return None;
             }
             let facts = crate::parse::facts(&commit.message, &self.config.issues.prefixes);
             let refusal = facts.as_ref().err().map(ToString::to_string);
             let facts = facts.unwrap_or_default();
-            let mut reading = Reading::of(reader, parsed, self.config, commit, &facts);
+            let mut reading = Reading::of(reader, files, self.config, commit, &facts);
             reading.unchecked.extend(refusal);
             Some((commit.clone(), self.spellings(&facts), reading))
         };

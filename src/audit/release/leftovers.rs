@@ -105,7 +105,7 @@ impl Leftovers {
         {
             let block =
                 |block: terraform::ImportBlock| ImportBlock { path: path.to_owned(), line: block.line, to: block.to };
-            match Declarations::parse(path, &content) {
+            match Declarations::skim(path, &content) {
                 Ok(declared) => self.import_blocks.extend(declared.imports.into_iter().map(block)),
                 Err(cause) => evidence.left_unchecked(format!("{path}: {cause:#}")),
             }

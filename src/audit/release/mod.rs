@@ -45,6 +45,7 @@ use crate::model::{Audit, Id, Summary};
 use crate::releases::LogFinding;
 use crate::repo::{Reader, spawn};
 use crate::rules;
+use crate::terraform::Skimmed;
 
 /// The families whose findings lead their severity: what a message hides matters more than what it gets wrong.
 const URGENT: [&str; 5] = ["undisclosed", "generated", "plan", "imports", "files"];
@@ -134,8 +135,8 @@ impl Release {
             let mut log = options.changelog.then(|| spawn(threads, log)).transpose()?;
             let (mut clear, mut changelog) = (Some(clear), None);
 
-            let read = |reader: &Reader<'_>, memo: &rules::Memo, audit: &Audit| {
-                Reading::of(reader, &memo.terraform, config, &audit.commit, &audit.facts)
+            let read = |reader: &Reader<'_>, files: &Skimmed, audit: &Audit| {
+                Reading::of(reader, files, config, &audit.commit, &audit.facts)
             };
             let summary = auditor.run_with(&mut walk, read, |mut audit, reading| {
                 gathering.follow_reverts(&mut audit);

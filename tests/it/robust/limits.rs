@@ -41,17 +41,8 @@ fn a_blob_past_the_limit_is_refused_loose_or_packed() {
 }
 
 #[test]
-fn a_setting_that_no_rule_reads_hides_no_declaration() {
-    for value in ["{ a = 1, a = 2 }".to_owned(), format!("{}1{}", "[".repeat(100_000), "]".repeat(100_000))] {
-        let (repo, text) = (Repo::new(), format!("locals {{\n  a = {value}\n}}\n{BUCKET}"));
-        import(&repo, &commit(AUTHOR, IMPORT.as_bytes(), &file("stacks/shop/main.tf", text)));
-        assert_eq!(verdicts(&last(&repo)), ["confirmed"]);
-    }
-}
-
-#[test]
 fn deep_or_huge_terraform_is_refused() {
-    let value = |text: String| format!("{BUCKET}module \"a\" {{\n  count = {text}\n}}\n");
+    let value = |text: String| format!("{BUCKET}locals {{\n  a = {text}\n}}\n");
     let nested = |open: &str, close: &str| value(format!("{}1{}", open.repeat(100_000), close.repeat(100_000)));
     let deep =
         [("[", "]"), ("(", ")"), ("{a=", "}"), ("f(", ")"), ("\"${", "}\""), ("a?1:", ""), ("!", ""), ("a[", "]")];
