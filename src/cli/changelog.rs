@@ -10,7 +10,7 @@ use super::output::{Output, format_for, protect};
 use super::{Context, Status, tell};
 use crate::audit::Auditor;
 use crate::audit::tags::Tags;
-use crate::changelog::Series;
+use crate::changelog::{Families, Series};
 use crate::model::path::file_name;
 use crate::model::{Id, Severity, limits};
 use crate::releases::{Focus, Source, locate};
@@ -57,7 +57,8 @@ pub fn run(args: Args, context: &Context) -> Result<Status> {
     let focus = only.as_ref().map(Focus::on).unwrap_or_default();
     let of = |sources: &[Source]| {
         if let (Some(only), [first, rest @ ..]) = (&only, sources) {
-            let mut series = sources.iter().flat_map(|it| Series::of(&it.log, &it.path, tags.releases()));
+            let families = Families::of(tags.releases());
+            let mut series = sources.iter().flat_map(|it| Series::among(&it.log, &it.path, &families));
             let logs = if rest.is_empty() { &first.path } else { "any change log" };
             ensure!(series.any(|series| series.has(only)), "{} is not among the releases of {logs}", only.name);
         }

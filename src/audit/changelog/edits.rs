@@ -42,21 +42,22 @@ pub fn traffic_of_many(repo: &Repo, sources: &[Source], history: &History, focus
     let (reader, searched) = (repo.reader(), FxHashSet::from_iter(searched(history, focus)));
     let mut commits = history.nodes.iter().filter_map(|node| reader.commit(node.id).ok());
     let work = |reader: &Reader<'_>, (): &(), commit: &Commit| {
-        (commit.id, reader.changes(commit).unwrap_or_default().to_vec())
+        let (mut touched, mut edited) = (Vec::<usize>::new(), Vec::new());
+        for Change { path, old, new } in reader.changes(commit).unwrap_or_default().iter() {
+            touched.extend(path.match_indices('/').filter_map(|(end, _)| packages.get(&path[..end])).flatten());
+            if let (Some(&log), Some(old), Some(new)) = (logs.get(path.as_str()), old, new) {
+                edited.push((log, old.id, new.id));
+            }
+        }
+        touched.sort_unstable();
+        touched.dedup();
+        (commit.id, touched, edited)
     };
-    repo.map_commits(&mut commits, work, |(id, changes)| {
+    repo.map_commits(&mut commits, work, |(id, touched, edited)| {
         let Some(commit) = history.index(id) else { return Ok(true) };
-        for Change { path, old, new } in changes {
-            let folders = path.match_indices('/').filter_map(|(end, _)| packages.get(&path[..end]));
-            for &log in folders.flatten() {
-                let known: &mut Vec<Index> = &mut changing[log];
-                known.extend((known.last() != Some(&commit)).then_some(commit));
-            }
-            if let Some((&log, (old, new))) =
-                logs.get(path.as_str()).zip(old.zip(new)).filter(|_| searched.contains(&commit))
-            {
-                edits[log].push(Edit { commit, old: old.id, new: new.id });
-            }
+        touched.into_iter().for_each(|log| changing[log].push(commit));
+        for (log, old, new) in edited.into_iter().filter(|_| searched.contains(&commit)) {
+            edits[log].push(Edit { commit, old, new });
         }
         Ok(true)
     })?;

@@ -3,6 +3,7 @@
 mod edits;
 mod late;
 
+use std::cell::LazyCell;
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -46,8 +47,9 @@ impl Auditor<'_> {
         let (reader, tags) = (self.repo.reader(), Tags::of(self.repo)?);
         let tree = reader.commit(commit)?.tree;
         let prefix = focus.since.and_then(|tag| tag.version.as_ref()).map(|version| &*version.prefix);
+        let families = LazyCell::new(|| Families::of(tags.releases()));
         let is_own = |source: &Source| {
-            let series = || Series::of(&source.log, &source.path, tags.releases());
+            let series = || Series::among(&source.log, &source.path, &families);
             prefix.is_none_or(|prefix| series().iter().any(|it| it.tags.iter().any(|(_, it)| it.prefix == prefix)))
         };
         let source = match Source::of_project(&reader, tree)?.filter(is_own) {

@@ -57,17 +57,18 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
         };
         let is_refuted =
             || runs.iter().all(is_complete) && case.has_run_in_each_stack() && (is_untold || runs.iter().any(stays));
-        let refutation =
-            case.runs().witnesses.iter().find(forgets).map(|it| (it, "it only takes it out of the state".to_owned()));
-        let refutation = refutation.or_else(|| {
+        let refutation = || {
+            if let Some(run) = case.runs().witnesses.iter().find(forgets) {
+                return Some((run, "it only takes it out of the state".to_owned()));
+            }
+            let last = *runs.last().filter(|_| is_refuted())?;
             let real: Vec<&str> = destroyed.iter().map(|(_, real)| *real).collect();
-            let proof =
-                format!("it destroys {}", if real.is_empty() { "nothing".to_owned() } else { some_of(&real, 5) });
-            Some((*runs.last()?, proof)).filter(|_| is_refuted())
-        });
+            let what = if real.is_empty() { "nothing".to_owned() } else { some_of(&real, 5) };
+            Some((last, format!("it destroys {what}")))
+        };
         if let Some((run, _)) = destroyed.iter().find(|(_, real)| is_instance(real, &claim.address)) {
             rulings.confirm(stated, Basis::Run, format!("{run} destroys it"));
-        } else if let Some((run, proof)) = refutation {
+        } else if let Some((run, proof)) = refutation() {
             let message = format!("{run} does not destroy {}", claim.address);
             rulings
                 .contradict(stated, Basis::Run, Severity::Error, message, proof)
