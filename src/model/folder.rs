@@ -7,6 +7,7 @@ use std::cmp::Ordering;
 use bstr::ByteSlice;
 use rustc_hash::FxHashMap;
 
+use super::path::child;
 use super::{Bytes, Entry, EntryKind, Id, shared_start};
 
 /// The searches of a folder, entry by entry, that cost as much as building an index of it.
@@ -138,6 +139,7 @@ impl Folder {
     fn run_in(&self, place: usize, stored: &[u8]) -> usize {
         let start = self.start(place);
         let same = shared_start(&self.data[start..], stored);
+        // Every entry is longer than its hash, so a shorter match needs no search.
         if same < self.hash_len.max(1) {
             0
         } else {
@@ -175,7 +177,7 @@ impl<'a> Item<'a> {
 
     /// Its path, given that of its folder.
     pub fn path(&self, folder: &str) -> String {
-        [folder, if folder.is_empty() { "" } else { "/" }, &self.name()].concat()
+        child(folder, &self.name())
     }
 }
 

@@ -56,6 +56,11 @@ pub fn is_within(path: &str, folder: &str) -> bool {
     folder.is_empty() || path.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 
+/// The path of the entry `name` in a folder.
+pub fn child(folder: &str, name: &str) -> String {
+    [folder, if folder.is_empty() { "" } else { "/" }, name].concat()
+}
+
 /// A path from the root, given one from a folder. `None` if it leaves the repository.
 pub fn join(folder: &str, path: &str) -> Option<String> {
     let mut joined = String::with_capacity(folder.len() + 1 + path.len());

@@ -119,8 +119,7 @@ fn of_score(sentence: Sentence<'_>) -> Option<TestResult> {
 }
 
 fn is_stated(sentence: Sentence<'_>, word: &Token<'_>) -> bool {
-    let stance = word.stance;
-    !stance.negated && !stance.supposed && !stance.elsewhere && (!stance.quoted || sentence.block == Block::Verbatim)
+    word.stance.happened() && (!word.stance.quoted || sentence.block == Block::Verbatim)
 }
 
 pub fn parse(text: &Text<'_>) -> Vec<TestResult> {

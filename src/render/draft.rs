@@ -80,7 +80,7 @@ fn of_stack(stack: &str, runs: &[&Run], is_one_of_many: bool, tree: &Tree<'_>) -
         Address::parse(address)
             .is_some_and(|(address, _)| tree.look_up(Side::After, stack, &address) != Lookup::Missing)
     });
-    let is_applied = runs.iter().any(|run| run.kind.applies() && !run.earlier);
+    let is_applied = runs.iter().any(|run| run.is_current_apply());
     let pending = runs.iter().rfind(|run| run.kind == Kind::Plan && !run.failed && !run.narrowed && !is_applied);
     let losses = |heading: &str, is_telling: &dyn Fn(&Run) -> bool, wanted| {
         list(&format!("{heading}{place}"), addresses(is_telling, &|action| action == wanted), 0)
@@ -104,7 +104,7 @@ fn counts(run: &Run, before: &[&Run], after: &[&Run]) -> Option<String> {
         return Some(format!("An apply failed with status {}.", run.exit));
     }
     let (tally, imports) = (run.tally?, |runs: &[&Run]| runs.iter().any(|run| run.kind == Kind::Import && !run.failed));
-    let is_applied = |runs: &[&Run]| runs.iter().any(|run| run.kind.applies() && !run.earlier);
+    let is_applied = |runs: &[&Run]| runs.iter().any(|run| run.is_current_apply());
     let label = match run.kind {
         Kind::Plan if imports(after) && imports(before) => return None,
         Kind::Plan if run.narrowed => "Partial plan",

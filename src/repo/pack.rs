@@ -94,15 +94,14 @@ fn position(index: &gix::odb::pack::index::File, id: Id) -> Option<u32> {
 
 impl<'r> Packs<'r> {
     pub fn new(repo: &'r Repo) -> Self {
-        let (trees, others, places) = (Cache::new(TREES), Cache::new(OTHERS), Cache::new(PLACES));
         Self {
             repo,
             decompressor: RefCell::default(),
             scratch: RefCell::default(),
-            trees,
-            others,
+            trees: Cache::new(TREES),
+            others: Cache::new(OTHERS),
             deltas: Cache::new(DELTAS),
-            places,
+            places: Cache::new(PLACES),
         }
     }
 

@@ -158,7 +158,7 @@ impl Runs {
     pub fn decisive(&self) -> impl Iterator<Item = &Witness> {
         let is_full_plan = |run: &Run| run.kind == Kind::Plan && !run.failed && !run.narrowed;
         self.witnesses.iter().filter(|witness| witness.concerned).filter(move |witness| {
-            let applies = |run: &Run| run.kind.applies() && !run.earlier;
+            let applies = Run::is_current_apply;
             let is_superseded = || {
                 self.before(witness).any(applies) || self.after(witness).any(|run| applies(run) || is_full_plan(run))
             };

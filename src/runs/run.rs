@@ -102,6 +102,11 @@ impl Run {
     /// Creations and updates, which the diff shows too, are listed only while there are fewer than this in all.
     const FEW: usize = 8;
 
+    /// Whether it is an apply of the content as it is now.
+    pub fn is_current_apply(&self) -> bool {
+        self.kind.applies() && !self.earlier
+    }
+
     /// Cuts the list of resources to what a trailer can hold.
     pub(super) fn shorten(&mut self) {
         self.resources.sort();

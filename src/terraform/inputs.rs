@@ -6,8 +6,8 @@ use std::rc::Rc;
 
 use super::declarations::{is_configuration, is_terraform, is_terragrunt_unit};
 use super::lookup::MOST_MODULES;
-use super::tree::{Tree, child, holds, local_source};
-use crate::model::path::{ancestors, extension, file_name, folder_of, is_within, join, upwards};
+use super::tree::{Tree, holds, local_source};
+use crate::model::path::{ancestors, child, extension, file_name, folder_of, is_within, join, upwards};
 use crate::model::{Entry, EntryKind, Side, limits, sha256};
 
 /// A stack with its local modules, and the files elsewhere that they name.

@@ -2,8 +2,8 @@
 
 use super::declarations::{Declarations, is_configuration, is_terragrunt_stack, is_terragrunt_unit};
 use super::stacks::label;
-use super::tree::{Tree, child, is_opaque, local_source, may_hold};
-use crate::model::path::{extension, file_name, folder_of, is_within, upwards};
+use super::tree::{Tree, is_opaque, local_source, may_hold};
+use crate::model::path::{child, extension, file_name, folder_of, is_within, upwards};
 use crate::model::{Address, Side, limits};
 
 /// The most local modules of one stack that are followed. Sources can lead to one folder in very many ways.

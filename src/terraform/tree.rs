@@ -7,7 +7,7 @@ use super::declarations::{Declarations, is_configuration, is_terraform};
 use super::inputs::Inputs;
 use super::stacks::label;
 use crate::config::Config;
-use crate::model::path::{folder_of, join};
+use crate::model::path::{child, folder_of, join};
 use crate::model::{Cache, Entry, Evidence, Id, Side, is_binary};
 use crate::source::generated::is_encrypted;
 
@@ -142,10 +142,6 @@ pub(super) fn may_hold(content: &[u8], needle: &str) -> bool {
 
 pub(super) fn holds(content: &[u8], needle: &str) -> bool {
     memchr::memmem::find(content, needle.as_bytes()).is_some()
-}
-
-pub(super) fn child(folder: &str, name: &str) -> String {
-    if folder.is_empty() { name.to_owned() } else { format!("{folder}/{name}") }
 }
 
 /// The folder that the `source` of a module or a Terragrunt unit in `folder` names, if it is a path in the repository.

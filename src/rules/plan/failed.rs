@@ -25,7 +25,7 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
         return;
     };
     let is_last = |it: &&Witness| case.runs().after(it).all(|run| !run.kind.applies());
-    let applies = case.runs().witnesses.iter().filter(|it| it.run.kind.applies() && !it.run.earlier);
+    let applies = case.runs().witnesses.iter().filter(|it| it.run.is_current_apply());
     let last: Vec<&Witness> = applies.filter(is_last).collect();
     // Counts are judged on their own.
     let is_judged = case.plans().iter().any(|plan| plan.stage == Stage::Apply);

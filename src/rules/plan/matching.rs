@@ -51,7 +51,7 @@ fn imports(run: &Run) -> bool {
 }
 
 fn changes_state(run: &Run) -> bool {
-    run.kind.applies() && !run.no_changes && !run.earlier
+    run.is_current_apply() && !run.no_changes
 }
 
 /// The runs of the right stack, and from the right side of any import or apply.

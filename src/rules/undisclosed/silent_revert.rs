@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::undone::{Undone, merged_by, undone, worded};
-use crate::model::path::{file_name, folder_of};
+use crate::model::path::{bare_name, file_name, folder_of};
 use crate::model::wording::counted;
 use crate::model::{Change, Commit, Id, Severity};
 use crate::parse::{Document, Sense, Topics};
@@ -139,7 +139,7 @@ impl Undoing<'_, '_> {
     /// faint sign is enough.
     fn may_be_second_thought(&self, [removed, added]: &[Vec<String>; 2], rest: &[Vec<String>; 2]) -> bool {
         let (document, path) = (self.case.document, &self.undone.restored[0].path);
-        let stem = file_name(path).split('.').find(|part| !part.is_empty()).unwrap_or(path);
+        let stem = bare_name(path);
         let is_about_file = || {
             Topics::of_subject(document).shared_with(&Topics::new(path)) > 0
                 || rest.iter().flatten().any(|line| line.split(['"', '\'', '/', '.', ' ']).any(|word| word == stem))
