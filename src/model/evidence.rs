@@ -147,10 +147,6 @@ pub trait Evidence {
     fn content(&self, path: &str, entry: Entry) -> Option<Bytes>;
     /// The size of a file in bytes.
     fn size(&self, entry: Entry) -> Option<u64>;
-    /// False if the file cannot hold conflict markers. Much cheaper than reading it.
-    fn may_hold_conflict(&self, entry: Entry) -> bool;
-    /// The lines of a file that hold one of the marks. Much cheaper than reading it.
-    fn marked_lines(&self, path: &str, entry: Entry, marks: &super::Marks) -> Option<Arc<super::MarkedLines>>;
     fn lines(&self, change: &Change) -> Option<Rc<LineDiff>>;
     fn resolve(&self, hex: &str) -> Resolved;
     fn commit(&self, id: Id) -> Option<Arc<Commit>>;

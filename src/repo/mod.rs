@@ -1,7 +1,6 @@
 //! Everything that reads a repository. No other layer knows gix or runs git.
 
 mod branch;
-mod conflict_scan;
 mod git;
 mod hooks;
 mod id_set;
@@ -9,7 +8,6 @@ mod ignore;
 mod index;
 mod lines;
 mod mailmap;
-mod marked;
 mod pack;
 mod reader;
 mod refs;
@@ -66,8 +64,6 @@ pub struct Repo {
     /// The history of the default branch of `origin`.
     landed: OnceLock<IdSet>,
     packs: OnceLock<Arc<[gix::odb::pack::Bundle]>>,
-    conflicts: conflict_scan::Answers,
-    marked: marked::MarkedCache,
 }
 
 impl Repo {
@@ -115,8 +111,6 @@ impl Repo {
             tags: OnceLock::new(),
             landed: OnceLock::new(),
             packs: OnceLock::new(),
-            conflicts: conflict_scan::Answers::new(),
-            marked: Default::default(),
         };
         let replacements = if replace { repo.replacements(&local)? } else { Vec::new() };
         let options = gix::odb::loose::Options { alloc_limit_bytes: Some(limits::OBJECT), ..Default::default() };

@@ -20,7 +20,7 @@ const TREES: usize = 10 << 20;
 const OTHERS: usize = 8 << 20;
 /// How many of the latest objects have their places kept.
 const PLACES: usize = 800;
-/// Bytes of inflated deltas that one thread keeps. Several rules go down the same chain, each for another purpose.
+/// Bytes of inflated deltas that one thread keeps. Each version of a large file is rebuilt from the same ones.
 const DELTAS: usize = 4 << 20;
 /// A file or a delta larger than this is not worth keeping as a mere link of a chain.
 const LARGE: usize = 32 << 10;
@@ -29,7 +29,7 @@ const SPARE: usize = 512;
 /// A larger buffer is not kept for the next object.
 const LARGEST_SCRATCH: usize = 4 << 20;
 /// git writes no longer chain. A longer one is a loop in a corrupt pack.
-pub(super) const LONGEST_CHAIN: usize = 4096;
+const LONGEST_CHAIN: usize = 4096;
 
 /// The number of a pack and an offset in it.
 pub(super) type Place = (u32, u64);
@@ -147,7 +147,7 @@ impl<'r> Packs<'r> {
     }
 
     /// What `look` makes of the inflated bytes of an entry. `look` must read no other object.
-    pub fn peek<T>(&self, place: Place, entry: &Entry, look: impl FnOnce(&[u8]) -> T) -> Option<T> {
+    fn peek<T>(&self, place: Place, entry: &Entry, look: impl FnOnce(&[u8]) -> T) -> Option<T> {
         let is_kept = entry.header.is_delta() && entry.decompressed_size < LARGE as u64;
         if let Some(delta) = is_kept.then(|| self.deltas.get(&place)).flatten() {
             return Some(look(&delta));
@@ -183,9 +183,6 @@ impl<'r> Packs<'r> {
             match self.entry(place)? {
                 (entry, None) => {
                     let (kind, data) = (entry.header.as_kind()?, Rc::new(self.inflate(place, &entry)?));
-                    if kind == Kind::Blob {
-                        self.repo.conflicts.learn(place, &data);
-                    }
                     if kind != Kind::Commit || !deltas.is_empty() {
                         self.keep(place, kind, &data);
                     }
@@ -214,17 +211,14 @@ impl<'r> Packs<'r> {
 }
 
 /// Applies a delta, as gitformat-pack(5) lays it out.
-fn apply(base: &[u8], mut delta: &[u8]) -> Option<Vec<u8>> {
+fn apply<'a>(base: &'a [u8], mut delta: &'a [u8]) -> Option<Vec<u8>> {
     let (base_size, size) = (size_field(&mut delta)?, size_field(&mut delta)?);
     if base_size != base.len() || size > limits::OBJECT {
         return None;
     }
     let mut result = Vec::with_capacity(size);
     while !delta.is_empty() {
-        let piece = match next_piece(&mut delta)? {
-            Piece::Own(bytes) => bytes,
-            Piece::Copied(range) => base.get(range)?,
-        };
+        let piece = next_piece(base, &mut delta)?;
         if piece.len() > size - result.len() {
             return None;
         }
@@ -233,18 +227,11 @@ fn apply(base: &[u8], mut delta: &[u8]) -> Option<Vec<u8>> {
     (result.len() == size).then_some(result)
 }
 
-/// What one instruction of a delta adds to its result.
-pub(super) enum Piece<'d> {
-    Own(&'d [u8]),
-    /// A range of the base.
-    Copied(std::ops::Range<usize>),
-}
-
-#[inline]
-pub(super) fn next_piece<'d>(delta: &mut &'d [u8]) -> Option<Piece<'d>> {
+/// What one instruction of a delta adds to its result: bytes of its own, or a range of the base.
+fn next_piece<'a>(base: &'a [u8], delta: &mut &'a [u8]) -> Option<&'a [u8]> {
     let instruction = *delta.split_off_first()?;
     if instruction & 0x80 == 0 {
-        return delta.split_off(..usize::from(instruction)).map(Piece::Own);
+        return delta.split_off(..usize::from(instruction));
     }
     let mut fields = [0; 8];
     for bit in (0..7).filter(|bit| instruction >> bit & 1 == 1) {
@@ -252,10 +239,10 @@ pub(super) fn next_piece<'d>(delta: &mut &'d [u8]) -> Option<Piece<'d>> {
     }
     let fields = u64::from_le_bytes(fields);
     let (start, length) = (fields as u32 as usize, (fields >> 32) as usize);
-    Some(Piece::Copied(start..start.checked_add(if length == 0 { 0x1_0000 } else { length })?))
+    base.get(start..start.checked_add(if length == 0 { 0x1_0000 } else { length })?)
 }
 
-pub(super) fn size_field(delta: &mut &[u8]) -> Option<usize> {
+fn size_field(delta: &mut &[u8]) -> Option<usize> {
     let mut size = 0_u64;
     for shift in (0..63).step_by(7) {
         let byte = *delta.split_off_first()?;

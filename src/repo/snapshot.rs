@@ -11,8 +11,8 @@ use chrono::{DateTime, Utc};
 use super::lines::diff_lines;
 use super::{Reader, Tag};
 use crate::model::{
-    Bytes, Cache, Change, Commit, Entry, EntryKind, Evidence, Folder, Id, IgnoreRule, LineDiff, MarkedLines, Marks,
-    Resolved, Side, Visit, is_binary,
+    Bytes, Cache, Change, Commit, Entry, EntryKind, Evidence, Folder, Id, IgnoreRule, LineDiff, Resolved, Side, Visit,
+    is_binary,
 };
 
 /// A commit, made or about to be made, as [`Evidence`].
@@ -107,15 +107,6 @@ impl Evidence for Snapshot<'_> {
 
     fn size(&self, entry: Entry) -> Option<u64> {
         self.reader.size(entry.id)
-    }
-
-    fn may_hold_conflict(&self, entry: Entry) -> bool {
-        // What is staged is not packed yet, and opening the packs would slow the hook.
-        self.commit.id.is_pending() || self.reader.may_hold_conflict(entry.id)
-    }
-
-    fn marked_lines(&self, path: &str, entry: Entry, marks: &Marks) -> Option<Arc<MarkedLines>> {
-        self.known(path, self.reader.marked_lines(entry.id, marks))
     }
 
     fn lines(&self, change: &Change) -> Option<Rc<LineDiff>> {

@@ -2,7 +2,7 @@
 //!
 //! Most changes add no reference, and most new references are sound. So the work goes in steps, each dearer and rarer
 //! than the last: compare the marked lines of the two versions; look up the targets of the new ones; and only for a
-//! target that is missing, read and lex the whole file, to rule out comments, strings and guards.
+//! target that is missing, lex the whole file, to rule out comments, strings and guards.
 
 mod built;
 mod guard;
@@ -27,10 +27,11 @@ use self::table::{Find, READERS, Row};
 use self::tree::Tree;
 use super::{Content, Part, data, language, lex, part_at};
 use crate::model::path::folder_of;
-use crate::model::{Cache, Entry, Evidence, Id, Marks, Side};
+use crate::model::{Cache, Entry, Evidence, Id, Side};
 
 /// What one thread has read so far, by the ids of files and folders.
 pub struct Memory {
+    marked_lines: Cache<(Id, usize), Rc<[u8]>>,
     references: Cache<(Id, usize), Rc<[Reference]>>,
     aliases: Cache<Id, Rc<scripts::Aliases>>,
     names: Cache<(Id, usize), Rc<[u64]>>,
@@ -42,6 +43,7 @@ pub struct Memory {
 impl Default for Memory {
     fn default() -> Self {
         Self {
+            marked_lines: Cache::new(6 << 20),
             references: Cache::new(40_000),
             aliases: Cache::new(200),
             names: Cache::new(30_000),
@@ -114,9 +116,8 @@ impl<'a> References<'a> {
         let dangling = || {
             let file = File::new(path, new).filter(|_| !skips(path))?;
             let old = old.filter(Entry::is_file).map(|entry| File { entry, ..file });
-            let marked = |entry| self.after.evidence.marked_lines(path, entry, &finders(file.reader).all);
             if let Some(old) = old.filter(|_| !self.has_keys(file))
-                && marked(new)?.text == marked(old.entry)?.text
+                && self.marked_lines(file)? == self.marked_lines(old)?
             {
                 return None;
             }
@@ -174,6 +175,18 @@ impl<'a> References<'a> {
         READERS[file.reader].rows.iter().any(|row| matches!(row.find, Find::Key(_)))
     }
 
+    /// The few lines of a file that hold one of its reader's marks, such as `#include`.
+    fn marked_lines(&self, file: File<'_>) -> Option<Rc<[u8]>> {
+        let key = (file.entry.id, file.reader);
+        if let Some(lines) = self.memory.marked_lines.get(&key) {
+            return Some(lines);
+        }
+        let text = self.after.evidence.content(file.path, file.entry)?;
+        let lines: Rc<[u8]> = pattern::marked_lines(finders(file.reader).iter().flatten(), &text).into();
+        self.memory.marked_lines.put(key, lines.clone(), lines.len() + 96);
+        Some(lines)
+    }
+
     /// All that looks like a reference in a file, even in a comment.
     fn references(&self, file: File<'_>) -> Option<Rc<[Reference]>> {
         let (key, evidence) = ((file.entry.id, file.reader), self.after.evidence);
@@ -183,7 +196,7 @@ impl<'a> References<'a> {
         let found = if self.has_keys(file) {
             scan(file.reader, &evidence.content(file.path, file.entry)?)
         } else {
-            scan(file.reader, &evidence.marked_lines(file.path, file.entry, &finders(file.reader).all)?.text)
+            scan(file.reader, &self.marked_lines(file)?)
         };
         let references: Rc<[Reference]> = found.into_iter().map(|(reference, _)| reference).collect();
         self.memory.references.put(key, references.clone(), references.len() + 1);
@@ -254,14 +267,9 @@ impl<'a> References<'a> {
 /// The most missing targets that are examined for one commit. Each may take a search of the tree.
 const MOST_MISSING: usize = 500;
 
-/// The searches for the marks of one reader.
-struct Finders {
-    by_row: Vec<Vec<Finder<'static>>>,
-    all: Marks,
-}
-
-fn finders(reader: usize) -> &'static Finders {
-    static FINDERS: [OnceLock<Finders>; READERS.len()] = [const { OnceLock::new() }; READERS.len()];
+/// The searches for the marks of one reader, row by row.
+fn finders(reader: usize) -> &'static [Vec<Finder<'static>>] {
+    static FINDERS: [OnceLock<Vec<Vec<Finder<'static>>>>; READERS.len()] = [const { OnceLock::new() }; READERS.len()];
     FINDERS[reader].get_or_init(|| {
         let of_row = |row: &Row| match row.find {
             Find::Line(it) | Find::List(it, _) => {
@@ -269,14 +277,13 @@ fn finders(reader: usize) -> &'static Finders {
             }
             Find::Key(_) => Vec::new(),
         };
-        let by_row: Vec<_> = READERS[reader].rows.iter().map(of_row).collect();
-        Finders { all: Marks::new(reader, by_row.concat()), by_row }
+        READERS[reader].rows.iter().map(of_row).collect()
     })
 }
 
 /// The references in a text. Those that a pattern finds come with their offset.
 fn scan(reader: usize, text: &[u8]) -> Vec<(Reference, Option<usize>)> {
-    let (by_row, reader, tree, mut found) = (&finders(reader).by_row, &READERS[reader], OnceCell::new(), Vec::new());
+    let (by_row, reader, tree, mut found) = (finders(reader), &READERS[reader], OnceCell::new(), Vec::new());
     for (row, find) in reader.rows.iter().map(|row| &row.find).enumerate() {
         let mut add = |target: String, at| found.push((Reference { row, target }, at));
         match *find {

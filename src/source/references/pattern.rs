@@ -11,7 +11,26 @@
 use memchr::memchr2;
 use memchr::memmem::Finder;
 
-use crate::model::joins;
+/// The offsets of a mark in a text, except where it is only the end of a longer name or path.
+fn offsets<'a>(finder: &'a Finder<'_>, text: &'a [u8]) -> impl Iterator<Item = usize> {
+    let is_like_a_name = finder.needle()[0].is_ascii_alphanumeric() || finder.needle()[0] == b'.';
+    let continues_a_name = |before: &u8| before.is_ascii_alphanumeric() || b"_./-}".contains(before);
+    finder.find_iter(text).filter(move |&at| !(is_like_a_name && text[..at].last().is_some_and(continues_a_name)))
+}
+
+/// Each line that holds a mark, from its first mark to its end.
+pub fn marked_lines<'a>(finders: impl Iterator<Item = &'a Finder<'static>>, text: &[u8]) -> Vec<u8> {
+    let mut starts: Vec<usize> = finders.flat_map(|finder| offsets(finder, text)).collect();
+    starts.sort_unstable();
+    let (mut lines, mut end) = (Vec::new(), 0);
+    for start in starts {
+        if start >= end {
+            end = memchr::memchr(b'\n', &text[start..]).map_or(text.len(), |length| start + length + 1);
+            lines.extend_from_slice(&text[start..end]);
+        }
+    }
+    lines
+}
 
 /// Bytes of a line that are read after a mark. A minified file is one line, with many marks.
 const LONGEST: usize = 400;
@@ -40,7 +59,7 @@ impl Pattern {
     pub fn matches<'t>(self, finders: &[Finder<'_>], text: &'t [u8]) -> Vec<Match<'t>> {
         let mut found = Vec::new();
         for finder in finders {
-            for at in finder.find_iter(text).filter(|&at| at == 0 || !joins(text[at - 1], finder.needle())) {
+            for at in offsets(finder, text) {
                 let begins_line =
                     || text[..at].iter().rfind(|byte| !b" \t".contains(byte)).is_none_or(|&byte| byte == b'\n');
                 if self.0.starts_with('^') && !begins_line() && &text[..at] != "\u{feff}".as_bytes() {

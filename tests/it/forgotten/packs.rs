@@ -1,4 +1,4 @@
-//! Marked lines are carried through a pack's deltas, and must come out as they do from whole files.
+//! Findings do not depend on how git packed the objects.
 
 use crate::support::Repo;
 
@@ -28,4 +28,24 @@ fn a_packed_history_has_the_findings_of_a_loose_one() {
     repo.git(&["repack", "-adfq"]);
     assert!(loose.to_string().matches("forgotten/file").count() > 20);
     assert_eq!(findings(), loose);
+}
+
+/// The delta of each edit only copies from its base, so neither holds the new keyword or marker whole.
+#[test]
+fn a_fault_that_a_deletion_makes_is_found_however_the_objects_are_packed() {
+    let filler = |name: &str| (0..60).map(|n| format!("const {name}{n} = f({});\n", n * 7919)).collect::<String>();
+    let repo = Repo::new();
+    for (call, gap) in [("lazy_require", "not a marker"), ("require", "")] {
+        let (head, tail) = (filler("a"), filler("b"));
+        repo.write("app.js", format!("{head}const cart = {call}('./cart');\n{tail}"));
+        let [ours, theirs] = ["<", ">"].map(|it| [it.repeat(3), it.repeat(3), it.to_owned()].join(gap));
+        repo.write("notes.txt", format!("{head}{ours} HEAD\na\n=======\nb\n{theirs} side\n{tail}")).commit("Step");
+    }
+    let findings = || repo.audit(&["check", "--format", "json"]).json()["commits"][0]["findings"].take();
+    let loose = findings();
+    assert_eq!(loose.as_array().unwrap().len(), 2, "{loose}");
+    for depth in ["--depth=50", "--depth=0"] {
+        repo.git(&["repack", "-adfq", depth]);
+        assert_eq!(findings(), loose, "{depth}");
+    }
 }
