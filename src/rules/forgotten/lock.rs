@@ -11,13 +11,18 @@ pub static RULE: Rule = Rule {
     severity: Some(Severity::Error),
     summary: "A lock file that does not follow its manifest.",
     doc: "\
-A manifest asks for something that its lock file does not record, so a frozen install fails.
+A manifest asks for something that its lock file does not record. A frozen install then fails, or the next
+plain install rewrites the lock file.
 
     Use left-pad        <- changes package.json, and not package-lock.json
 
-It reads the lock files of npm, pnpm, Yarn, Bun, Cargo, uv, Poetry, Go, Bundler and Composer, in workspaces too. The lock
-file must have been in step at the parent, and must have moved with most of the manifest's last such changes. So a dead
-lock file, or one that a project refreshes apart, is left alone.
+It reads the lock files of npm, pnpm, Yarn, Bun, Cargo, uv, Poetry, Go, Bundler and Composer, in workspaces too. It
+compares dependencies and the package's own version; for pnpm also catalogs, new members and moves between sections. The
+lock file must have been in step at the parent, and must have moved with most of the manifest's last such changes. So a
+dead lock file, or one that a project refreshes apart, is left alone, as is a new range that the version locked by npm,
+Bun or Cargo still fits.
+
+It does not see overrides, `requires-python`, a move between uv's groups, Composer's other keys, or a removal from Yarn.
 
 It is a warning. In the hook it is an error if the lock file has changed on disk and is not staged.
 
@@ -34,16 +39,14 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
     if case.commit.is_merge() {
         return;
     }
-    for change in case.own_changes().iter().filter(|change| paths::is_manifest(&change.path)) {
+    for change in case.own_changes().iter() {
         for behind in left_behind(case.evidence, &case.memo.manifests, change)
             .into_iter()
             .filter(|_| !paths::is_set_aside(&change.path))
         {
-            let history = case.ancestors().take(SEARCHED);
-            let precedents: Vec<bool> = behind
-                .precedents(case.evidence, &case.memo.manifests, &change.path, history)
-                .take(PRECEDENTS)
-                .collect();
+            let history = || case.ancestors().take(SEARCHED);
+            let precedents: Vec<bool> =
+                behind.precedents(case.evidence, &case.memo.manifests, history).take(PRECEDENTS).collect();
             let (moved, lock) = (precedents.iter().filter(|&&moved| moved).count(), &behind.lock);
             let is_usual = 3 * moved > 2 * precedents.len();
             let is_unstaged = case.evidence.work_tree().is_some_and(|disk| disk.unstaged().binary_search(lock).is_ok());

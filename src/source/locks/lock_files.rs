@@ -2,8 +2,11 @@
 
 use serde_json::Value;
 
-use super::manifests::{NPM_SECTIONS, gem_range, python_name, sorted_range, text};
-use super::{Locked, Member, Pins};
+use super::manifests::{NPM_SECTIONS, PEERS, catalog_entries, python_name, text};
+use super::ranges::{gem_range, normalized};
+use super::workspace::Workspace;
+use super::{Locked, Member, Pins, Requirement};
+use crate::model::path::{child, is_within};
 use crate::source::data::{self, entries, select};
 
 fn locked(kind: Pins, only_direct: bool, pins: impl Iterator<Item = (String, String)>) -> Locked {
@@ -12,47 +15,105 @@ fn locked(kind: Pins, only_direct: bool, pins: impl Iterator<Item = (String, Str
     locked
 }
 
-/// A copy of the sections of a `package.json`. pnpm has each range under `specifier`.
-fn copied_sections(copy: &Value) -> Locked {
-    let pins = NPM_SECTIONS.iter().flat_map(|section| entries(&copy[section]));
-    let range =
-        |name: &str, value: &Value| text(copy["specifiers"].get(name).or(value.get("specifier")).unwrap_or(value));
-    locked(Pins::Ranges, true, pins.map(|(name, value)| (name.clone(), range(name, value))))
+/// The lock file's copy of a `package.json`, with the installed versions in place of the ranges that they answer.
+/// npm and Bun accept any new range that such a version still fits.
+fn installed(copy: &Value, versions: impl Iterator<Item = (String, String)>) -> Locked {
+    let mut locked = locked(Pins::NpmVersions, false, versions);
+    for (name, range) in NPM_SECTIONS.iter().flat_map(|section| entries(&copy[section])) {
+        locked.pins.entry(name.clone()).or_insert_with(|| vec![text(range)]);
+    }
+    locked
+}
+
+/// What the older formats may leave out: peers, and whatever is in the repository itself.
+fn is_peer_or_local(asked: &Requirement) -> bool {
+    let is_local = ["workspace:", "file:", "link:", "catalog:"].iter().any(|it| asked.range.starts_with(it));
+    asked.section == PEERS || asked.range == "*" || is_local
 }
 
 pub fn npm(content: &[u8], member: &Member<'_>) -> Option<Locked> {
     let lock: Value = serde_json::from_slice(content.strip_prefix("\u{feff}".as_bytes()).unwrap_or(content)).ok()?;
-    let (own, locked) = match lock.get("packages") {
-        Some(packages) => (&packages[member.folder], copied_sections(packages.get(member.folder)?)),
+    let Some(packages) = lock.get("packages") else {
         // The first format has no copy of the manifest.
-        None if member.folder.is_empty() => {
-            let names = entries(&lock["dependencies"]).map(|(name, _)| (name.clone(), String::new()));
-            (&lock, locked(Pins::Ranges, false, names))
-        }
-        None => return None,
+        let versions = entries(&lock["dependencies"]).map(|(name, it)| (name.clone(), plain_version(&it["version"])));
+        let (own_versions, omits) = (vec![text(&lock["version"])], Some(is_peer_or_local as _));
+        return member.folder.is_empty().then(|| Locked { own_versions, omits, ..installed(&Value::Null, versions) });
     };
-    Some(Locked { own_versions: vec![text(&own["version"])], ..locked })
+    let versions = entries(packages).filter_map(|(path, it)| {
+        let (folder, name) = path.rsplit_once("node_modules/")?;
+        is_within(member.folder, folder.trim_end_matches('/')).then(|| (name.to_owned(), plain_version(&it["version"])))
+    });
+    let own = packages.get(member.folder)?;
+    Some(Locked { own_versions: vec![text(&own["version"])], ..installed(own, versions) })
 }
 
-pub fn pnpm(content: &[u8], member: &Member<'_>) -> Option<Locked> {
-    // The long lists of packages come after the copies of the manifests.
-    let lock = data::yaml(&content[..memchr::memmem::rfind(content, b"\npackages:").unwrap_or(content.len())])?;
-    let copy = match member.folder {
-        "" => lock["importers"].get(".").unwrap_or(&lock),
-        folder => lock["importers"].get(folder)?,
-    };
-    Some(copied_sections(copy))
+/// A version, or for a link or an address the empty pin, which meets any range.
+fn plain_version(version: &Value) -> String {
+    Some(text(version)).filter(|it| semver::Version::parse(it).is_ok()).unwrap_or_default()
 }
 
 pub fn bun(content: &[u8], member: &Member<'_>) -> Option<Locked> {
-    Some(copied_sections(data::json(content)?["workspaces"].get(member.folder)?))
+    let lock = data::json(content)?;
+    let own = lock["workspaces"].get(member.folder)?;
+    let names = NPM_SECTIONS.iter().flat_map(|section| entries(&own[section])).map(|(name, _)| name);
+    let versions = names.filter_map(|name| {
+        // A package is `["name@version", …]`, under the member's name if another version has the top place.
+        let package = lock["packages"].get(child(member.name, name)).unwrap_or(&lock["packages"][name]);
+        Some((name.clone(), plain_version(&package[0].as_str()?.rsplit('@').next()?.into())))
+    });
+    Some(Locked { only_direct: true, ..installed(own, versions) })
 }
 
-/// The format is Bun's own, but names stand in it as plain text, and so do the addresses that hold them.
+/// The format is Bun's own, but the address of each package stands in it as plain text: `…/name/-/name-1.2.3.tgz`.
 pub fn binary_bun(content: &[u8], _: &Member<'_>) -> Option<Locked> {
     let text = String::from_utf8_lossy(content);
-    let names = text.split("https://").filter_map(|address| address.split_once('/')?.1.split_once("/-/"));
-    Some(locked(Pins::Digested, false, names.map(|(name, _)| (name.to_owned(), "the old range".to_owned()))))
+    let versions = text.split("https://").filter_map(|address| {
+        let (name, file) = address.split_once('/')?.1.split_once("/-/")?;
+        let version = file.split_once(".tgz")?.0.strip_prefix(name.rsplit('/').next()?)?.strip_prefix('-')?;
+        Some((name.to_owned(), version.to_owned()))
+    });
+    Some(Locked { omits: Some(is_peer_or_local), ..installed(&Value::Null, versions) })
+}
+
+/// The part of pnpm's lock file that copies the manifests. The long lists of packages come after it.
+fn pnpm_head(content: &[u8]) -> Option<Value> {
+    data::yaml(&content[..memchr::memmem::rfind(content, b"\npackages:").unwrap_or(content.len())])
+}
+
+pub fn pnpm(content: &[u8], member: &Member<'_>) -> Option<Locked> {
+    let lock = pnpm_head(content)?;
+    let members: Vec<String> = entries(&lock["importers"]).map(|(folder, _)| folder.clone()).collect();
+    // A workspace may keep a lock file for each member instead.
+    let is_shared = members.iter().any(|folder| folder != ".");
+    let copy = match (member.folder, lock["importers"].get(member.folder)) {
+        ("", _) => lock["importers"].get(".").unwrap_or(&lock),
+        (_, Some(copy)) => copy,
+        (folder, None) if member.is_new && is_shared => {
+            Workspace::of_pnpm(member.evidence, member.root)?.includes(folder).then_some(&Value::Null)?
+        }
+        _ => return None,
+    };
+    let installs_peers = lock["settings"]["autoInstallPeers"] != "false"
+        && text(&lock["lockfileVersion"]).parse().is_ok_and(|version: f32| version >= 9.0);
+    let omits = if installs_peers {
+        |it: &Requirement| it.range.starts_with("link:")
+    } else {
+        |it: &Requirement| it.range.starts_with("link:") || it.section == PEERS
+    };
+    let mut locked = Locked { only_direct: true, omits: Some(omits), members, ..Locked::default() };
+    for section in NPM_SECTIONS {
+        for (name, entry) in entries(&copy[section]) {
+            let range = copy["specifiers"].get(name).or(entry.get("specifier")).unwrap_or(entry);
+            locked.pins.insert(name.clone(), vec![text(range)]);
+            locked.sections.insert(name.clone(), section);
+        }
+    }
+    Some(locked)
+}
+
+pub fn pnpm_catalogs(content: &[u8], _: &Member<'_>) -> Option<Locked> {
+    let lock = pnpm_head(content)?;
+    Some(locked(Pins::Ranges, false, catalog_entries(&lock).map(|(name, entry)| (name, text(&entry["specifier"])))))
 }
 
 /// Each entry is headed by the ranges that it meets: `"a@^1", a@npm:^1.2:`. The first format is not YAML.
@@ -66,10 +127,12 @@ pub fn yarn(content: &[u8], member: &Member<'_>) -> Option<Locked> {
         let ranges = [range].into_iter().chain(range.strip_prefix("npm:"));
         ranges.map(move |range| (name.to_owned(), range.to_owned()))
     });
-    let locked = locked(Pins::Ranges, false, pins);
-    // Only the later formats list the members of a workspace; the first is taken at its word by what it holds.
-    let lists_members = locked.pins.values().flatten().any(|range| range.starts_with("workspace:"));
-    (member.folder.is_empty() || !lists_members || locked.pins.contains_key(member.name)).then_some(locked)
+    let workspace = Workspace::of_yarn(member.evidence, member.root);
+    (member.folder.is_empty() || workspace.as_ref()?.includes(member.folder)).then_some(())?;
+    // Yarn 1 links one member to another, and records nothing of it.
+    let members = workspace.map_or(Some(Vec::new()), |workspace| workspace.names())?;
+    let pins = pins.chain(members.into_iter().map(|name| (name, String::new())));
+    Some(Locked { omits: Some(is_peer_or_local), ..locked(Pins::Ranges, false, pins) })
 }
 
 fn packages(lock: &Value) -> impl Iterator<Item = &Value> {
@@ -91,7 +154,7 @@ pub fn cargo(content: &[u8], member: &Member<'_>) -> Option<Locked> {
     let used: rustc_hash::FxHashSet<&str> = used.filter_map(|(_, name)| name.as_str()?.split(' ').next()).collect();
     let direct = packages(&lock).filter(|package| package["name"].as_str().is_some_and(|name| used.contains(name)));
     let locked =
-        locked(Pins::Versions, true, direct.map(|package| (text(&package["name"]), text(&package["version"]))));
+        locked(Pins::CargoVersions, true, direct.map(|package| (text(&package["name"]), text(&package["version"]))));
     let own_versions: Vec<String> = own.iter().map(|package| text(&package["version"])).collect();
     (!own.is_empty() && (member.folder.is_empty() || !member.name.is_empty()))
         .then_some(Locked { own_versions, ..locked })
@@ -103,7 +166,7 @@ pub fn uv(content: &[u8], member: &Member<'_>) -> Option<Locked> {
     let lock = data::toml(named.flat_map(|table| ["[[package]]", table]).collect::<String>().as_bytes())?;
     let own = packages(&lock).find(|it| it["source"]["registry"].is_null())?;
     let asked = ["metadata/requires-dist", "metadata/requires-dev/*"].into_iter().flat_map(|query| select(own, query));
-    let pins = asked.map(|(_, it)| (text(&it["name"]), sorted_range(&text(&it["specifier"]))));
+    let pins = asked.map(|(_, it)| (text(&it["name"]), normalized(&text(&it["specifier"]))));
     Some(Locked { own_versions: vec![text(&own["version"])], ..locked(Pins::Ranges, true, pins) })
 }
 
@@ -143,5 +206,5 @@ pub fn bundler(content: &[u8], _: &Member<'_>) -> Option<Locked> {
         let (name, range) = line.split_once(' ').unwrap_or((line, ""));
         (name.to_owned(), gem_range(range))
     });
-    Some(locked(Pins::Ranges, true, pins))
+    Some(Locked { omits: Some(|gem| gem.optional), ..locked(Pins::Ranges, true, pins) })
 }

@@ -1,7 +1,9 @@
 //! What each kind of manifest asks for.
 
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
 
+use super::ranges::{gem_range, normalized};
 use super::{Asked, Requirement};
 use crate::source::data::{self, entries, select};
 
@@ -15,29 +17,42 @@ fn asked(package: &Value, requirements: impl Iterator<Item = Requirement>) -> Op
     Some(Asked { name: text(&package["name"]), version, requirements: requirements.collect() })
 }
 
-pub const NPM_SECTIONS: [&str; 3] = ["dependencies", "devDependencies", "optionalDependencies"];
+pub const PEERS: &str = "peerDependencies";
+/// Of two sections that name the same package, the later one counts.
+pub const NPM_SECTIONS: [&str; 4] = [PEERS, "devDependencies", "dependencies", "optionalDependencies"];
 
 pub fn npm(content: &[u8]) -> Option<Asked> {
-    let manifest = data::json(content)?;
-    let requirements = NPM_SECTIONS.iter().flat_map(|section| entries(&manifest[section])).map(|(name, range)| {
-        // Some managers leave out what is in the repository itself.
-        let optional =
-            range == "*" || ["workspace:", "file:", "link:", "catalog:"].iter().any(|it| text(range).starts_with(it));
-        Requirement { name: name.clone(), range: text(range), optional }
-    });
-    asked(&manifest, requirements)
+    let (manifest, mut by_name) = (data::json(content)?, FxHashMap::default());
+    for section in NPM_SECTIONS {
+        for (name, range) in entries(&manifest[section]) {
+            let optional = section == PEERS && manifest["peerDependenciesMeta"][name]["optional"] == true;
+            by_name.insert(name, Requirement { section, ..Requirement::new(name, text(range), optional) });
+        }
+    }
+    asked(&manifest, by_name.into_values())
+}
+
+/// The entries of pnpm's catalogs, each with its name and its range or record. The lock file has the same layout.
+pub fn catalog_entries(file: &Value) -> impl Iterator<Item = (String, &Value)> {
+    let named = entries(&file["catalogs"]).map(|(catalog, packages)| (catalog.as_str(), packages));
+    named.chain([("default", &file["catalog"])]).flat_map(|(catalog, packages)| {
+        entries(packages).map(move |(name, entry)| (format!("{name} (catalog {catalog})"), entry))
+    })
+}
+
+/// An entry of a catalog is locked only once a member uses it.
+pub fn pnpm_catalogs(content: &[u8]) -> Option<Asked> {
+    let workspace = data::yaml(content)?;
+    // An alias of YAML has no text.
+    let ranges = catalog_entries(&workspace).filter_map(|(name, range)| Some((name, range.as_str()?)));
+    asked(&Value::Null, ranges.map(|(name, range)| Requirement::new(name, range, true)))
 }
 
 pub fn composer(content: &[u8]) -> Option<Asked> {
     let manifest = data::json(content)?;
     // `php` and its extensions have no vendor, and are no packages.
     let all = ["require", "require-dev"].iter().flat_map(|section| entries(&manifest[section]));
-    let all = all.map(|(name, range)| Requirement {
-        name: name.to_lowercase(),
-        range: text(range),
-        optional: !name.contains('/'),
-    });
-    asked(&manifest, all)
+    asked(&manifest, all.map(|(name, range)| Requirement::new(name.to_lowercase(), text(range), !name.contains('/'))))
 }
 
 pub fn cargo(content: &[u8]) -> Option<Asked> {
@@ -47,10 +62,9 @@ pub fn cargo(content: &[u8]) -> Option<Asked> {
         .flat_map(|owner| ["dependencies", "dev-dependencies", "build-dependencies"].map(|it| (&owner[it], false)));
     // What a workspace offers is locked only once a member uses it.
     let requirements = own.chain([(&manifest["workspace"]["dependencies"], true)]).flat_map(|(table, optional)| {
-        entries(table).map(move |(key, value)| Requirement {
-            name: value["package"].as_str().unwrap_or(key).to_owned(),
-            range: text(value.get("version").unwrap_or(value)),
-            optional,
+        entries(table).map(move |(key, value)| {
+            let range = text(value.get("version").unwrap_or(value));
+            Requirement::new(value["package"].as_str().unwrap_or(key), range, optional)
         })
     });
     let mut asked = asked(&manifest["package"], requirements)?;
@@ -61,14 +75,6 @@ pub fn cargo(content: &[u8]) -> Option<Asked> {
 /// A Python package's name as its index spells it.
 pub fn python_name(name: &str) -> String {
     name.to_lowercase().replace(['_', '.'], "-")
-}
-
-/// `>=1, <2` and `<2,>=1` are one range.
-pub fn sorted_range(range: &str) -> String {
-    let mut bounds: Vec<String> = range.split(',').map(|bound| bound.replace([' ', '(', ')', '\'', '"'], "")).collect();
-    bounds.retain(|bound| !bound.is_empty());
-    bounds.sort();
-    bounds.join(",")
 }
 
 /// The requirements of a `pyproject.toml` that are written as `name[extra]>=1; marker`.
@@ -82,7 +88,7 @@ fn python_requirements(manifest: &Value) -> impl Iterator<Item = Requirement> {
             line.split_at(line.find(|c: char| !c.is_alphanumeric() && !"-_.".contains(c)).unwrap_or(line.len()));
         let name = python_name(name);
         let optional = name == python_name(&text(&manifest["project"]["name"]));
-        Requirement { name, range: sorted_range(rest.rsplit(']').next().unwrap_or_default()), optional }
+        Requirement::new(name, normalized(rest.rsplit(']').next().unwrap_or_default()), optional)
     })
 }
 
@@ -95,17 +101,15 @@ pub fn poetry(content: &[u8]) -> Option<Asked> {
     let manifest = data::toml(content)?;
     let tables = ["tool/poetry/dependencies", "tool/poetry/dev-dependencies", "tool/poetry/group/*/dependencies"];
     let own = tables.into_iter().flat_map(|query| select(&manifest, query)).flat_map(|(_, table)| entries(table));
-    let own = own.map(|(name, value)| Requirement {
-        name: python_name(name),
-        range: text(value.get("version").unwrap_or(value)),
-        optional: name == "python",
+    let own = own.map(|(name, value)| {
+        Requirement::new(python_name(name), text(value.get("version").unwrap_or(value)), name == "python")
     });
     asked(&Value::Null, own.chain(python_requirements(&manifest)))
 }
 
 pub fn go(content: &[u8]) -> Option<Asked> {
     let text = str::from_utf8(content).ok()?;
-    let (mut block, mut required, mut replaced) = ("", Vec::new(), rustc_hash::FxHashSet::default());
+    let (mut block, mut required, mut replaced) = ("", Vec::new(), FxHashSet::default());
     for line in text.lines() {
         let words: Vec<&str> = line.split("//").next()?.split_whitespace().collect();
         match (block, &words[..]) {
@@ -117,28 +121,29 @@ pub fn go(content: &[u8]) -> Option<Asked> {
         }
     }
     let summed = required.into_iter().filter(|(name, _)| !replaced.contains(name));
-    asked(
-        &Value::Null,
-        summed.map(|(name, version)| Requirement { name: name.into(), range: version.into(), optional: false }),
-    )
+    asked(&Value::Null, summed.map(|(name, version)| Requirement::new(name, version, false)))
 }
 
-/// The `gem` lines of a Gemfile. It is a program, so one that a condition may skip is optional.
+/// The blocks of a Gemfile whose gems are all locked.
+const GEM_BLOCKS: &[&str] = &["group", "platform", "platforms", "source", "git", "github", "path"];
+
+/// The `gem` lines of a Gemfile. It is a program, so a gem is optional unless its line is sure to run as it is written.
 pub fn bundler(content: &[u8]) -> Option<Asked> {
+    // The lines that the current one is indented under: the indent of each, and whether it always runs its block.
+    let mut heads: Vec<(usize, bool)> = Vec::new();
     let requirement = |line: &str| {
-        let line = line.split('#').next()?;
-        let mut arguments = line.trim_start().strip_prefix("gem ")?.split(',').map(str::trim);
+        let line = line.split('#').next()?.trim_end();
+        let code = Some(line.trim_start()).filter(|code| !code.is_empty())?;
+        let (indent, (word, arguments)) = (line.len() - code.len(), code.split_once([' ', '(']).unwrap_or((code, "")));
+        heads.truncate(heads.partition_point(|&(head, _)| head < indent));
+        let always_runs =
+            heads.last().is_none_or(|&(_, runs)| runs) && !code.contains(" if ") && !code.contains(" unless ");
+        heads.push((indent, always_runs && GEM_BLOCKS.contains(&word)));
+        let mut arguments = arguments.trim_end_matches(')').split(',').map(str::trim).filter(|_| word == "gem");
         let name = arguments.next()?.strip_prefix(['"', '\''])?.split(['"', '\'']).next()?;
-        let bounds: Vec<&str> =
-            arguments.take_while(|it| it.starts_with(['"', '\'']) && it.ends_with(['"', '\''])).collect();
-        let optional = [" if ", " unless ", "platform"].iter().any(|condition| line.contains(condition));
-        Some(Requirement { name: name.to_owned(), range: gem_range(&bounds.join(",")), optional })
+        let bounds: Vec<&str> = arguments.take_while(|it| !it.contains(':')).collect();
+        let is_literal = bounds.iter().all(|it| it.starts_with(['"', '\'']) && it.ends_with(['"', '\'']));
+        Some(Requirement::new(name, gem_range(&bounds.join(",")), !(always_runs && is_literal)))
     };
     asked(&Value::Null, str::from_utf8(content).ok()?.lines().filter_map(requirement))
-}
-
-/// Bundler writes `1.2` as `= 1.2`, and `>= 0` as nothing.
-pub fn gem_range(range: &str) -> String {
-    let range = sorted_range(range);
-    if range.is_empty() { ">=0".to_owned() } else { range.trim_start_matches('=').to_owned() }
 }

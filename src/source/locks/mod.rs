@@ -2,6 +2,8 @@
 
 mod lock_files;
 mod manifests;
+mod ranges;
+mod workspace;
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
@@ -9,7 +11,7 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::excerpt;
-use crate::model::path::{ancestors, file_name, folder_of, join};
+use crate::model::path::{ancestors, child, file_name, folder_of, join};
 use crate::model::{Cache, Change, Commit, Entry, Evidence, Id, Side, without_shared_ends};
 
 /// A package manager.
@@ -30,6 +32,7 @@ static MANAGERS: &[Manager] = &[
     row("package.json", "package-lock.json", "npm install --package-lock-only", true, manifests::npm, lock_files::npm),
     row("package.json", "npm-shrinkwrap.json", "npm install --package-lock-only", true, manifests::npm, lock_files::npm),
     row("package.json", "pnpm-lock.yaml", "pnpm install --lockfile-only", true, manifests::npm, lock_files::pnpm),
+    row("pnpm-workspace.yaml", "pnpm-lock.yaml", "pnpm install --lockfile-only", false, manifests::pnpm_catalogs, lock_files::pnpm_catalogs),
     row("package.json", "yarn.lock", "yarn install", true, manifests::npm, lock_files::yarn),
     row("package.json", "bun.lock", "bun install", true, manifests::npm, lock_files::bun),
     row("package.json", "bun.lockb", "bun install", false, manifests::npm, lock_files::binary_bun),
@@ -68,13 +71,26 @@ struct Requirement {
     range: String,
     /// Whether a lock file that is in step may lack it.
     optional: bool,
+    /// The section of a `package.json` that it stands in; empty for other manifests.
+    section: &'static str,
+}
+
+impl Requirement {
+    fn new(name: impl Into<String>, range: impl Into<String>, optional: bool) -> Self {
+        Self { name: name.into(), range: range.into(), optional, section: "" }
+    }
 }
 
 /// A manifest, as its lock file knows it.
 struct Member<'a> {
     name: &'a str,
-    /// From the folder of the lock file.
+    evidence: &'a dyn Evidence,
+    /// The folder of the lock file.
+    root: &'a str,
+    /// From `root`.
     folder: &'a str,
+    /// Whether the commit adds the manifest.
+    is_new: bool,
 }
 
 /// What a lock file records for one manifest.
@@ -86,6 +102,12 @@ struct Locked {
     kind: Pins,
     /// Whether `pins` has only what the manifest asks for, so that a removal shows too.
     only_direct: bool,
+    /// The requirements of which this lock file tells nothing.
+    omits: Option<fn(&Requirement) -> bool>,
+    /// By the name of a package, where a move to another section makes the lock file out of date.
+    sections: FxHashMap<String, &'static str>,
+    /// The folders of the workspace's members, where a new one makes the lock file out of date.
+    members: Vec<String>,
 }
 
 #[derive(Default, PartialEq)]
@@ -94,19 +116,37 @@ enum Pins {
     #[default]
     Ranges,
     /// The versions chosen, which must lie in Cargo's ranges.
-    Versions,
+    CargoVersions,
+    /// The versions chosen, which must lie in npm's ranges. Where there is none, a copy of the range.
+    NpmVersions,
     /// Only the names tell anything, but the file has a digest of the requirements, and so changes with any of them.
     Digested,
 }
 
 impl Locked {
+    fn omits(&self, requirement: &Requirement) -> bool {
+        self.omits.is_some_and(|omits| omits(requirement))
+    }
+
+    /// The section in which the lock file has a package, if the manifest asks for it in another.
+    fn other_section(&self, requirement: &Requirement) -> Option<&str> {
+        // A peer is installed as a plain dependency.
+        let section = if requirement.section == manifests::PEERS { "dependencies" } else { requirement.section };
+        self.sections.get(&requirement.name).copied().filter(|&locked| locked != section)
+    }
+
     fn meets(&self, requirement: &Requirement) -> bool {
-        let Some(pins) = self.pins.get(&requirement.name) else { return requirement.optional };
-        pins.iter().any(|pin| match (&self.kind, semver::VersionReq::parse(&requirement.range), pin.parse()) {
-            (Pins::Ranges, ..) => pin.is_empty() || *pin == requirement.range,
-            (Pins::Versions, Ok(range), Ok(version)) => range.matches(&version),
+        let range = &requirement.range;
+        let fits = |pin: &String| match (&self.kind, pin.parse()) {
+            (Pins::NpmVersions, Ok(version)) => ranges::npm_admits(range, &version) != Some(false),
+            (Pins::Ranges | Pins::NpmVersions, _) => pin.is_empty() || pin == range,
+            (Pins::CargoVersions, Ok(version)) => {
+                semver::VersionReq::parse(range).ok().is_none_or(|range| range.matches(&version))
+            }
             _ => true,
-        })
+        };
+        let is_pinned = self.pins.get(&requirement.name).map_or(requirement.optional, |pins| pins.iter().any(fits));
+        self.omits(requirement) || is_pinned && self.other_section(requirement).is_none()
     }
 }
 
@@ -118,10 +158,12 @@ pub struct Behind {
     pub differences: Vec<String>,
     /// Whether all that differs is the package's own version, which some projects never carry over.
     pub only_version: bool,
+    /// The manifests whose history shows whether the lock file usually follows: this one, or others if it is new.
+    examples: Vec<String>,
 }
 
-/// Parsed manifests, by their id and their manager's lock file. One commit's old version is the next one's new version.
-pub struct Manifests(Cache<(Id, &'static str), Option<Rc<Asked>>>);
+/// Parsed manifests, by their id and their manager's two files. One commit's old version is the next one's new version.
+pub struct Manifests(Cache<(Id, &'static str, &'static str), Option<Rc<Asked>>>);
 
 impl Default for Manifests {
     fn default() -> Self {
@@ -133,7 +175,7 @@ impl Manager {
     fn read(&self, evidence: &dyn Evidence, known: &Manifests, path: &str, entry: Option<Entry>) -> Option<Rc<Asked>> {
         let entry = entry.filter(Entry::is_file)?;
         let content = evidence.content(path, entry)?;
-        known.0.get_or((entry.id, self.lock), || (self.asks)(&content).map(Rc::new))
+        known.0.get_or((entry.id, self.manifest, self.lock), || (self.asks)(&content).map(Rc::new))
     }
 
     /// The nearest lock file of this manager that may serve a manifest.
@@ -151,10 +193,15 @@ impl Manager {
     }
 }
 
+/// How many members of a workspace are looked at for a new one. Each takes a walk through the history.
+const MOST_EXAMPLES: usize = 4;
+
 /// The lock files that a change to a manifest leaves behind.
 pub fn left_behind(evidence: &dyn Evidence, known: &Manifests, change: &Change) -> Vec<Behind> {
-    let managers =
-        MANAGERS.iter().filter(|manager| change.old.is_some() && manager.manifest == file_name(&change.path));
+    // Only pnpm's lock file is known to need each new member of a workspace.
+    let is_new = change.old.is_none();
+    let managers = MANAGERS.iter().filter(|manager| manager.manifest == file_name(&change.path));
+    let managers = managers.filter(|manager| !is_new || manager.lock == "pnpm-lock.yaml");
     let locks: Vec<_> =
         managers.filter_map(|manager| Some((manager, manager.lock_of(evidence, &change.path)?))).collect();
     let moves = |lock: &str, entry| evidence.entry(Side::Before, lock) != Some(Some(entry));
@@ -167,7 +214,7 @@ pub fn left_behind(evidence: &dyn Evidence, known: &Manifests, change: &Change) 
         let moves = moves(lock, entry);
         (!moves || may_change_version(evidence, change)?).then_some(())?;
         let (old, new) = (
-            manager.read(evidence, known, &change.path, change.old)?,
+            if is_new { Rc::default() } else { manager.read(evidence, known, &change.path, change.old)? },
             manager.read(evidence, known, &change.path, change.new)?,
         );
         (old.version != new.version || !moves && old.requirements != new.requirements).then_some(())?;
@@ -176,8 +223,9 @@ pub fn left_behind(evidence: &dyn Evidence, known: &Manifests, change: &Change) 
         let has_version =
             |version: &String| memchr::memmem::find(&content, format!("\"{version}\"").as_bytes()).is_some();
         (!moves || !new.version.as_ref().is_none_or(has_version)).then_some(())?;
-        let folder = folder_of(&change.path)[folder_of(lock).len()..].trim_start_matches('/');
-        let locked = (manager.holds)(&content, &Member { name: &old.name, folder })?;
+        let root = folder_of(lock);
+        let folder = folder_of(&change.path)[root.len()..].trim_start_matches('/');
+        let locked = (manager.holds)(&content, &Member { name: &old.name, evidence, root, folder, is_new })?;
         let mut differences = if moves { Vec::new() } else { unmet(&old, &new, &locked) };
         let only_version = differences.is_empty();
         if let (Some(old), Some(new)) = (&old.version, &new.version)
@@ -186,7 +234,10 @@ pub fn left_behind(evidence: &dyn Evidence, known: &Manifests, change: &Change) 
         {
             differences.push(format!("gives the package the version {new}; the lock file still has {old}"));
         }
-        (!differences.is_empty()).then(|| Behind { manager, lock: lock.clone(), differences, only_version })
+        let others =
+            locked.members.iter().take(MOST_EXAMPLES).filter_map(|it| join(root, &child(it, manager.manifest)));
+        let examples = if is_new { others.collect() } else { vec![change.path.clone()] };
+        (!differences.is_empty()).then(|| Behind { manager, lock: lock.clone(), differences, only_version, examples })
     });
     behind.collect()
 }
@@ -216,20 +267,31 @@ fn unmet(old: &Asked, new: &Asked, locked: &Locked) -> Vec<String> {
     let added = new.requirements.difference(&old.requirements).filter(|it| !differing.contains(it.name.as_str()));
     let added = added.filter(|it| !locked.meets(it) || is_digested && had.contains(&it.name)).map(|it| {
         let asked = format!("{} {}", it.name, shown(&it.range));
-        match locked.pins.get(&it.name).map(Vec::as_slice) {
-            Some([pin]) => format!("asks for {}; the lock file still has {}", asked.trim_end(), shown(pin)),
+        match (locked.other_section(it), locked.pins.get(&it.name).map(Vec::as_slice)) {
+            (Some(section), _) => format!("has {} in {}; the lock file still has it in {section}", it.name, it.section),
+            (_, Some([pin])) => format!("asks for {}; the lock file still has {}", asked.trim_end(), shown(pin)),
             _ => format!("asks for {}, which the lock file lacks", asked.trim_end()),
         }
     });
-    let dropped = old.requirements.iter().filter(|it| !it.optional && !has.contains(&it.name));
+    let dropped = old.requirements.iter().filter(|it| !it.optional && !locked.omits(it) && !has.contains(&it.name));
     let dropped = dropped.filter(|it| (locked.only_direct || is_digested) && locked.pins.contains_key(&it.name));
     added.chain(dropped.map(|it| format!("drops {}, which the lock file still has", it.name))).collect()
 }
 
 impl Behind {
-    /// For each of these commits that changed the manifest in the same way: whether the lock file changed with it.
-    /// `history` runs from the parent along first parents, and is left where either file begins.
-    pub fn precedents<C: AsRef<Commit>>(
+    /// For each earlier commit that changed a manifest in the same way: whether the lock file changed with it.
+    /// `history` runs from the parent along first parents.
+    pub fn precedents<C: AsRef<Commit>, H: Iterator<Item = C>>(
+        &self,
+        evidence: &dyn Evidence,
+        known: &Manifests,
+        history: impl Fn() -> H,
+    ) -> impl Iterator<Item = bool> {
+        self.examples.iter().flat_map(move |manifest| self.precedents_of(evidence, known, manifest, history()))
+    }
+
+    /// The same for one manifest, back to where it or the lock file begins.
+    fn precedents_of<C: AsRef<Commit>>(
         &self,
         evidence: &dyn Evidence,
         known: &Manifests,

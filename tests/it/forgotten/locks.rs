@@ -70,6 +70,115 @@ fn a_lock_file_that_is_refreshed_apart_or_was_behind_already_is_left_alone() {
     repo.audit(&["check", "--fail-on", "warning"]).expect(0, "5 commits");
 }
 
+/// Whether a change is flagged in a project whose lock file has followed its manifest once.
+/// `files` begins with those two. In the manifest `…` stands for `old`, and then for `new`.
+fn is_flagged(files: &[(&str, &str)], [earlier, old, new]: [&str; 3], added: &[(&str, &str)]) -> bool {
+    let (repo, (manifest, text), (lock, locked)) = (Repo::new(), files[0], files[1]);
+    files.iter().for_each(|(path, text)| _ = repo.write(path, text.replace('…', earlier)));
+    repo.write(lock, format!("{locked}\n")).commit("Start");
+    repo.write(manifest, text.replace('…', old)).write(lock, locked).commit("Go on");
+    added.iter().for_each(|(path, text)| _ = repo.write(path, text));
+    repo.write(manifest, text.replace('…', new)).commit("Go on further");
+    let report = repo.audit(&["check", "--format", "json", "HEAD^!"]).json();
+    raised(&report["commits"][0]).contains(&"warning forgotten/lock-file".to_owned())
+}
+
+const PNPM_LOCK: &str = "lockfileVersion: '9.0'
+catalogs: { default: { ant: { specifier: ^1.0.0 } } }
+importers:
+  .: { dependencies: { ant: { specifier: 'catalog:' } } }
+  p/a: {}
+";
+const ONE_PACKAGE: &str = r#"{"dependencies": {"ant": "catalog:"}}"#;
+
+#[test]
+fn pnpm_records_catalogs_members_peers_and_sections() {
+    let with_peer = r#"{"dependencies": {"ant": "catalog:"}, "peerDependencies": {"bee": "1"}}"#;
+    let changes = [
+        (r#"{"dependencies": {"ant": "catalog:", "bee": "catalog:"}}"#, true),
+        (r#"{"dependencies": {"ant": "catalog:", "a": "workspace:*"}}"#, true),
+        (r#"{"devDependencies": {"ant": "catalog:"}}"#, true),
+        (with_peer, true),
+        (r#"{"dependencies": {"ant": "catalog:"}, "peerDependencies": {"ant": "*"}}"#, false),
+    ];
+    let files = [("package.json", "…"), ("pnpm-lock.yaml", PNPM_LOCK)];
+    for (new, expected) in changes {
+        assert_eq!(is_flagged(&files, ["{}", ONE_PACKAGE, new], &[]), expected, "{new}");
+    }
+    let without_peers = format!("{PNPM_LOCK}settings: {{ autoInstallPeers: false }}\n");
+    assert!(!is_flagged(&[files[0], ("pnpm-lock.yaml", &without_peers)], ["{}", ONE_PACKAGE, with_peer], &[]));
+
+    let workspace = [files[0], files[1], ("pnpm-workspace.yaml", "packages: [p/*, '!p/old']\n")];
+    for (path, text, expected) in [
+        ("p/b/package.json", ONE_PACKAGE, true),
+        ("p/b/package.json", "{}", false),
+        ("p/old/package.json", ONE_PACKAGE, false),
+        ("site/package.json", ONE_PACKAGE, false),
+    ] {
+        assert_eq!(is_flagged(&workspace, ["{}", ONE_PACKAGE, ONE_PACKAGE], &[(path, text)]), expected, "{path}");
+    }
+
+    let catalog = [("pnpm-workspace.yaml", "catalog: { … }\n"), files[1]];
+    assert!(is_flagged(&catalog, ["", "ant: ^1.0.0", "ant: ^1.1.0"], &[]));
+    assert!(!is_flagged(&catalog, ["", "ant: ^1.0.0", "ant: ^1.0.0, unused: ^1.0.0"], &[]));
+}
+
+#[test]
+fn yarn_1_records_neither_its_members_nor_other_folders() {
+    let flagged = |manifest, added| {
+        let files = [
+            (manifest, r#"{"dependencies": {…}}"#),
+            ("yarn.lock", "ant@^1.0.0:\n  version \"1.0.0\"\n"),
+            ("package.json", r#"{"workspaces": ["p/*"]}"#),
+            ("p/cart/package.json", r#"{"name": "cart"}"#),
+        ];
+        is_flagged(&files, ["", r#""ant": "^1.0.0""#, &format!(r#""ant": "^1.0.0", "{added}": "^1.0.0""#)], &[])
+    };
+    assert!(flagged("p/shop/package.json", "bee"));
+    assert!(!flagged("p/shop/package.json", "cart"));
+    assert!(!flagged("site/package.json", "bee"));
+}
+
+#[test]
+fn npm_and_bun_accept_a_range_that_the_locked_version_fits() {
+    let locks = [
+        ("package-lock.json", r#"{"dependencies": {"ant": {"version": "1.4.0"}}}"#),
+        (
+            "package-lock.json",
+            r#"{"packages": {"": {"dependencies": {"ant": "^1"}}, "node_modules/ant": {"version": "1.4.0"}}}"#,
+        ),
+        ("bun.lock", r#"{"workspaces": {"": {"dependencies": {"ant": "^1"}}}, "packages": {"ant": ["ant@1.4.0"]}}"#),
+        ("bun.lockb", "\0https://packages.example/ant/-/ant-1.4.0.tgz\0"),
+    ];
+    for lock in locks {
+        let flagged = |new| is_flagged(&[("package.json", PACKAGE_JSON.1), lock], ["", r#""ant": "^1""#, new], &[]);
+        assert!(flagged(r#""ant": "^1.5""#) && !flagged(r#""ant": "^1.3""#), "{lock:?}");
+        assert_eq!(flagged(""), lock.0 == "bun.lock", "{lock:?}");
+    }
+}
+
+#[test]
+fn uv_takes_a_version_with_or_without_its_last_zero() {
+    let lock = "[[package]]\nname = \"my-app\"\n[package.metadata]\nrequires-dist = [{ name = \"ant\", specifier = \">=1.10.0\" }]";
+    let flagged = |new| is_flagged(&[(PYPROJECT.0, PYPROJECT.1), ("uv.lock", lock)], ["", "'ant>=1.10.0'", new], &[]);
+    assert!(flagged("'ant>=1.1'") && !flagged("'ant>=1.10'"));
+}
+
+#[test]
+fn a_gem_counts_where_its_line_is_sure_to_run() {
+    let files = [("Gemfile", "…\n"), ("Gemfile.lock", "DEPENDENCIES\n  ant (~> 1.0)\n")];
+    for (new, expected) in [
+        ("gem('ant', '~> 1.0')", false),
+        ("gem 'ant',\n  '~> 1.0'", false),
+        ("gem 'ant', ANT_VERSION", false),
+        ("if ENV['OLD']\n  gem 'ant', '~> 0.9'\n  gem 'bee'\nelse\n  gem 'ant', '~> 1.0'\nend", false),
+        ("gem 'ant', '~> 1.0'\ngem('bee')", true),
+        ("gem 'ant', '~> 1.0'\ngroup :test do\n  gem 'bee', platforms: :jruby\nend", true),
+    ] {
+        assert_eq!(is_flagged(&files, ["", "gem 'ant', '~> 1.0'", new], &[]), expected, "{new}");
+    }
+}
+
 #[test]
 fn the_version_of_the_package_itself_counts_where_it_usually_moves() {
     let repo = Repo::new();
