@@ -21,7 +21,10 @@ pub fn run(args: Args) -> Result<Status> {
     let mut out = Output::styled(None)?;
     match named {
         _ if args.markdown => explain::markdown(&mut out, named.as_deref().unwrap_or(rules::ALL))?,
-        Some(named) => explain::describe(&mut out, &named)?,
+        Some(named) => {
+            explain::describe(&mut out, &named)?;
+            explain::retired(&mut out, args.rule.as_deref().unwrap_or_default())?;
+        }
         None => explain::list(&mut out, rules::ALL)?,
     }
     out.finish().map(|()| Status::Clean)

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::terminal::{BOLD, paint};
-use crate::rules::Rule;
+use crate::rules::{self, Rule};
 
 pub(super) fn default_level(rule: &Rule) -> String {
     rule.severity.map_or("off".to_owned(), |severity| severity.to_string())
@@ -23,6 +23,12 @@ pub fn describe(out: &mut dyn Write, rules: &[&Rule]) -> io::Result<()> {
     rules.iter().try_for_each(|rule| {
         writeln!(out, "{} ({})\n{}\n\n{}\n", paint(BOLD, rule.id), default_level(rule), rule.summary, rule.doc.trim())
     })
+}
+
+/// Why the rules that `name` once stood for are gone.
+pub fn retired(out: &mut dyn Write, name: &str) -> io::Result<()> {
+    let mut named = rules::RETIRED.iter().filter(|(id, _)| rules::names(name, id));
+    named.try_for_each(|(id, reason)| writeln!(out, "{} (retired)\n{reason}\n", paint(BOLD, id)))
 }
 
 /// The manual's page of rules.

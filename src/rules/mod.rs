@@ -134,15 +134,18 @@ pub static ALL: &[&Rule] = &[
     &style::pattern::RULE,
 ];
 
+/// Rules that no longer exist, each with the reason. Their ids stay valid in configuration and waivers.
+pub static RETIRED: &[(&str, &str)] = &[];
+
 /// Whether `name` is the id of `rule` or its family.
 pub fn names(name: &str, rule: &str) -> bool {
     name.eq_ignore_ascii_case(rule) || rule.split('/').next().is_some_and(|family| name.eq_ignore_ascii_case(family))
 }
 
-/// The rules that `name` stands for. An unknown name is an error that gives the nearest one.
+/// The rules that `name` stands for; none for a retired one. An unknown name is an error that gives the nearest one.
 pub fn lookup(name: &str) -> Result<Vec<&'static Rule>, String> {
     let found: Vec<_> = ALL.iter().copied().filter(|rule| names(name, rule.id)).collect();
-    if found.is_empty() {
+    if found.is_empty() && !RETIRED.iter().any(|(id, _)| names(name, id)) {
         let nearest = ALL.iter().map(|rule| rule.id).min_by_key(|id| strsim::levenshtein(id, name));
         return Err(format!("unknown rule `{name}`; the nearest is `{}`", nearest.unwrap_or_default()));
     }
