@@ -54,14 +54,14 @@ status=0
 # Runs `git-audit check`, and keeps the worst exit status.
 check() {
   local own=0
-  git-audit check --config-from "${AUDIT_CONFIG_FROM:-$base}" "$@" || own=$?
+  git-audit check --config-from "${AUDIT_CONFIG_FROM:-$base}" --fail-on "${AUDIT_FAIL_ON:-error}" "$@" || own=$?
   status=$((own > status ? own : status))
 }
 
 # Annotates the findings, and adds the claims to the job's summary. Only the first run gives a cause of failure.
 audit() {
-  check --format github --fail-on "${AUDIT_FAIL_ON:-error}" "$@"
-  [[ -z ${GITHUB_STEP_SUMMARY:-} ]] || check --format markdown --fail-on never "$@" >>"$GITHUB_STEP_SUMMARY" 2>/dev/null
+  check --format github "$@"
+  [[ -z ${GITHUB_STEP_SUMMARY:-} ]] || check --format markdown "$@" >>"$GITHUB_STEP_SUMMARY" 2>/dev/null
 }
 
 # The title and the description are a stranger's text, so the program reads them from the event's file itself.
@@ -70,5 +70,5 @@ if [[ -n ${AUDIT_BASE_BRANCH:-} && -n ${GITHUB_EVENT_PATH:-} && ${AUDIT_DESCRIPT
   audit --pull-request "$GITHUB_EVENT_PATH" "$base..$tip"
 fi
 audit "${range[@]}"
-[[ -z ${AUDIT_SARIF:-} ]] || check --format sarif --fail-on never --output "$AUDIT_SARIF" "${range[@]}"
+[[ -z ${AUDIT_SARIF:-} ]] || check --format sarif --output "$AUDIT_SARIF" "${range[@]}"
 exit "$status"

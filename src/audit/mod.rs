@@ -60,6 +60,10 @@ impl<'r> Auditor<'r> {
         })
     }
 
+    pub fn repo(&self) -> &'r Repo {
+        self.repo
+    }
+
     pub fn config(&self) -> &Config {
         &self.config
     }
@@ -112,7 +116,7 @@ impl<'r> Auditor<'r> {
                 finding.severity = severity;
             }
         }
-        if !audit.skipped {
+        if !audit.skipped || finding.sensitive || finding.rule == rules::undisclosed::conflicts::RULE.id {
             self.waive(audit, &mut finding);
             audit.findings.push(finding);
         }
@@ -126,7 +130,8 @@ impl<'r> Auditor<'r> {
             Document::default()
         });
         let case = Case::new(&commit, &document, &evidence, &self.config, Supplied { saved: &self.plans, stale }, memo);
-        let Judgement { claims, findings, footprint } = if skipped { Judgement::default() } else { self.judge(&case) };
+        let Judgement { claims, findings, footprint } =
+            self.judge(&case, if skipped { &rules::NEVER_SKIPPED } else { &self.rules });
         drop(case);
         let (facts, unchecked) = (document.facts, evidence.into_unchecked());
         let mut audit = Audit { claims, footprint, unchecked, skipped, ..Audit::new(facts, commit) };
@@ -135,10 +140,10 @@ impl<'r> Auditor<'r> {
     }
 
     /// Runs each rule that applies to one commit, and weighs what they conclude.
-    fn judge(&self, case: &Case<'_>) -> Judgement {
+    fn judge(&self, case: &Case<'_>, rules: &[&'static Rule]) -> Judgement {
         let circumstances = Circumstances { commit: case.commit, document: case.document };
         let mut conclusions = Conclusions::default();
-        for rule in &self.rules {
+        for rule in rules {
             let rulings = &mut Rulings::new(rule.id, &mut conclusions);
             match rule.check {
                 Check::Message(check) if case.document.was_read() => check(case, rulings),

@@ -38,6 +38,8 @@ pub struct Args {
     #[arg(long, value_name = "REV")]
     config_from: Option<String>,
     #[command(flatten)]
+    missing: Missing,
+    #[command(flatten)]
     text: super::message::Args,
     #[command(flatten)]
     trackers: super::trackers::Reading,
@@ -63,6 +65,24 @@ pub enum FailOn {
     Never,
 }
 
+/// What to do about objects that a partial or damaged clone lacks.
+#[derive(Clone, Copy, clap::Args)]
+pub struct Missing {
+    /// Pass even if missing or damaged objects, as in a partial clone, left something unchecked
+    #[arg(long, env = "GIT_AUDIT_ALLOW_MISSING", value_parser = clap::builder::FalseyValueParser::new())]
+    allow_missing: bool,
+}
+
+impl Missing {
+    pub const ALLOWED: Self = Self { allow_missing: true };
+
+    /// Why an audit of `repo` that has ended cannot pass.
+    pub fn failure(self, repo: &Repo) -> Option<&'static str> {
+        (repo.lacks_objects() && !self.allow_missing)
+            .then_some("missing or damaged objects left something unchecked; use a full clone, or pass --allow-missing")
+    }
+}
+
 impl FailOn {
     /// Whether a finding of this severity makes the exit status 1.
     pub fn fails(self, severity: Option<Severity>) -> bool {
@@ -80,8 +100,13 @@ impl FailOn {
         }
         let found = [(summary.errors, Severity::Error), (summary.warnings, Severity::Warning)];
         let failed = found.into_iter().any(|(count, severity)| count > 0 && self.fails(Some(severity)));
-        Ok(if failed { Status::Findings } else { Status::Clean })
+        if failed { Ok(Status::Findings) } else { without_findings(summary) }
     }
+}
+
+/// How a run ends in which no finding fails.
+pub fn without_findings(summary: &Summary) -> Result<Status> {
+    summary.failure().map_or(Ok(Status::Clean), |cause| bail!("{cause}"))
 }
 
 pub fn run(args: Args, context: &Context) -> Result<Status> {
@@ -100,6 +125,7 @@ pub fn run(args: Args, context: &Context) -> Result<Status> {
         let (mut format, mut out) = args.open(&repo)?;
         let (audit, mut summary) = (args.text.audit(file, &repo, &auditor, &args.range.revs)?, Summary::default());
         summary.add(&audit);
+        summary.missing = args.missing.failure(&repo);
         format.commit(&mut out, &audit)?;
         format.finish(&mut out, &summary)?;
         out.finish()?;
@@ -108,7 +134,7 @@ pub fn run(args: Args, context: &Context) -> Result<Status> {
     args.trackers.inform(&mut auditor, &repo, || args.range.walk(&repo), None)?;
     let mut walk = args.range.walk(&repo)?;
     let (mut format, out) = args.open(&repo)?;
-    let summary = report(&auditor, &mut walk, &mut *format, out, args.fail_on)?;
+    let summary = report(&auditor, &mut walk, &mut *format, out, args.fail_on, args.missing)?;
     if summary.commits == 0 && args.fail_on_empty {
         bail!("the range is empty");
     }
@@ -155,9 +181,10 @@ pub fn report(
     format: &mut dyn Format,
     mut out: Output,
     fail_on: FailOn,
+    missing: Missing,
 ) -> Result<Summary> {
     let (mut progress, mut failed) = (Progress::new(), false);
-    let summary = auditor.run(walk, |audit| {
+    let mut summary = auditor.run(walk, |audit| {
         progress.advance(&audit.commit);
         failed |= fail_on.fails(audit.worst());
         if audit.findings.is_empty() {
@@ -169,6 +196,7 @@ pub fn report(
         Ok(!(failed && out.is_closed()))
     })?;
     drop(progress);
+    summary.missing = missing.failure(auditor.repo());
     format.finish(&mut out, &summary)?;
     out.finish()?;
     Ok(summary)

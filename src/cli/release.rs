@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context as _, Result};
 
-use super::check::FailOn;
+use super::check::{FailOn, Missing, without_findings};
 use super::output::{Output, format_for};
 use super::range::Progress;
 use super::{Context, Status, tell};
@@ -56,6 +56,8 @@ pub struct Args {
     /// Do not fail on a finding that a later commit of the release mends
     #[arg(long)]
     allow_mended: bool,
+    #[command(flatten)]
+    missing: Missing,
     /// Only commits that change these paths
     #[arg(last = true, value_name = "PATH")]
     paths: Vec<String>,
@@ -97,7 +99,7 @@ pub fn run(args: Args, context: &Context) -> Result<Status> {
         )?,
     };
     let (mut document, mut commits_of_page) = (json::Writer::default(), html::Commits::default());
-    let release = Release::audit(&auditor, scope, &options, |audit, record, events| {
+    let mut release = Release::audit(&auditor, scope, &options, |audit, record, events| {
         progress.advance(&audit.commit);
         match format {
             Format::Json => document.commit(&mut out, audit, record, events)?,
@@ -107,6 +109,7 @@ pub fn run(args: Args, context: &Context) -> Result<Status> {
         Ok(())
     })?;
     drop(progress);
+    release.summary.missing = args.missing.failure(&repo);
     release.changelog.iter().filter_map(|log| Some(repo.work_tree()?.join(&log.file))).for_each(super::output::protect);
     hint(&release, &repo).inspect(|hint| tell(Severity::Note, hint));
 
@@ -126,7 +129,7 @@ pub fn run(args: Args, context: &Context) -> Result<Status> {
     let worst_open = release.findings(Fate::Open).first().map(|(_, finding)| finding.severity);
     if status == Status::Findings && !args.fail_on.fails(worst_open) {
         if args.allow_mended {
-            return Ok(Status::Clean);
+            return without_findings(&release.summary);
         }
         tell(Severity::Note, "the exit status is 1 for mended findings alone; --allow-mended lets them pass");
     }

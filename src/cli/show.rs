@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::check::{FailOn, report};
+use super::check::{FailOn, Missing, report};
 use super::context::read_plans;
 use super::output::Output;
 use super::{Context, Status};
@@ -44,5 +44,5 @@ pub fn run(args: Args, context: &Context) -> Result<Status> {
         Kind::Text => (Box::new(render::show::Show), Output::styled(None)?),
         Kind::Json => (Box::<render::json::Json>::default(), Output::plain(None)?),
     };
-    args.fail_on.status(&report(&auditor, &mut walk, &mut *format, out, args.fail_on)?)
+    args.fail_on.status(&report(&auditor, &mut walk, &mut *format, out, args.fail_on, Missing::ALLOWED)?)
 }

@@ -383,9 +383,17 @@ pub struct Summary {
     /// Why the history could not be walked to its end, with the remedy.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub incomplete: Option<String>,
+    /// Why the audit cannot pass, where objects that it needed are missing and that is not allowed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub missing: Option<&'static str>,
 }
 
 impl Summary {
+    /// Why the audit could not do all of its job.
+    pub fn failure(&self) -> Option<&str> {
+        self.incomplete.as_deref().or(self.missing)
+    }
+
     pub fn add(&mut self, audit: &Audit) {
         self.commits += 1;
         self.skipped += usize::from(audit.skipped);

@@ -85,7 +85,7 @@ impl Format for Markdown {
     fn finish(&mut self, out: &mut dyn Write, summary: &Summary) -> io::Result<()> {
         let audited = if self.of_text { "1 message".to_owned() } else { counted(summary.commits, "commit") };
         writeln!(out, "## git-audit\n\n{}.", totals(&audited, summary))?;
-        for remark in summary.incomplete.iter().cloned().chain(annotation::unchecked(summary)) {
+        for remark in summary.failure().map(str::to_owned).into_iter().chain(annotation::unchecked(summary)) {
             writeln!(out, "\n**{}**", inert(&remark, 1000))?;
         }
         writeln!(out, "{}{}", self.faulty, self.clean)?;

@@ -30,7 +30,7 @@ impl Format for Github {
         if let Some(unchecked) = annotation::unchecked(summary) {
             writeln!(out, "::notice title=git-audit::{}", data(&unchecked))?;
         }
-        if let Some(cause) = &summary.incomplete {
+        if let Some(cause) = summary.failure() {
             writeln!(out, "::error title=git-audit::{}", data(&plain(cause)))?;
         }
         match summary.commits {

@@ -13,11 +13,12 @@ pub struct Junit {
     failing: Severity,
     cases: Spool,
     failures: usize,
+    skipped: usize,
 }
 
 impl Junit {
     pub fn new(failing: Severity) -> Self {
-        Self { failing, cases: Spool::default(), failures: 0 }
+        Self { failing, cases: Spool::default(), failures: 0, skipped: 0 }
     }
 }
 
@@ -35,8 +36,8 @@ impl Format for Junit {
             let message = escape(&plain(&first.message));
             write!(cases, r#"<failure type="{}" message="{message}">{}</failure>"#, first.rule, describe(&failed))?;
             self.failures += 1;
-        }
-        if audit.skipped {
+        } else if audit.skipped {
+            self.skipped += 1;
             write!(cases, r#"<skipped message="the configuration skips this commit"/>"#)?;
         }
         if !lesser.is_empty() {
@@ -46,12 +47,12 @@ impl Format for Junit {
     }
 
     fn finish(&mut self, out: &mut dyn Write, summary: &Summary) -> io::Result<()> {
-        let errors = usize::from(summary.incomplete.is_some());
+        let errors = usize::from(summary.failure().is_some());
         let totals = format!(r#"tests="{}" failures="{}" errors="{errors}""#, summary.commits + errors, self.failures);
         writeln!(out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"git-audit\" {totals}>")?;
-        writeln!(out, r#"  <testsuite name="git-audit" {totals} skipped="{}">"#, summary.skipped)?;
+        writeln!(out, r#"  <testsuite name="git-audit" {totals} skipped="{}">"#, self.skipped)?;
         io::copy(&mut self.cases.read()?, out)?;
-        if let Some(cause) = &summary.incomplete {
+        if let Some(cause) = summary.failure() {
             let error = format!(r#"<error message="{}"/>"#, escape(&plain(cause)));
             writeln!(out, r#"    <testcase classname="git-audit" name="the history is complete">{error}</testcase>"#)?;
         }

@@ -23,7 +23,13 @@ const LISTS: [(&str, &[(&str, &str)]); 4] = [
             ("2", "The job could not be done."),
         ],
     ),
-    ("ENVIRONMENT", &[("GITEA_TOKEN, GITHUB_TOKEN, GITLAB_TOKEN, JIRA_TOKEN", "The token for an issue tracker.")]),
+    (
+        "ENVIRONMENT",
+        &[
+            ("GITEA_TOKEN, GITHUB_TOKEN, GITLAB_TOKEN, JIRA_TOKEN", "The token for an issue tracker."),
+            ("GIT_AUDIT_ALLOW_MISSING", "If true, the same as --allow-missing."),
+        ],
+    ),
     ("FILES", &[(crate::config::FILE_NAME, "The configuration, at the root of the repository. It is optional.")]),
     (
         "EXAMPLES",

@@ -75,13 +75,13 @@ impl Format for Sarif<'_> {
             out,
             &json!({"driver": {"name": "git-audit", "version": env!("CARGO_PKG_VERSION"), "rules": rules}}),
         )?;
-        let remarks = [("error", summary.incomplete.clone()), ("warning", annotation::unchecked(summary))];
+        let remarks = [("error", summary.failure().map(str::to_owned)), ("warning", annotation::unchecked(summary))];
         let remarks: Vec<Value> = remarks
             .iter()
             .filter_map(|(level, text)| Some(json!({"level": level, "message": message(text.as_ref()?)})))
             .collect();
         write!(out, ",\n\"invocations\":")?;
-        let succeeded = summary.incomplete.is_none();
+        let succeeded = summary.failure().is_none();
         json::write(out, &json!([{"executionSuccessful": succeeded, "toolExecutionNotifications": remarks}]))?;
         write!(out, ",\"properties\":")?;
         json::write(out, &json!({"summary": summary}))?;

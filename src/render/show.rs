@@ -17,7 +17,7 @@ impl Format for Show {
         let byline = format!("{}, {}", plain(&commit.author.name), commit.author.time.format("%Y-%m-%d %H:%M %z"));
         writeln!(out, "{}\n", paint(DIM, byline))?;
         if audit.skipped {
-            writeln!(out, "The configuration skips this commit.\n")?;
+            writeln!(out, "The configuration skips this commit, except for secrets, state and conflict markers.\n")?;
         } else if claims.is_empty() {
             writeln!(out, "The message makes no claim that can be checked.\n")?;
         }

@@ -54,7 +54,7 @@ pub fn totals(summary: &Summary) -> String {
         _ => paint(severity_style(severity), counted(number, noun)),
     };
     let findings = match (summary.errors, summary.warnings) {
-        (0, 0) if summary.incomplete.is_none() => paint(GOOD, "no errors or warnings"),
+        (0, 0) if summary.failure().is_none() => paint(GOOD, "no errors or warnings"),
         (errors, warnings) => {
             format!("{}, {}", count(errors, "error", Severity::Error), count(warnings, "warning", Severity::Warning))
         }

@@ -1,6 +1,7 @@
 //! Everything that reads a repository. No other layer knows gix or runs git.
 
 mod branch;
+mod damage;
 mod git;
 mod hooks;
 mod id_set;
@@ -24,6 +25,7 @@ mod walk;
 mod work_tree;
 
 use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use anyhow::{Context, Result, anyhow};
@@ -64,6 +66,8 @@ pub struct Repo {
     /// The history of the default branch of `origin`.
     landed: OnceLock<IdSet>,
     packs: OnceLock<Arc<[gix::odb::pack::Bundle]>>,
+    /// Whether anything has been left unchecked because an object is missing or damaged.
+    lacks_objects: AtomicBool,
 }
 
 impl Repo {
@@ -111,6 +115,7 @@ impl Repo {
             tags: OnceLock::new(),
             landed: OnceLock::new(),
             packs: OnceLock::new(),
+            lacks_objects: AtomicBool::new(false),
         };
         let replacements = if replace { repo.replacements(&local)? } else { Vec::new() };
         let options = gix::odb::loose::Options { alloc_limit_bytes: Some(limits::OBJECT), ..Default::default() };

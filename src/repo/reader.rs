@@ -12,6 +12,7 @@ use gix::objs::commit::ref_iter::Token;
 use gix::objs::{CommitRefIter, Find, FindHeader, Kind, TagRefIter};
 use rustc_hash::FxHashMap;
 
+use super::damage::Damage;
 use super::pack::Packs;
 use super::{Repo, oid};
 use crate::model::{Bytes, Cache, Change, Commit, Folder, Id, Person, Resolved, limits};
@@ -48,6 +49,10 @@ impl<'r> Reader<'r> {
         }
     }
 
+    pub fn repo(&self) -> &'r Repo {
+        self.repo
+    }
+
     fn handles(&self) -> &[gix::odb::HandleArc] {
         self.handles.get_or_init(|| self.repo.stores.iter().map(|store| store.to_cache_arc()).collect())
     }
@@ -62,7 +67,7 @@ impl<'r> Reader<'r> {
         let mut kind = self.repo.loose.as_ref().and_then(|store| Some(store.try_find(oid(&id), &mut data).ok()??.kind));
         for handle in if kind.is_some() { &[] } else { self.handles() } {
             let Ok(found) = handle.try_find(oid(&id), &mut data) else {
-                bail!("object {} is corrupt, or larger than {} MiB", id.short(), limits::OBJECT >> 20);
+                bail!(Damage(format!("object {} is corrupt, or larger than {} MiB", id.short(), limits::OBJECT >> 20)));
             };
             kind = found.map(|found| found.kind);
             if kind.is_some() {
@@ -77,13 +82,13 @@ impl<'r> Reader<'r> {
         if oid(&id) == self.repo.hash.empty_tree() {
             return Ok((Kind::Tree, Bytes::default()));
         }
-        bail!("object {} is missing", id.short())
+        bail!(Damage(format!("object {} is missing", id.short())))
     }
 
     pub(super) fn read(&self, id: Id, wanted: Kind) -> Result<Bytes> {
         match self.object(id)? {
             (kind, data) if kind == wanted => Ok(data),
-            (kind, _) => bail!("object {} is a {kind}, not a {wanted}", id.short()),
+            (kind, _) => bail!(Damage(format!("object {} is a {kind}, not a {wanted}", id.short()))),
         }
     }
 
@@ -159,7 +164,7 @@ impl<'r> Reader<'r> {
         let mut commit = Commit { id, ..Commit::default() };
         let (mut encoding, mut people) = (None, [None; 2]);
         for token in CommitRefIter::from_bytes(data, self.repo.hash) {
-            match token.with_context(|| format!("commit {} is malformed", id.short()))? {
+            match token.with_context(|| Damage(format!("commit {} is malformed", id.short())))? {
                 Token::Tree { id } => commit.tree = Id::new(id.as_bytes()),
                 Token::Parent { id } => commit.parents.push(Id::new(id.as_bytes())),
                 Token::Author { signature } => people[0] = Some(signature),

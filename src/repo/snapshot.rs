@@ -37,7 +37,7 @@ impl<'a> Snapshot<'a> {
     }
 
     fn known<T>(&self, what: &str, result: Result<T>) -> Option<T> {
-        result.map_err(|cause| self.left_unchecked(format!("{what}: {cause:#}"))).ok()
+        result.map_err(|cause| self.left_unchecked(self.reader.repo.unread(what, &cause))).ok()
     }
 
     /// Asks one side's tree. A root commit has nothing before it.

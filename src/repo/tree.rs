@@ -8,6 +8,7 @@ use anyhow::{Context, Result, bail, ensure};
 use gix::objs::Kind;
 
 use super::Reader;
+use super::damage::Damage;
 use crate::model::path::components;
 use crate::model::{Change, Commit, Entry, EntryKind, Folder, Id, Visit, limits};
 
@@ -38,7 +39,7 @@ impl Reader<'_> {
             return Ok(folder);
         }
         let folder = Folder::new(self.read(id, Kind::Tree)?, self.repo.hash.len_in_bytes(), like);
-        let folder = Rc::new(folder.context("a tree is malformed")?);
+        let folder = Rc::new(folder.with_context(|| Damage("a tree is malformed".to_owned()))?);
         self.folders.put(id, folder.clone(), folder.weight());
         Ok(folder)
     }
@@ -94,7 +95,9 @@ impl Reader<'_> {
     /// The tree of a commit's first parent; `None` for a root.
     pub fn parent_tree(&self, commit: &Commit) -> Result<Option<Id>> {
         match commit.parents.first() {
-            Some(_) if self.repo.shallow.contains(&commit.id) => bail!("its parent lies beyond the shallow boundary"),
+            Some(_) if self.repo.shallow.contains(&commit.id) => {
+                bail!(Damage("its parent lies beyond the shallow boundary".to_owned()))
+            }
             Some(&parent) => Ok(Some(self.commit(parent)?.tree)),
             None => Ok(None),
         }

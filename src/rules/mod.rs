@@ -137,6 +137,9 @@ pub static ALL: &[&Rule] = &[
 /// Rules that no longer exist, each with the reason. Their ids stay valid in configuration and waivers.
 pub static RETIRED: &[(&str, &str)] = &[];
 
+/// The rules on secrets, state and conflict markers, which run on the commits that `[skip]` covers too.
+pub static NEVER_SKIPPED: [&Rule; 3] = [&secrets::RULE, &generated::added::RULE, &undisclosed::conflicts::RULE];
+
 /// Whether `name` is the id of `rule` or its family.
 pub fn names(name: &str, rule: &str) -> bool {
     name.eq_ignore_ascii_case(rule) || rule.split('/').next().is_some_and(|family| name.eq_ignore_ascii_case(family))

@@ -86,7 +86,7 @@ impl Leftovers {
         config: &Config,
     ) -> Self {
         let (evidence, mut leftovers) = (Snapshot::new(reader, commit), Self::default());
-        let files = files.as_deref().map_err(|cause| evidence.left_unchecked(format!("the tree: {cause:#}")));
+        let files = files.as_deref().map_err(|cause| evidence.left_unchecked(reader.repo().unread("the tree", cause)));
         for folder in files.unwrap_or_default().chunk_by(|a, b| folder_of(&a.0) == folder_of(&b.0)) {
             if !is_test(folder_of(&folder[0].0)) {
                 folder.iter().for_each(|(path, entry)| leftovers.examine(&evidence, config, path, *entry));

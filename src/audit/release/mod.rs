@@ -157,7 +157,7 @@ impl Release {
         let gathering::Gathering { records: commits, mentions, doubts, traffic, unread_events, .. } = gathering;
         let mut by_id = Vec::from_iter(0..commits.len());
         by_id.sort_unstable_by_key(|&at| commits[at].id);
-        let unread_changelog = changelog.as_ref().err().map(|cause| format!("the change log: {cause:#}"));
+        let unread_changelog = changelog.as_ref().err().map(|cause| repo.unread("the change log", cause));
         let changelog = changelog.unwrap_or_default().map(|log| log.besides(&commits));
         changelog.iter().flat_map(|log| &log.findings).for_each(|found| summary.add_finding(&found.finding));
         let generated_added = end.as_ref().map(|end| traffic.settle(&reader, end)).unwrap_or_default();

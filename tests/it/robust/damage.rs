@@ -123,7 +123,15 @@ fn a_partial_clone_is_audited_without_fetching() {
         repo.path = repo.scratch.path().join("clone");
         let objects = repo.git(&["count-objects", "-v"]);
         assert!(assert_fair(&repo, &whole, filter));
-        capped(&repo, &["check"]).expect(0, "left unchecked").expect(0, "is missing");
+        for command in [&["check"][..], &["release", "v1.0.0"], &["check", "--fail-on=never"]] {
+            capped(&repo, command).expect(2, "--allow-missing").expect(2, "is missing");
+            capped(&repo, &[command, &["--allow-missing"]].concat()).expect(0, "is missing");
+        }
+        for (value, code) in [("1", 0), ("true", 0), ("0", 2), ("", 2)] {
+            let report = |format| repo.shell(&format!("GIT_AUDIT_ALLOW_MISSING={value} git-audit --format {format}"));
+            report("sarif").expect(code, &format!(r#""executionSuccessful":{}"#, code == 0));
+            report("junit").expect(code, &format!(r#"errors="{}""#, code / 2));
+        }
         COMMANDS.iter().for_each(|args| assert_ne!(capped(&repo, args).code, 1, "{args:?}"));
         assert_eq!(repo.git(&["count-objects", "-v"]), objects);
     }
@@ -140,6 +148,16 @@ fn a_shallow_clone_is_audited_as_far_as_it_goes() {
         capped(&repo, &["check"]).expect(2, "git fetch --unshallow").expect(2, "beyond the shallow boundary");
         COMMANDS.iter().for_each(|args| assert_ne!(capped(&repo, args).code, 1, "{args:?}"));
     }
+}
+
+#[test]
+fn a_finding_outranks_a_missing_object() {
+    let repo = honest_history();
+    repo.write("notes.txt", "lost\n").commit("Go on\n\nFiles removed:\n- app/settings.py");
+    let lost = repo.git(&["rev-parse", "HEAD:notes.txt"]);
+    repo.remove(&format!(".git/objects/{}/{}", &lost[..2], &lost[2..]));
+    capped(&repo, &["check"]).expect(1, "is missing");
+    capped(&repo, &["check", "--fail-on=never"]).expect(2, "--allow-missing");
 }
 
 #[test]

@@ -160,7 +160,7 @@ impl Heading {
         let counts = [(errors, "error"), (open.len() - errors, "warning")];
         let counts: Vec<String> = counts.iter().filter(|(n, _)| *n > 0).map(|&(n, noun)| counted(n, noun)).collect();
         let need = format!("{} {} attention", enumeration(&counts), if open.len() == 1 { "needs" } else { "need" });
-        let (grade, verdict) = match (release.summary.incomplete.is_some(), open.len()) {
+        let (grade, verdict) = match (release.summary.failure().is_some(), open.len()) {
             (true, 0) => (Grade::Error, "The audit is incomplete".to_owned()),
             (true, _) => (Grade::Error, format!("The audit is incomplete, and {need}")),
             (false, 0) if release.commits.is_empty() => (Grade::Quiet, "No commits to audit".to_owned()),

@@ -1,0 +1,29 @@
+//! Tells objects that a clone lacks from the limits of this program. Only the former keep an audit from passing.
+
+use std::fmt;
+use std::sync::atomic::Ordering;
+
+use super::Repo;
+
+/// The error for an object that is missing or corrupt.
+#[derive(Debug)]
+pub(super) struct Damage(pub String);
+
+impl fmt::Display for Damage {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl Repo {
+    /// Records that an audit needed `what` and could not read it, and gives the words for that.
+    pub fn unread(&self, what: &str, cause: &anyhow::Error) -> String {
+        self.lacks_objects.fetch_or(cause.is::<Damage>(), Ordering::Relaxed);
+        format!("{what}: {cause:#}")
+    }
+
+    /// Whether a missing or corrupt object was the cause of anything [`Self::unread`].
+    pub fn lacks_objects(&self) -> bool {
+        self.lacks_objects.load(Ordering::Relaxed)
+    }
+}
