@@ -148,7 +148,7 @@ pub struct Contract {
     pub paths: Globs,
 }
 
-/// Commits that are counted but not audited.
+/// Commits that are checked only for secrets, Terraform state and conflict markers.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Skip {

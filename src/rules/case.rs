@@ -79,6 +79,11 @@ impl<'a> Case<'a> {
         fewer.as_deref().or_else(|| self.evidence.changes()).unwrap_or_default()
     }
 
+    /// The same with what a revert restores, for the rules that no message excuses.
+    pub(super) fn unexcused_changes(&self) -> &[Change] {
+        if self.commit.is_merge() { self.own_changes() } else { self.evidence.changes().unwrap_or_default() }
+    }
+
     /// The deletions and additions that are one file moving, as places in [`Evidence::changes`].
     pub(super) fn moves(&self) -> &Moves {
         self.moves.get_or_init(|| Moves::find(self.evidence))
@@ -86,8 +91,13 @@ impl<'a> Case<'a> {
 
     /// The files that the commit answers for and that are new: neither there before, nor moved as they were.
     pub(super) fn new_files(&self) -> impl Iterator<Item = (&str, Entry)> {
+        self.new_files_in(self.own_changes())
+    }
+
+    /// The same for some of the commit's changes.
+    pub(super) fn new_files_in<'c>(&'c self, changes: &'c [Change]) -> impl Iterator<Item = (&'c str, Entry)> {
         let deleted = OnceCell::<FxHashSet<Id>>::new();
-        let added = self.own_changes().iter().filter(|change| change.old.is_none());
+        let added = changes.iter().filter(|change| change.old.is_none());
         added.filter_map(move |change| {
             let gone = || self.evidence.changes().unwrap_or_default().iter().filter(|change| change.new.is_none());
             let deleted = deleted.get_or_init(|| gone().filter_map(|change| Some(change.old?.id)).collect());

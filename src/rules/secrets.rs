@@ -85,9 +85,9 @@ fn describe(case: &Case<'_>, path: &str, old: Option<Entry>, new: Entry) -> Opti
 }
 
 fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
-    let added = case.new_files().map(|(path, entry)| (path, None, entry));
+    let added = case.new_files_in(case.unexcused_changes()).map(|(path, entry)| (path, None, entry));
     let added = added.filter(|(path, ..)| paths::may_be_anything(path) || paths::secret::by_name(path).is_some());
-    let modified = case.own_changes().iter().filter_map(|it| Some((it.path.as_str(), Some(it.old?), it.new?)));
+    let modified = case.unexcused_changes().iter().filter_map(|it| Some((it.path.as_str(), Some(it.old?), it.new?)));
     let modified = modified.filter(|(path, ..)| paths::secret::is_for_secrets(path));
     let mut found: BTreeMap<Severity, Vec<(&str, String)>> = BTreeMap::new();
     for (path, old, new) in

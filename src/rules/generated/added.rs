@@ -76,12 +76,16 @@ fn is_restored(case: &Case<'_>, path: &str, entry: Entry) -> bool {
 fn generated<'c>(case: &'c Case<'_>) -> Vec<(&'c str, Entry, Kind, &'c str)> {
     let kind = |path, entry| kind_of(case.evidence, case.config, path, entry);
     // A state file that was empty, or encrypted, is as new as one that was not there.
-    let exposed = case.own_changes().iter().filter_map(|change| {
+    let exposed = case.unexcused_changes().iter().filter_map(|change| {
         let (path, old, new) = (change.path.as_str(), change.old?, change.new?);
         let is_state = is_state_name(path) && kind(path, new).is_some();
         (is_state && (kind(path, old).is_none() || case.evidence.size(old) == Some(0))).then_some((path, new))
     });
-    let files: Vec<_> = case.new_files().chain(exposed).map(|(path, entry)| (path, entry, kind(path, entry))).collect();
+    let files: Vec<_> = case
+        .new_files_in(case.unexcused_changes())
+        .chain(exposed)
+        .map(|(path, entry)| (path, entry, kind(path, entry)))
+        .collect();
     // One file can show what a whole folder is, as `lcov.info` does for `coverage`.
     let folders: FxHashMap<&str, Kind> =
         files.iter().filter_map(|file| file.2).map(|(kind, unit)| (unit, kind)).collect();
@@ -93,7 +97,8 @@ fn generated<'c>(case: &'c Case<'_>) -> Vec<(&'c str, Entry, Kind, &'c str)> {
     };
     let found = files.into_iter().filter_map(|(path, entry, own)| {
         let (kind, unit) = own.filter(|(kind, _)| kind.holds_secrets()).or_else(|| with_folder(path)).or(own)?;
-        Some((path, entry, kind, unit))
+        let is_own = || case.own_changes().binary_search_by(|change| change.path.as_str().cmp(path)).is_ok();
+        (kind.holds_secrets() || is_own()).then_some((path, entry, kind, unit))
     });
     found.collect()
 }

@@ -20,9 +20,8 @@ pub fn kind_of<'p>(evidence: &dyn Evidence, config: &Config, path: &'p str, entr
         return None;
     }
     let named = by_name(path).or_else(|| config.generated.patterns.covers(path).then_some((Kind::Configured, path)));
-    // A backup or a log may be a state file, but what a generated folder holds goes with the folder.
-    let is_settled =
-        named.is_some_and(|(kind, unit)| unit != path && !kind.holds_secrets() || kind == Kind::Configured);
+    // A backup, a log or a file in a build folder may be state. What an installed package brings goes with the package.
+    let is_settled = matches!(named, Some((Kind::Dependencies | Kind::Environment, _)));
     if is_settled || !entry.is_file() || !may_be_anything(path) {
         return named;
     }

@@ -88,7 +88,8 @@ fn new_conflict(case: &Case<'_>, change: &Change) -> Option<usize> {
 }
 
 fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
-    let found: Vec<_> = case.own_changes().iter().filter_map(|it| Some((&it.path, new_conflict(case, it)?))).collect();
+    let found: Vec<_> =
+        case.unexcused_changes().iter().filter_map(|it| Some((&it.path, new_conflict(case, it)?))).collect();
     if !found.is_empty() {
         let message = format!("commits unresolved conflict markers in {}", counted(found.len(), "file"));
         let finding = rulings.flag(Severity::Error, message);
