@@ -15,7 +15,6 @@ use crate::hook::saved::save;
 use crate::model::{Audit, Id, Severity};
 use crate::render::rejection::{self, Findings};
 use crate::repo::{Reader, Repo};
-use crate::runs::with_trailers;
 
 #[derive(clap::Subcommand)]
 pub enum Args {
@@ -70,8 +69,8 @@ fn commit_msg(context: &Context, file: Option<PathBuf>, plans: Vec<PathBuf>) -> 
         let outcome = attempt.audit(&auditor, &message.bytes)?;
         let findings = verdict(&mut out, &repo, &attempt, &outcome)?;
         if !findings.blocks() {
-            if let Some(trailers) = outcome.trailers.filter(|_| file.is_file()) {
-                let sealed = with_trailers(&typed, &message.bytes, &trailers);
+            if let Some(trailers) = outcome.trailers.filter(|_| file.is_file() && !message.aborts) {
+                let sealed = attempt.with_trailers(&typed, &message, &trailers);
                 std::fs::write(&file, sealed).with_context(|| format!("cannot write {}", file.display()))?;
             }
             return Ok(Status::Clean);

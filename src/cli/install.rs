@@ -13,7 +13,7 @@ use crate::render::terminal::plain;
 
 #[derive(clap::Args)]
 pub struct InstallArgs {
-    /// The hooks to set up [default: commit-msg, and pre-push for your own new commits]
+    /// The hooks to set up [default: commit-msg, and pre-push for what is committed from now on]
     #[arg(value_name = "HOOK", ignore_case = true)]
     hooks: Vec<Hook>,
 }
@@ -27,14 +27,16 @@ pub struct UninstallArgs {
 
 pub fn install(args: InstallArgs, context: &Context) -> Result<Status> {
     let repo = context.repo()?;
-    let (installer, mut out) = (Installer::new(&repo)?, Output::plain(None)?);
+    let (installers, mut out) = (Installer::all(&repo)?, Output::plain(None)?);
     let (by_name, mut status) = (!args.hooks.is_empty(), Status::Clean);
     for &hook in if by_name { &args.hooks[..] } else { &Hook::DEFAULT } {
-        match installer.install(hook, by_name) {
-            Ok(done) => writeln!(out, "{}", plain(&done)).and_then(|()| out.flush())?,
-            Err(cause) => {
-                tell(Severity::Error, &format!("{cause:#}"));
-                status = Status::Failed;
+        for installer in &installers {
+            match installer.install(hook, by_name) {
+                Ok(done) => writeln!(out, "{}", plain(&done)).and_then(|()| out.flush())?,
+                Err(cause) => {
+                    tell(Severity::Error, &format!("{cause:#}"));
+                    status = Status::Failed;
+                }
             }
         }
     }
@@ -47,10 +49,10 @@ pub fn install(args: InstallArgs, context: &Context) -> Result<Status> {
 
 pub fn uninstall(args: UninstallArgs, context: &Context) -> Result<Status> {
     let repo = context.repo()?;
-    let (installer, mut out, mut found) = (Installer::new(&repo)?, Output::plain(None)?, false);
+    let (installers, mut out, mut found) = (Installer::all(&repo)?, Output::plain(None)?, false);
     for &hook in if args.hooks.is_empty() { &Hook::ALL[..] } else { &args.hooks } {
-        if let Some(done) = installer.uninstall(hook)? {
-            writeln!(out, "{}", plain(&done))?;
+        for done in installers.iter().filter_map(|installer| installer.uninstall(hook).transpose()) {
+            writeln!(out, "{}", plain(&done?))?;
             found = true;
         }
     }

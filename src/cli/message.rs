@@ -44,7 +44,10 @@ pub struct Args {
     #[arg(long, value_name = "FILE", requires = "revs", conflicts_with_all = OF_COMMITS)]
     #[arg(conflicts_with_all = ["message", "fix"])]
     pull_request: Option<PathBuf>,
-    /// Rewrite the file of --message where a correction is certain, and audit the result
+    /// Audit the text as the message of `git commit --amend`: against HEAD's changes and what is staged
+    #[arg(long, requires = "message", conflicts_with_all = ["revs", "pull_request"])]
+    amend: bool,
+    /// Correct the counts and hashes in the file of --message where that is certain, and audit the result
     #[arg(long, requires = "message")]
     fix: bool,
 }
@@ -76,14 +79,18 @@ impl Args {
         ensure!(branch.is_some() || repo.work_tree().is_some(), "a bare repository stages nothing; name a range A..B");
         let is_stream = file == Path::new("-") || (file.exists() && !file.is_file());
         ensure!(!(self.fix && is_stream), "--fix needs a regular file to rewrite");
-        let (attempt, content) = (Attempt::by_hand(repo)?, self.read(file)?);
+        let (attempt, content) = (Attempt::by_hand(repo, self.amend)?, self.read(file)?);
         let (text, template) = content.split_at(if branch.is_some() { content.len() } else { attempt.typed(&content) });
         ensure!(text.len() <= limits::MESSAGE, "the text is longer than the limit of {} MiB", limits::MESSAGE >> 20);
         let judge = |text: &[u8]| match &branch {
             Some(branch) => auditor.net_change(branch, Commit::decode(text, None)),
             None => Ok(attempt.audit_text(auditor, Commit::decode(text, None))?.audit),
         };
-        let audit = judge(text)?;
+        let mut audit = judge(text)?;
+        if branch.is_none() && audit.worst() > Some(Severity::Note) && attempt.may_amend(&audit.commit) {
+            tell(Severity::Note, "the text has HEAD's subject, so --fix leaves it alone; for an amend, add --amend");
+            audit.findings.iter_mut().for_each(|finding| finding.edit = None);
+        }
         let unstaged = branch.is_none() && audit.footprint.changes.is_empty() && !audit.commit.is_merge();
         if unstaged && !audit.skipped {
             tell(Severity::Note, "nothing is staged; to check the text against a branch, name a range such as main..");

@@ -3,8 +3,8 @@
 use super::invocation::Invocation;
 use crate::model::Commit;
 use crate::repo::Settings;
+use crate::runs::SCISSORS;
 
-const SCISSORS: &[u8] = b" ------------------------ >8 ------------------------\n";
 /// The characters from which `core.commentChar=auto` picks.
 const CANDIDATES: &[u8] = b"#;@!$%^&|:";
 
@@ -13,10 +13,15 @@ pub struct Cleaned {
     pub bytes: Vec<u8>,
     /// Whether it has a line that an editing session would drop as a comment.
     pub resembles_comment: bool,
+    /// What begins a comment.
+    pub comment: Vec<u8>,
+    /// Whether git takes it for an aborted commit. A trailer added to it would let that commit through.
+    pub aborts: bool,
 }
 
-/// Applies the cleanup mode, the comment prefix and the scissors line, as `git commit` does.
-pub fn clean(file: &[u8], settings: &Settings, invocation: Option<&Invocation>) -> Cleaned {
+/// Applies the cleanup mode, the comment prefix and the scissors line, as `git commit` does. `template` is the content
+/// of the file that `--template` or `commit.template` names.
+pub fn clean(file: &[u8], template: &[u8], settings: &Settings, invocation: Option<&Invocation>) -> Cleaned {
     let (prefix, automatic) = comment_prefix(file, settings);
     // git sets the editor to `:` for the hook when it opens none, but users set it to that too.
     let edited = super::variable("GIT_EDITOR").is_none_or(|editor| editor != ":")
@@ -35,10 +40,18 @@ pub fn clean(file: &[u8], settings: &Settings, invocation: Option<&Invocation>) 
         Some("verbatim" | "whitespace" | "scissors") => false,
         _ => edited,
     };
-    let kept = kept.filter(|line| !(strips && line.starts_with(prefix)));
+    let stays = |line: &&[u8]| !(strips && line.starts_with(prefix));
+    let kept = kept.filter(stays);
     let bytes = if mode == Some("verbatim") { kept.flatten().copied().collect() } else { tidy(kept) };
     let resembles_comment = lines(&bytes).any(|line| line.starts_with(prefix));
-    Cleaned { bytes, resembles_comment }
+    let amends = invocation.is_none_or(|git| git.has("fixup")) && bytes.starts_with(b"amend! ");
+    let written = match amends {
+        true => memchr::memmem::find(&bytes, b"\n\n").map_or(&[][..], |end| &bytes[end..]),
+        false => bytes.strip_prefix(&tidy(lines(template).filter(stays))[..]).unwrap_or(&bytes),
+    };
+    let is_unwritten = lines(written).all(|line| line.trim_ascii().is_empty() || line.starts_with(b"Signed-off-by: "));
+    let aborts = bytes.is_empty() || is_unwritten && mode != Some("verbatim");
+    Cleaned { bytes, resembles_comment, comment: prefix.to_vec(), aborts }
 }
 
 /// The length of a text without git's template at its end. Other lines that look like comments may be headings.

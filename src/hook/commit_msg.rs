@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use chrono::{DateTime, Utc};
 
 use super::cleanup::{self, Cleaned};
@@ -13,15 +13,17 @@ use crate::audit::Auditor;
 use crate::model::{Audit, Commit, Finding, Id, Person, Severity};
 use crate::render::rejection::{Restaging, Unstage};
 use crate::repo::{Reader, Repo, Settings};
-use crate::runs::{Attached, Trailer, as_audited, attach};
+use crate::runs::{Attached, Trailer, TrailerSyntax, as_audited, attach, with_trailers};
 
 /// A `git commit` under way.
 pub struct Attempt<'r> {
     repo: &'r Repo,
     settings: Settings,
     invocation: Option<Invocation>,
-    /// Whether a user asks about a new commit of what is staged, with no commit under way.
+    /// Whether a user asks about what is staged, with no commit under way.
     by_hand: bool,
+    /// Whether the commit is known to replace HEAD.
+    amends: bool,
 }
 
 /// The audit of a commit that is not made yet.
@@ -37,13 +39,23 @@ impl<'r> Attempt<'r> {
     pub fn new(repo: &'r Repo) -> Result<Self> {
         // git names the index for each of its commit hooks. Without that, no commit above this process is ours.
         let invocation = variable("GIT_INDEX_FILE").and_then(|_| Invocation::find());
-        let settings = repo.settings(&[&["core", "commit", "i18n", "audit"][..], &person::SECTIONS].concat())?;
-        Ok(Self { repo, settings, invocation, by_hand: false })
+        let settings =
+            repo.settings(&[&["core", "commit", "i18n", "trailer", "audit"][..], &person::SECTIONS].concat())?;
+        let amends = invocation.as_ref().is_some_and(|git| git.has("amend"));
+        Ok(Self { repo, settings, invocation, by_hand: false, amends })
     }
 
-    /// The commit that a plain `git commit` would make, unless this runs in a hook after all.
-    pub fn by_hand(repo: &'r Repo) -> Result<Self> {
-        Ok(Self { by_hand: variable("GIT_INDEX_FILE").is_none(), ..Self::new(repo)? })
+    /// The commit that `git commit` would make, with or without `--amend`, unless this runs in a hook after all.
+    pub fn by_hand(repo: &'r Repo, amend: bool) -> Result<Self> {
+        ensure!(!amend || repo.head().is_some(), "there is no commit to amend");
+        let attempt = Self::new(repo)?;
+        Ok(Self { by_hand: variable("GIT_INDEX_FILE").is_none(), amends: attempt.amends || amend, ..attempt })
+    }
+
+    /// Whether `commit` was audited as a new one, though it has HEAD's subject and so may be meant to replace HEAD.
+    pub fn may_amend(&self, commit: &Commit) -> bool {
+        let head = self.repo.head().and_then(|head| self.repo.reader().commit(head).ok());
+        !self.amends && head.is_some_and(|head| head.subject() == commit.subject())
     }
 
     /// How much of a file is the message, and not git's template.
@@ -63,23 +75,61 @@ impl<'r> Attempt<'r> {
 
     /// The message that git will store, given the content of the file; `None` if git is sure to refuse it as empty.
     pub fn message(&self, file: &[u8]) -> Option<Cleaned> {
-        let message = cleanup::clean(file, &self.settings, self.invocation.as_ref());
+        let message =
+            cleanup::clean(file, &self.template().unwrap_or_default(), &self.settings, self.invocation.as_ref());
         let refused = self.invocation.as_ref().is_some_and(|git| !git.has("allow-empty-message"));
         (!(message.bytes.is_empty() && refused)).then_some(message)
+    }
+
+    /// The template that git starts the message from, unless it is given one.
+    fn template(&self) -> Option<Vec<u8>> {
+        if ["message", "file", "reuse-message", "reedit-message", "fixup"].iter().any(|option| self.has(option)) {
+            return None;
+        }
+        let path = match self.invocation.as_ref().and_then(|git| git.value("template")) {
+            Some(name) => self.root().join(variable("GIT_PREFIX").unwrap_or_default()).join(name),
+            None => self.configured_path("commit.template")?,
+        };
+        path.is_file().then(|| std::fs::read(path).ok())?
+    }
+
+    /// The content of the message file with these trailers.
+    pub fn with_trailers(&self, file: &[u8], message: &Cleaned, trailers: &[Trailer]) -> Vec<u8> {
+        // git fails if there is no such setting.
+        let listing = self.repo.git(["config", "--null", "--get-regexp", r"^trailer\..+\."]).unwrap_or_default();
+        let keys = listing.split_terminator('\0').filter_map(|setting| {
+            let (name, value) = setting.strip_prefix("trailer.")?.split_once('\n')?;
+            let (name, part) = name.rsplit_once('.')?;
+            Some([name, if part == "key" { value } else { name }].map(str::to_ascii_lowercase))
+        });
+        let syntax = TrailerSyntax {
+            comment: message.comment.clone(),
+            separators: self.settings.last(&["trailer.separators"]).unwrap_or(":").to_owned(),
+            keys: keys.flatten().collect(),
+        };
+        with_trailers(file, &message.bytes, trailers, &syntax)
+    }
+
+    fn root(&self) -> &Path {
+        self.repo.work_tree().unwrap_or(Path::new("."))
+    }
+
+    fn configured_path(&self, setting: &str) -> Option<PathBuf> {
+        let name = self.settings.last(&[setting])?;
+        Some(match name.strip_prefix("~/").zip(std::env::home_dir()) {
+            Some((rest, home)) => home.join(rest),
+            None => self.root().join(name),
+        })
     }
 
     /// The plan that `audit.plan` names. The setting outlasts any one plan, so the file need not be there, and one
     /// from before the last commit is spent.
     pub fn configured_plan(&self) -> Option<PathBuf> {
-        let name = self.settings.last(&["audit.plan"])?;
-        let path = match name.strip_prefix("~/").zip(std::env::home_dir()) {
-            Some((rest, home)) => home.join(rest),
-            None => self.repo.work_tree().unwrap_or(Path::new(".")).join(name),
-        };
+        let path = self.configured_path("audit.plan")?;
         let written: DateTime<Utc> = path.metadata().ok().filter(|file| file.is_file())?.modified().ok()?.into();
         let reader = self.repo.reader();
         let head = self.repo.head().and_then(|head| reader.commit(head).ok());
-        let last = if self.has("amend") { head.and_then(|it| reader.commit(*it.parents.first()?).ok()) } else { head };
+        let last = if self.amends { head.and_then(|it| reader.commit(*it.parents.first()?).ok()) } else { head };
         last.is_none_or(|last| last.committer.time <= written).then_some(path)
     }
 
@@ -100,13 +150,13 @@ impl<'r> Attempt<'r> {
         };
         let head = self.repo.head();
         let other_parents = self.set_parents(&reader, head, &mut commit)?;
-        let had: Vec<Option<Trailer>> = Trailer::all_in(&commit.message).map(|(_, trailer)| trailer).collect();
+        let had: Vec<Trailer> = Trailer::all_in(&commit.message).filter_map(|(_, trailer)| trailer).collect();
         // What may be an amend, and brings trailers along, is taken for one: in a new commit they would be copies.
         let likelier =
             other_parents.clone().filter(|_| !had.is_empty()).map(|parents| Commit { parents, ..commit.clone() });
         let Attached { trailers, stale } =
             attach(self.repo, &reader, auditor.config(), likelier.as_ref().unwrap_or(&commit))?;
-        let trailers = Some(trailers).filter(|new| !had.iter().map(Option::as_ref).eq(new.iter().map(Some)));
+        let trailers = Some(trailers).filter(|new| *new != had);
         let typed = trailers
             .as_ref()
             .map(|new| as_audited(&commit.message, new))
@@ -135,7 +185,7 @@ impl<'r> Attempt<'r> {
     fn set_parents(&self, reader: &Reader<'_>, head: Option<Id>, commit: &mut Commit) -> Result<Option<Vec<Id>>> {
         let Some(head) = head else { return Ok(None) };
         let head = reader.commit(head).context("cannot read HEAD")?;
-        if self.has("amend") {
+        if self.amends {
             commit.parents.clone_from(&head.parents);
             return Ok(None);
         }
@@ -201,6 +251,9 @@ fn narrow(finding: &mut Finding, other: &Finding) -> bool {
             return false;
         }
         finding.paths.retain(|path| theirs.contains(path));
+    }
+    if finding.correction != other.correction {
+        (finding.correction, finding.edit) = (None, None);
     }
     finding.severity = finding.severity.min(other.severity);
     true

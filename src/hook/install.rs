@@ -16,6 +16,7 @@ use super::Hook;
 use super::person;
 use super::push::SINCE_SETTING;
 use super::script::{self, BEGIN, END, Earlier, KEPT_SUFFIX, PROGRAM_SETTING};
+use crate::model::Commit;
 use crate::repo::Repo;
 
 /// The place where one repository's hooks are set up.
@@ -30,7 +31,8 @@ pub struct Installer<'r> {
 }
 
 impl<'r> Installer<'r> {
-    pub fn new(repo: &'r Repo) -> Result<Self> {
+    /// The folder in which git looks for hooks now, and husky's if a later `npm install` will send git there.
+    pub fn all(repo: &'r Repo) -> Result<Vec<Self>> {
         let found = repo.hook_folder()?;
         let mut folder = found.path;
         // husky generates the folder `_`, whose hooks run the scripts beside it.
@@ -39,11 +41,14 @@ impl<'r> Installer<'r> {
             folder.pop();
         }
         let husky = generated || folder.join("_/husky.sh").is_file();
-        Ok(Self { repo, folder, husky, shared: found.shared, first: repo.setting(PROGRAM_SETTING).is_none() })
+        let first = repo.setting(PROGRAM_SETTING).is_none();
+        let later = repo.work_tree().filter(|root| !husky && sets_up_husky(root)).map(|root| root.join(".husky"));
+        let later = later.map(|folder| Self { repo, folder, husky: true, shared: false, first });
+        Ok([Self { repo, folder, husky, shared: found.shared, first }].into_iter().chain(later).collect())
     }
 
-    /// Sets a hook up, and says what was done. A `pre-push` that was not asked for by name keeps to the user's own
-    /// new commits, so that it stops no push of an old history.
+    /// Sets a hook up, and says what was done. A `pre-push` that was not asked for by name keeps to new
+    /// commits, so that it stops no push of an old history.
     pub fn install(&self, hook: Hook, by_name: bool) -> Result<String> {
         let content = read(&self.path(hook))?;
         let configured = self.repo.configured_hooks(hook.name());
@@ -60,10 +65,10 @@ impl<'r> Installer<'r> {
             done += "; it audits every commit that the remote lacks";
         } else if hook == Hook::PrePush && new {
             if self.repo.setting(SINCE_SETTING).is_none() {
-                let now = person::date("author").to_rfc3339_opts(SecondsFormat::Secs, true);
+                let now = person::date("committer").to_rfc3339_opts(SecondsFormat::Secs, true);
                 self.repo.git(["config", "--local", SINCE_SETTING, &now])?;
             }
-            done += "; it audits the commits that you author from now on";
+            done += "; it audits what is committed from now on";
         }
         Ok(done)
     }
@@ -226,6 +231,13 @@ impl<'r> Installer<'r> {
         }
         Ok(())
     }
+}
+
+/// Whether a script in the project's `package.json` runs husky.
+fn sets_up_husky(root: &Path) -> bool {
+    let manifest = Commit::decode(&fs::read(root.join("package.json")).unwrap_or_default(), None);
+    let manifest: serde_json::Value = serde_json::from_str(&manifest).unwrap_or_default();
+    manifest["scripts"].to_string().contains("husky")
 }
 
 fn read(path: &Path) -> Result<Option<Vec<u8>>> {

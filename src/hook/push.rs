@@ -2,15 +2,14 @@
 
 use anyhow::{Context, Result, bail};
 
-use super::person::{self, person};
 use super::variable;
-use crate::model::{Commit, Id};
+use crate::model::Id;
 use crate::repo::{Reader, Ref, Repo, Walk, is_zero_id, parse_date};
 
 /// Refs whose commits are git's own bookkeeping.
 const NOTES: &str = "refs/notes/";
 
-/// The git setting that keeps `pre-push` to the user's own commits, authored from this date on.
+/// The git setting that keeps `pre-push` to what was committed from this date on, and was not fetched.
 pub const SINCE_SETTING: &str = "audit.pushSince";
 
 /// One ref that a push creates or moves to a commit.
@@ -26,29 +25,8 @@ pub struct Push {
     pub updates: Vec<Update>,
     /// Commits that the receiving side has already.
     known: Vec<Id>,
-    own: Option<OwnWork>,
-}
-
-/// The commits that a user can still be asked to mend: their own, since the hook was set up.
-#[derive(Clone)]
-struct OwnWork {
-    /// Empty if git has to guess the user's address, and then every author counts.
-    email: String,
-    since: i64,
-}
-
-impl OwnWork {
-    fn configured(repo: &Repo) -> Result<Option<Self>> {
-        let settings = repo.settings(&[&["audit"][..], &person::SECTIONS].concat())?;
-        let Some(date) = settings.last(&[SINCE_SETTING]) else { return Ok(None) };
-        let since = parse_date(date, false).with_context(|| format!("git's setting {SINCE_SETTING} is bad"))?;
-        Ok(Some(Self { email: person(&settings, "author").email, since }))
-    }
-
-    fn holds(&self, Commit { author, .. }: &Commit) -> bool {
-        author.time.timestamp() >= self.since
-            && (self.email.is_empty() || author.email.eq_ignore_ascii_case(&self.email))
-    }
+    /// The committer date before which commits are not audited.
+    since: Option<i64>,
 }
 
 impl Push {
@@ -56,7 +34,9 @@ impl Push {
     ///
     /// `relayed` says that a hook manager stands between git and this program, and may have kept the input.
     pub fn outgoing(repo: &Repo, remote: Option<String>, input: &str, relayed: bool) -> Result<Self> {
-        let (reader, mut push) = (repo.reader(), Self { own: OwnWork::configured(repo)?, ..Self::default() });
+        let since = repo.settings(&["audit"])?.last(&[SINCE_SETTING]).map(|date| parse_date(date, false)).transpose();
+        let since = since.with_context(|| format!("git's setting {SINCE_SETTING} is bad"))?;
+        let (reader, mut push) = (repo.reader(), Self { since, ..Self::default() });
         for line in input.lines().filter(|line| !line.trim().is_empty()) {
             // The local ref is as it was typed, and so can hold spaces.
             let [old, name, new, _] = line.trim_end().rsplitn(4, ' ').collect::<Vec<_>>()[..] else {
@@ -77,7 +57,7 @@ impl Push {
         // What another remote has on its default branch, as the upstream of a fork does, is past mending.
         let published = |name: &str| matches!(name.splitn(4, '/').nth(3), Some("main" | "master"));
         let mut tracking = repo.refs("refs/remotes/")?;
-        tracking.retain(|found| found.name.starts_with(&own) || published(&found.name));
+        tracking.retain(|found| since.is_some() || found.name.starts_with(&own) || published(&found.name));
         push.know(&reader, &tracking);
         Ok(push)
     }
@@ -119,7 +99,7 @@ impl Push {
 
     /// The new commits, each once.
     pub fn commits<'r>(&self, repo: &'r Repo) -> Walk<'r> {
-        let (tips, own): (Vec<_>, _) = (self.updates.iter().map(|update| update.new).collect(), self.own.clone());
-        repo.walk_between(&tips, &self.known).only(move |commit| own.as_ref().is_none_or(|own| own.holds(commit)))
+        let (tips, since): (Vec<_>, _) = (self.updates.iter().map(|update| update.new).collect(), self.since);
+        repo.walk_between(&tips, &self.known).only(move |commit| Some(commit.committer.time.timestamp()) >= since)
     }
 }

@@ -2,7 +2,8 @@
 
 use nom::branch::alt;
 use nom::bytes::complete::{tag, take_while1};
-use nom::character::complete::{char, space1};
+use nom::character::complete::{char, space0};
+use nom::combinator::not;
 use nom::sequence::terminated;
 use nom::{IResult, Parser};
 
@@ -13,17 +14,17 @@ use crate::model::{At, Trailer};
 /// Indented lines that may continue a value.
 const MOST_FOLDS: usize = 20;
 
-/// `key = ( "BREAKING CHANGE" | name ), ":"`
+/// `key = ( "BREAKING CHANGE" | name ), ":"`. git needs no space after the colon, but `https://` and `std::` are no keys.
 fn key(line: &str) -> IResult<&str, &str, ()> {
     let name = take_while1(|c: char| c.is_ascii_alphanumeric() || c == '-');
-    terminated(alt((tag("BREAKING CHANGE"), name)), (char(':'), space1)).parse(line)
+    terminated(alt((tag("BREAKING CHANGE"), name)), (char(':'), not(alt((tag("//"), tag(":")))), space0)).parse(line)
 }
 
 /// The trailer on the line that begins at `start`.
 fn trailer(source: &str, line: u32, start: usize) -> Option<Trailer> {
     let mut lines = source[start..].lines();
     let first = lines.next()?.trim_end();
-    let (value, key) = key(first).ok()?;
+    let (value, key) = key(first).ok().filter(|(value, _)| !value.is_empty())?;
     let folded = lines.take(MOST_FOLDS).take_while(|line| line.starts_with([' ', '\t']) && !line.trim().is_empty());
     let value = folded.fold(value.to_owned(), |value, more| value + " " + more.trim());
     Some(Trailer { key: key.to_owned(), value, at: At { line, span: (start as u32, (start + first.len()) as u32) } })

@@ -18,7 +18,7 @@ mod trailer;
 
 pub use attach::{Attached, Stale, attach};
 pub use evidence::{Recorded, Runs, Supplied, Witness, left_state, recorded};
-pub use message::{as_audited, with_trailers};
+pub use message::{SCISSORS, TrailerSyntax, as_audited, with_trailers};
 pub use recorder::Recorder;
 pub use run::{Action, Kind, Run};
 pub use saved::SavedPlan;

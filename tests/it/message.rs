@@ -176,18 +176,22 @@ fn markdown_lists_the_claims_and_lets_no_text_act() {
 
 #[test]
 fn the_commands_for_agents_work() {
-    let repo = staging_two();
+    let mut repo = started();
+    repo.git(&["worktree", "add", "-q", "../linked"]);
+    repo.path = repo.scratch.path().join("linked");
+    repo.write("a.tf", "# a\n# 2\n").write("b.tf", "# b\n# 2\n").git(&["add", "."]);
     let instructions = example(include_str!("../../docs/agents.md"), "# Agents");
     let commands: Vec<&str> = instructions.split('`').filter(|words| words.starts_with("git")).collect();
     repo.git(&["update-ref", "refs/remotes/origin/main", "HEAD"]);
-    repo.write(".git/MESSAGE", COUNTS_NINE).write(".git/DESCRIPTION", COUNTS_NINE);
+    let [message, description] = ["MESSAGE", "DESCRIPTION"].map(|name| repo.git(&["rev-parse", "--git-path", name]));
+    repo.write(&message, COUNTS_NINE).write(&description, COUNTS_NINE);
     repo.shell(&commands.join(" && ")).expect(0, "");
     assert_eq!(repo.git(&["log", "-1", "--format=%b"]), "2 files changed.");
-    repo.shell("cat .git/DESCRIPTION").expect(0, "2 files changed.");
+    repo.shell(&format!("cat '{description}'")).expect(0, "2 files changed.");
 }
 
 #[test]
-fn a_value_waits_for_its_own_file_and_a_hash_for_nothing() {
+fn a_hash_is_corrected_at_once_and_a_value_never() {
     let repo = started();
     let cited = repo.write("app.toml", "timeout = 30\n").commit("Bound the wait for the upstream server");
     repo.write("app.toml", "timeout = 45\n").git(&["add", "."]);
@@ -198,7 +202,20 @@ fn a_value_waits_for_its_own_file_and_a_hash_for_nothing() {
     };
     let fixed = || String::from_utf8(fix(&repo, text(60, "1234abcd"), &[]).1).unwrap();
     repo.write("a.tf", "# unrelated\n");
-    assert_eq!(fixed(), text(45, &cited[..8]));
-    repo.write("app.toml", "timeout = 60\n");
     assert_eq!(fixed(), text(60, &cited[..8]));
+}
+
+#[test]
+fn fix_leaves_what_may_be_an_amend_until_it_is_told() {
+    let repo = staging_two();
+    repo.commit("Explain both");
+    repo.write("c.tf", "# c\n# 2\n").git(&["add", "c.tf"]);
+    let (run, fixed) = fix(&repo, COUNTS_NINE, &["--fail-on", "warning"]);
+    run.expect(1, "add --amend");
+    assert_eq!(fixed, COUNTS_NINE.as_bytes());
+    let (run, fixed) = fix(&repo, COUNTS_NINE, &["--fail-on", "warning", "--amend"]);
+    run.expect(0, "9 -> 3");
+    assert_eq!(fixed, COUNTS_NINE.replace('9', "3").as_bytes());
+    check(&repo, "Add more", &["--amend", "HEAD~.."]).expect(2, "cannot be used with");
+    check(&Repo::new(), "Add more", &["--amend"]).expect(2, "no commit to amend");
 }

@@ -145,7 +145,8 @@ fn judge(case: &Case<'_>, rulings: &mut Rulings<'_>, bump: &Bump<'_>, found: Fou
     if let Some((said, real)) = fix
         && let Some(part) = case.document.locate(*at, value::bare(said))
     {
-        finding.correction(case.document.reworded(*at, part, &real)).edit(part, real);
+        // No edit: the message may have the value that was meant, and the file a typo.
+        finding.correction(case.document.reworded(*at, part, &real));
     }
 }
 

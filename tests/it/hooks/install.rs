@@ -151,3 +151,18 @@ fn a_call_in_a_hook_that_cannot_run_is_not_trusted() {
     repo.write(".git/hooks/commit-msg", "#!/bin/sh\ngit-audit hook commit-msg \"$1\"\n");
     repo.audit(&["install"]).expect(2, "chmod +x");
 }
+
+#[test]
+fn husky_is_seen_before_npm_has_set_it_up() {
+    let repo = Repo::stocked(&[]);
+    repo.write("package.json", r#"{"scripts": {"prepare": "husky"}}"#).write(".husky/commit-msg", "true\n");
+    repo.audit(&["install"]).expect(0, "added to husky's");
+    let attempt = || repo.attempt(&["commit", "--allow-empty", "-m", REMOVES_A]);
+    attempt().stopped("files/listed");
+    repo.shell(&format!("printf '{}' >../message && sh -e .husky/commit-msg ../message", REMOVES_A))
+        .stopped("files/listed");
+    repo.audit(&["uninstall"]).expect(0, "removed");
+    attempt().expect(0, "");
+    assert_eq!(repo.read(".husky/commit-msg"), "true\n");
+    assert!(!repo.path.join(".husky/pre-push").exists());
+}

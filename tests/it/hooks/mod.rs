@@ -3,10 +3,12 @@
 mod agreement;
 mod clients;
 mod commit;
+mod gates;
 mod install;
 mod managers;
 mod push;
 mod rejection;
+mod trailers;
 mod upgrade;
 
 use crate::support::{Repo, Run, STATE};

@@ -145,15 +145,15 @@ fn bad_input_is_named() {
 }
 
 #[test]
-fn a_plain_install_audits_your_own_new_commits_until_more_is_asked_for() {
+fn a_plain_install_audits_what_is_committed_afterwards_until_more_is_asked_for() {
     let repo = Repo::stocked(&[]).with_origin(&[]);
     repo.write("b.tf", "# old\n").commit(REMOVES_A);
-    repo.audit(&["install"]).expect(0, "that you author from now on");
-    repo.git(&["commit", "--allow-empty", "--no-verify", "--author=Other <other@example.com>", "-m", REMOVES_A]);
-    // A rebase gives the old commits new committer dates.
-    repo.git(&["rebase", "--root", "--force-rebase"]);
+    repo.audit(&["install"]).expect(0, "what is committed from now on");
+    let fetched = repo.commit(REMOVES_A);
+    repo.git(&["update-ref", "refs/remotes/colleague/topic", &fetched]);
     push(&repo, &["main"]).silent();
-    repo.write("b.tf", "# new\n").commit(REMOVES_A);
+    let other = ["--author=Other <other@example.com>", "--date=2020-01-01T00:00:00Z"];
+    repo.git(&[&["commit", "--allow-empty", "--no-verify", "-m", REMOVES_A][..], &other].concat());
     repo.audit(&["install"]).expect(0, "already installed");
     push(&repo, &["main"]).stopped(LISTED).expect(1, "1 error in 1 commit");
     repo.shell("git remote remove origin && git init -q --bare ../other").silent();
