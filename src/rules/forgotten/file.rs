@@ -34,6 +34,11 @@ It leaves alone comments, strings and references behind a test for existence; pa
 lead through a link or a submodule; secrets, ignored files and what the build makes; targets that the project did without
 before; and references in fixtures, templates, archives and vendored code.
 
+Where it cannot tell how a name resolves, it reports only a file that is on disk: in a file that already had a reference
+which leads nowhere, under `rootDirs` or `go.work`, and for a Python package outside any project's root. It does not
+follow the `imports` of `package.json`, a bundler's aliases, or Go's renamed imports from other hosts than GitHub. Any
+usual ending or place will do for a module, even where Node or rustc is stricter.
+
 A line that is merely taken out of a comment is no new reference.
 
 Remedy: add the file, or correct the reference.",

@@ -1,15 +1,17 @@
 //! A deleted file that other files still refer to.
 
+use std::collections::VecDeque;
+
 use rustc_hash::FxHashSet;
 
 use super::{MOST_PROOFS, place};
-use crate::model::path::extension;
+use crate::model::path::{ancestors, bare_name, extension, file_name, folder_of, upwards};
 use crate::model::wording::some_of;
 use crate::model::{Severity, Side};
-use crate::parse::Sense;
 use crate::paths::{self, Class};
 use crate::rules::{Case, Check, Rule, Rulings};
 use crate::source::references::{References, is_output, is_recipe};
+use crate::source::{Content, language};
 
 pub static RULE: Rule = Rule {
     id: "forgotten/still-used",
@@ -20,16 +22,25 @@ A reference that the parent commit met, and that this commit leaves with nothing
 
     Fix the start-up        <- deletes src/b.ts, and src/a.ts still has `import './b'`
 
-It reads the same references as `forgotten/file`, in every file of the tree. It is an error, whatever language the
-message is in. It is a warning where the removal is plainly meant: the file moves, the message names it, the subject is
-about a removal, or the commit drops other references to it.
+It reads the same references as `forgotten/file`, in every file of the tree, and it is a warning.
+
+It is an error only if live code imports the file and the commit is about other work. Code is live if a chain of imports
+leads to it from an entry point such as `main.py`; tests and examples do not count. The commit is about the removal if it
+does nothing but delete, moves the file or adds one of its kind beside it, drops other references to it, or names the
+file or its folder in the message.
 
 A bare name, as in `import six`, may now be a library's: that is a warning, or nothing beside a change to a manifest or a
-build file. A file that is now ignored, or that the build makes, does not count.
+build file. A file that is now ignored, or that the build makes, does not count. Nor does a reference from a file
+that already had one which leads nowhere.
 
 Remedy: restore the file, or change the files that refer to it.",
     check: Check::Change(check),
 };
+
+/// The names of files that a tool starts from, so that nothing needs to import them.
+const ENTRY_POINTS: &[&str] = &["__main__", "_app", "app", "cli", "flake", "lib", "main", "page", "server"];
+/// How many files are visited on the way up to an entry point. Each takes a search of the tree.
+const MOST_VISITED: usize = 30;
 
 fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
     let deleted = case.own_changes().iter().filter(|change| change.new.is_none()).map(|change| change.path.as_str());
@@ -49,21 +60,10 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
         return;
     }
     broken.sort_by(|a, b| (&a.paths[0], &a.from).cmp(&(&b.paths[0], &b.from)));
-    let moved: FxHashSet<&str> = case.moves().pairs.iter().map(|&(from, _)| changes[from].path.as_str()).collect();
     let mut gone: Vec<&str> = broken.iter().map(|reference| reference.paths[0].as_str()).collect();
     gone.dedup();
-    let dropped = references.dropped();
-    let is_meant = |path: &str| {
-        let inside = format!("{path}/");
-        let first =
-            deleted[deleted.partition_point(|it| *it < inside.as_str())..].first().filter(|it| it.starts_with(&inside));
-        moved.contains(first.copied().unwrap_or(path))
-            || case.document.words().names_file(path)
-            || dropped.contains(path)
-            || is_rebuilt && extension(path) == "py"
-    };
-    let is_announced = case.document.subject().speaks_of(Sense::Remove);
-    let is_sure = !is_announced && broken.iter().any(|it| it.is_local && !is_meant(&it.paths[0]));
+    let importers = broken.iter().filter(|it| it.is_local).map(|it| it.from.clone());
+    let is_sure = !is_about_removal(case, &references, &gone) && has_live_code(&references, importers);
     let severity = if is_sure { Severity::Error } else { Severity::Warning };
     let verb = if gone.len() == 1 { "is" } else { "are" };
     let finding = rulings.flag(severity, format!("takes away {}, which {verb} still referred to", some_of(&gone, 3)));
@@ -77,6 +77,49 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
     finding.wanting(gone).help("restore what went, or change the files that refer to it");
 }
 
+/// Whether the commit shows that it means to take away one of these files or folders.
+fn is_about_removal(case: &Case<'_>, references: &References<'_>, gone: &[&str]) -> bool {
+    let (changes, words) = (case.evidence.changes().unwrap_or_default(), case.document.words());
+    // A file that moves takes the folders above it along.
+    let moved = case.moves().pairs.iter().flat_map(|&(from, _)| upwards(&changes[from].path));
+    let (moved, dropped): (FxHashSet<&str>, _) = (moved.collect(), references.dropped());
+    let added = changes.iter().filter(|change| change.old.is_none());
+    let added: FxHashSet<_> = added.map(|change| (folder_of(&change.path), extension(&change.path))).collect();
+    let is_emptied = |folder: &&str| case.evidence.entry(Side::After, folder) == Some(None);
+    let is_meant = |&path: &&str| {
+        moved.contains(path)
+            || added.contains(&(folder_of(path), extension(path)))
+            || dropped.contains(path)
+            || words.names_file(path)
+            || ancestors(path).take_while(is_emptied).any(|folder| words.names(file_name(folder)))
+    };
+    changes.iter().all(|change| change.new.is_none()) || gone.iter().any(is_meant)
+}
+
+/// Whether a chain of imports leads from an entry point to one of these files.
+fn has_live_code(references: &References<'_>, files: impl Iterator<Item = String>) -> bool {
+    let (mut waiting, mut seen): (VecDeque<String>, _) = (files.collect(), FxHashSet::default());
+    while let Some(path) = waiting.pop_front().filter(|_| seen.len() < MOST_VISITED) {
+        if is_product_code(&path) && seen.insert(path.clone()) {
+            if is_entry_point(&path) {
+                return true;
+            }
+            waiting.extend(references.importers(&path, &paths::is_set_aside));
+        }
+    }
+    false
+}
+
+fn is_entry_point(path: &str) -> bool {
+    let name = bare_name(path).to_ascii_lowercase();
+    // Further down, an index only gathers its folder's exports.
+    ENTRY_POINTS.contains(&name.as_str()) || name == "index" && matches!(file_name(folder_of(path)), "" | "src" | "lib")
+}
+
+fn is_product_code(path: &str) -> bool {
+    language(path).is_some_and(|it| it.content == Content::Code) && !paths::is_test(path) && !paths::is_example(path)
+}
+
 fn is_prose(path: &str) -> bool {
-    paths::class(path) == Class::Document && crate::source::language(path).is_some()
+    paths::class(path) == Class::Document && language(path).is_some()
 }

@@ -20,7 +20,10 @@ fn locked(kind: Pins, only_direct: bool, pins: impl Iterator<Item = (String, Str
 fn installed(copy: &Value, versions: impl Iterator<Item = (String, String)>) -> Locked {
     let mut locked = locked(Pins::NpmVersions, false, versions);
     for (name, range) in NPM_SECTIONS.iter().flat_map(|section| entries(&copy[section])) {
-        locked.pins.entry(name.clone()).or_insert_with(|| vec![text(range)]);
+        // An address or a path says more than the version that was found there.
+        if text(range).contains('/') || !locked.pins.contains_key(name) {
+            locked.pins.insert(name.clone(), vec![text(range)]);
+        }
     }
     locked
 }

@@ -178,18 +178,20 @@ impl Manager {
         known.0.get_or((entry.id, self.manifest, self.lock), || (self.asks)(&content).map(Rc::new))
     }
 
-    /// The nearest lock file of this manager that may serve a manifest.
-    fn lock_of(&self, evidence: &dyn Evidence, manifest: &str) -> Option<(String, Entry)> {
+    /// The lock files of this manager that may serve a manifest, the nearest first.
+    fn locks_of(&self, evidence: &dyn Evidence, manifest: &str) -> Vec<(String, Entry)> {
         // Go's workspaces keep the sums that their modules lack.
         let has = |folder| join(folder, "go.work").is_some_and(|path| evidence.entry(Side::After, &path) != Some(None));
         if self.lock == "go.sum" && ancestors(manifest).any(has) {
-            return None;
+            return Vec::new();
         }
         let folders = ancestors(manifest).take(if self.has_workspaces { usize::MAX } else { 1 });
-        folders.filter_map(|folder| join(folder, self.lock)).find_map(|path| {
+        let lock_in = |folder| {
+            let path = child(folder, self.lock);
             let entry = evidence.entry(Side::After, &path)?.filter(Entry::is_file)?;
             Some((path, entry))
-        })
+        };
+        folders.filter_map(lock_in).collect()
     }
 }
 
@@ -202,13 +204,13 @@ pub fn left_behind(evidence: &dyn Evidence, known: &Manifests, change: &Change) 
     let is_new = change.old.is_none();
     let managers = MANAGERS.iter().filter(|manager| manager.manifest == file_name(&change.path));
     let managers = managers.filter(|manager| !is_new || manager.lock == "pnpm-lock.yaml");
-    let locks: Vec<_> =
-        managers.filter_map(|manager| Some((manager, manager.lock_of(evidence, &change.path)?))).collect();
+    let locks: Vec<_> = managers.map(|manager| (manager, manager.locks_of(evidence, &change.path))).collect();
     let moves = |lock: &str, entry| evidence.entry(Side::Before, lock) != Some(Some(entry));
     // Where a workspace's lock file moves, one that is left further down is dead.
-    let live =
-        locks.iter().filter(|(_, (lock, entry))| moves(lock, *entry)).map(|(_, (lock, _))| folder_of(lock).len()).min();
-    let behind = locks.iter().filter_map(|&(manager, (ref lock, entry))| {
+    let moved = locks.iter().flat_map(|(_, locks)| locks).filter(|(lock, entry)| moves(lock, *entry));
+    let live = moved.map(|(lock, _)| folder_of(lock).len()).min();
+    let behind = locks.iter().filter_map(|&(manager, ref locks)| {
+        let &(ref lock, entry) = locks.first()?;
         live.is_none_or(|live| folder_of(lock).len() <= live).then_some(())?;
         // A lock file that moves can only lack the package's own version.
         let moves = moves(lock, entry);

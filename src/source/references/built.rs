@@ -1,9 +1,12 @@
 //! Tells a file that a build or a user is meant to make from one that was forgotten.
 
 use memchr::memmem;
+use rustc_hash::FxHashSet;
 
-use super::{File, References};
+use super::lookup::Origin;
+use super::{File, Reference, References, locate};
 use crate::model::path::{ancestors, extension, file_name, folder_of, folders, join};
+use crate::model::{Entry, Side};
 
 /// Folders that tools fill.
 const OUTPUT_FOLDERS: &[&str] = &[
@@ -73,6 +76,9 @@ const RECIPES: &[&str] = &[
 /// In a recipe, what stands before the name of a file that it writes.
 const WRITES: &[&str] = &[">", "-o ", "--out", "OUTPUT", "output", "configure_file", "CONFIG_HEADER", "write", "-file"];
 
+/// How many of a file's old missing targets are examined, to find one that is in no comment and behind no guard.
+const MOST_UNRESOLVED: usize = 5;
+
 /// Whether a file says how a project is built.
 pub fn is_recipe(path: &str) -> bool {
     RECIPES.contains(&file_name(path))
@@ -86,6 +92,23 @@ pub fn is_output(path: &str) -> bool {
 }
 
 impl References<'_> {
+    /// Whether a file of the parent already had a reference that leads nowhere, and still does. Then nothing builds the
+    /// file, or its names are looked up in a way that is not known here, and one more such reference proves nothing.
+    pub(super) fn was_unresolved(&self, file: File<'_>) -> bool {
+        let Some(entry) = self.before.entry(file.path).filter(Entry::is_file) else { return false };
+        let (had, has) =
+            (self.references(File { entry, ..file }).unwrap_or_default(), self.references(file).unwrap_or_default());
+        let had: FxHashSet<&Reference> = had.iter().collect();
+        let missing = has.iter().filter(|reference| had.contains(reference)).filter_map(|reference| {
+            let wanted = self.wanted(&self.before, file, reference)?;
+            let is_local = wanted.origin == Origin::Local && locate(&self.before, &wanted).is_none();
+            let is_kept = || self.after.evidence.is_ignored(Side::After, &wanted.paths[0]) == Some(false);
+            (is_local && is_kept() && !self.is_built(file, &wanted.paths)).then_some(())?;
+            Some((reference.clone(), self.missing(file, reference)?))
+        });
+        self.in_effect(file, missing.take(MOST_UNRESOLVED).collect()).is_some_and(|found| !found.is_empty())
+    }
+
     /// Whether a missing target is one that the project does not keep.
     pub(super) fn is_built(&self, file: File<'_>, paths: &[String]) -> bool {
         let path = paths.iter().take(2).find(|path| !extension(path).is_empty()).unwrap_or(&paths[0]);
@@ -95,7 +118,6 @@ impl References<'_> {
         is_output(below) && !self.after.has(folder_of(path))
             || is_output(file_name(path))
             || self.has_recipe(file, path)
-            || self.is_wanted_of_old(file, paths)
     }
 
     /// Whether the tree holds what a file is made from, or a recipe that writes it.
@@ -117,11 +139,16 @@ impl References<'_> {
                 })
             })
         };
+        // A compiled module of Python is named by its dotted path, as in `module-name = "shop._core"`.
+        let compiles = |recipe: &[u8]| {
+            extension(path) == "py"
+                && ['"', '\''].iter().any(|quote| memmem::find(recipe, format!(".{stem}{quote}").as_bytes()).is_some())
+        };
         let recipes = ancestors(path).flat_map(|folder| RECIPES.iter().filter_map(|recipe| join(folder, recipe)));
         self.after.list(folder_of(path)).has(is_origin)
             || recipes
                 .filter(|recipe| recipe != file.path)
                 .filter_map(|recipe| self.after.read(&recipe))
-                .any(|it| writes(&it))
+                .any(|it| writes(&it) || compiles(&it))
     }
 }

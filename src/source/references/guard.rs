@@ -17,6 +17,8 @@ pub enum Guard {
     Preprocessor,
     /// In Rust: a `path` attribute, or a place inside another module or a macro's definition.
     ModulePath,
+    /// In Go: a place after the first declaration, where a quoted path is no import.
+    GoImports,
 }
 
 impl Guard {
@@ -29,6 +31,12 @@ impl Guard {
             Self::ModulePath => surroundings(lines).any(|(line, is_head)| {
                 has(line, &["path =", "path="]) || is_head && is_module && has(line, &["mod ", "fn ", "macro_rules"])
             }),
+            Self::GoImports => {
+                let declares = |line: &&[u8]| {
+                    ["func ", "var ", "const ", "type "].iter().any(|it| line.starts_with(it.as_bytes()))
+                };
+                lines.last().is_some_and(|line| !has(line, &["go:embed"])) && lines.iter().any(declares)
+            }
             Self::Preprocessor => {
                 let directives = lines.iter().filter_map(|line| line.trim_ascii_start().strip_prefix(b"#"));
                 let mut open = Vec::new();

@@ -14,7 +14,7 @@ mod scripts;
 mod table;
 mod tree;
 
-use std::cell::{Cell, OnceCell, RefCell};
+use std::cell::{Cell, LazyCell, OnceCell, RefCell};
 use std::rc::Rc;
 use std::sync::OnceLock;
 
@@ -148,8 +148,11 @@ impl<'a> References<'a> {
                 (is_local || on_disk(&wanted)).then(|| (reference.clone(), wanted.local_if(is_local)))
             });
             let mut found = self.in_effect(file, missing.collect())?;
+            let was_unresolved = LazyCell::new(|| self.was_unresolved(file));
             for dangling in found.iter_mut().filter(|dangling| dangling.is_local) {
-                dangling.is_local = !self.is_built(file, &dangling.paths);
+                let paths = &dangling.paths;
+                dangling.is_local =
+                    !(self.is_built(file, paths) || *was_unresolved || self.is_wanted_of_old(file, paths));
             }
             Some(found)
         };

@@ -3,7 +3,8 @@
 use memchr::memmem;
 
 use super::lookup::{Origin, Site, Wanted};
-use crate::model::path::{ancestors, extension, file_name, folder_of, folders, join};
+use crate::model::path::{ancestors, extension, file_name, folder_of, folders, is_within, join};
+use crate::paths;
 
 /// Whether the text holds a name, and not only a longer one.
 fn holds_word(text: &[u8], word: &str) -> bool {
@@ -40,7 +41,7 @@ pub fn python(site: &Site<'_>, target: &str) -> Option<Wanted> {
                     || folder_of(&path).contains('/') && has(root, folder_of(&path))
             };
             roots.sort_by_cached_key(|root| !holds(root));
-            let is_local = roots.first().is_some_and(holds);
+            let is_local = roots.first().is_some_and(|root| holds(root) && is_on_python_path(site, root, top));
             (roots, is_local)
         }
         dots => (vec![ancestors(site.path).nth(dots - 1)?.to_owned()], true),
@@ -64,6 +65,14 @@ pub fn python(site: &Site<'_>, target: &str) -> Option<Wanted> {
     (!is_defined && !site.tree.has(&format!("{package}.py"))).then_some(wanted)
 }
 
+/// Whether there is a sign that Python looks for the package `top` in a folder: the folder is the root of a project
+/// or of its sources, or the package refers to itself. Elsewhere a package may only share a library's name.
+fn is_on_python_path(site: &Site<'_>, root: &str, top: &str) -> bool {
+    matches!(file_name(root), "" | "src" | "lib")
+        || is_within(site.path, &format!("{root}/{top}")) && !paths::is_test(&format!("{root}/"))
+        || site.tree.list(root).has(paths::is_manifest)
+}
+
 /// Any file may be the root of a crate, so both places count.
 pub fn rust(site: &Site<'_>, name: &str) -> Option<Wanted> {
     let (own, name) = (site.path.strip_suffix(".rs")?, name.trim_start_matches("r#"));
@@ -81,7 +90,16 @@ pub fn go(site: &Site<'_>, import: &str) -> Option<Wanted> {
     let inside = |module: &String| import.strip_prefix(module).filter(|rest| rest.is_empty() || rest.starts_with('/'));
     let (own, others) = modules.split_first()?;
     let package = inside(own)?.strip_prefix('/').filter(|_| others.iter().all(|other| inside(other).is_none()))?;
-    Wanted::new([folder_of(&manifest)], package, &["", &format!("/{}.go", file_name(package))])
+    let wanted = Wanted::new([folder_of(&manifest)], package, &["", &format!("/{}.go", file_name(package))])?;
+    // A workspace may supply any part of the path as a module of its own.
+    Some(wanted.local_if(site.tree.nearest(site.path, "go.work").is_none()))
+}
+
+/// The patterns of a `//go:embed` line.
+pub fn embedded_files(first: &str, rest: &str) -> Vec<String> {
+    // A quoted pattern may hold spaces.
+    let patterns = [first].into_iter().chain(rest.split_whitespace()).take_while(|it| !it.starts_with(['"', '`', '/']));
+    patterns.map(|pattern| pattern.trim_start_matches("all:").to_owned()).collect()
 }
 
 /// The path of a Go module, and then those of the other modules that it uses and whose paths lie inside its own.
@@ -111,17 +129,19 @@ pub fn jvm(site: &Site<'_>, import: &str) -> Option<Wanted> {
         let kinds = ["class", "object", "interface", "trait", "type", "typealias", "enum", "fun", "val"];
         kinds.iter().any(|kind| holds_word(content, &format!("{kind} {}", names[class])))
     };
+    let mut is_only_java = own == ".java";
     for (package, _) in site.tree.ending_in(folder_of(&path)) {
         let listing = site.tree.list(package);
         let others =
             listing.items().map(|item| item.name()).filter(|name| matches!(extension(name), "kt" | "scala" | "groovy"));
-        let others = others.filter(|name| name.split('.').next() != Some(names[class]));
+        let others =
+            others.inspect(|_| is_only_java = false).filter(|name| name.split('.').next() != Some(names[class]));
         if others.filter_map(|name| site.tree.read(&join(package, &name)?)).any(|content| declares(&content)) {
             return None;
         }
     }
-    // Only Java must keep a package in the folder of its name, under a root of sources.
-    let is_bound = own == ".java" && matches!(file_name(root.trim_end_matches('/')), "java" | "src" | "test" | "");
+    // Only Java must keep a class in the file of its name, under a root of sources.
+    let is_bound = is_only_java && matches!(file_name(root.trim_end_matches('/')), "java" | "src" | "test" | "");
     Some(Wanted { origin: if is_bound { Origin::LikeItsFolder } else { Origin::Unknown }, ..wanted })
 }
 

@@ -11,12 +11,14 @@ use rustc_hash::FxHashSet;
 use super::lookup::Origin;
 use super::table::READERS;
 use super::{Dangling, File, Reference, References, locate};
-use crate::model::path::{ancestors, extension, file_name, folder_of};
+use crate::model::path::{ancestors, bare_name, extension, file_name, folder_of};
 use crate::model::wording::grouped;
 use crate::model::{Change, Entry, digest, digest_in_any_case, limits};
 
 /// The most files that one search reads. More would keep a hook waiting for seconds.
 const MOST_FILES: usize = 20_000;
+/// The most importers of one file that are listed. Each is read whole.
+const MOST_IMPORTERS: usize = 8;
 /// The names of files that are referred to by their folder.
 const INDEXES: &[&str] = &["__init__", "action", "chart", "default", "index", "kustomization", "mod"];
 
@@ -37,6 +39,12 @@ impl Names {
 fn names(text: &str) -> impl Iterator<Item = u64> {
     let names = text.split(['/', '\\', '.', ':', '=']).filter(|name| !name.is_empty());
     names.map(digest_in_any_case)
+}
+
+/// The names, one of which a reference to a file must hold.
+fn names_for(path: &str) -> impl Iterator<Item = u64> {
+    let is_index = INDEXES.iter().any(|index| index.eq_ignore_ascii_case(bare_name(path)));
+    names(bare_name(path)).chain(ancestors(path).take(is_index.into()).map(file_name).flat_map(names))
 }
 
 /// What is referred to in one folder and below it.
@@ -77,9 +85,7 @@ impl References<'_> {
                 fits && !(it.by_folder && self.after.has(folder_of(path)))
             });
             readers |= (0..).zip(reaching).map(|(bit, reaches)| u32::from(reaches) << bit).sum::<u32>();
-            let stem = file_name(path).split('.').find(|name| !name.is_empty()).unwrap_or_default();
-            let is_index = INDEXES.iter().any(|index| index.eq_ignore_ascii_case(stem));
-            wanted.extend(names(stem).chain(ancestors(path).take(is_index.into()).map(file_name).flat_map(names)));
+            wanted.extend(names_for(path));
             let emptied = ancestors(path).take_while(|folder| !self.after.has(folder));
             for folder in emptied.filter(|folder| gone.insert(*folder)) {
                 wanted.extend(names(file_name(folder)));
@@ -100,9 +106,30 @@ impl References<'_> {
                 now.paths.insert(0, met_by);
                 Some((reference.clone(), now.local_if(matches!(then.origin, Origin::Local | Origin::LikeItsFolder))))
             });
-            found.extend(self.in_effect(file, broken.collect()).into_iter().flatten());
+            let broken = self.in_effect(file, broken.collect()).filter(|_| !self.was_unresolved(file));
+            found.extend(broken.into_iter().flatten());
         });
         found.retain(|_| !self.after.damaged.get() && !self.before.damaged.get());
+        found
+    }
+
+    /// The files in the same language that refer to this one.
+    pub fn importers(&self, path: &str, skips: &dyn Fn(&str) -> bool) -> Vec<String> {
+        let Some(own) = self.after.entry(path).and_then(|entry| File::new(path, entry)) else { return Vec::new() };
+        let target = if READERS[own.reader].by_folder { folder_of(path) } else { path };
+        let mut found = Vec::new();
+        self.search(1 << own.reader, names_for(target).collect(), skips, &mut |file, references| {
+            let leads_here = |reference: &Reference| {
+                let wanted = self.wanted(&self.after, file, reference)?;
+                let met_by = locate(&self.after, &wanted)?;
+                // A reference to a folder stands for its index.
+                (met_by == target || met_by == folder_of(path)).then(|| (reference.clone(), wanted))
+            };
+            if found.len() < MOST_IMPORTERS {
+                let uses = self.in_effect(file, references.into_iter().filter_map(leads_here).collect());
+                found.extend(uses.into_iter().flatten().take(1).map(|it| it.from));
+            }
+        });
         found
     }
 

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::locate;
 use super::lookup::{Site, Wanted};
-use crate::model::path::{ancestors, extension, folder_of, join};
+use crate::model::path::{ancestors, child, extension, file_name, folder_of, join};
 use crate::source::data;
 
 /// What a bundler or a runtime may add to a path.
@@ -31,15 +31,6 @@ const ENDINGS: &[&str] = &[
     ".css",
     ".scss",
     ".mdx",
-    ".web.js",
-    ".web.ts",
-    ".web.tsx",
-    ".ios.js",
-    ".ios.ts",
-    ".ios.tsx",
-    ".native.js",
-    ".native.ts",
-    ".native.tsx",
     "/index.mjs",
     "/index.cjs",
     "/index.mts",
@@ -47,12 +38,12 @@ const ENDINGS: &[&str] = &[
     "/index.json",
     "/index.d.ts",
     "/index.coffee",
-    "/index.web.tsx",
-    "/index.native.tsx",
     "/package.json",
 ];
 /// TypeScript imports `a.ts` as `a.js`.
 const COMPILED: &[&str] = &["js", "jsx", "mjs", "cjs"];
+/// In a name such as `Button.test.tsx`, the parts that mark a file about the module, and not a form of it.
+const COMPANIONS: &[&str] = &["test", "spec", "stories", "story", "styles", "types"];
 /// The files that may declare aliases.
 const SETTINGS: &[&str] = &["tsconfig.json", "jsconfig.json", "tsconfig.app.json", "tsconfig.base.json"];
 /// Files that extend one another. More than this is a loop.
@@ -61,7 +52,10 @@ const MOST_EXTENDED: usize = 5;
 /// What one `tsconfig.json` says of paths.
 #[derive(Default)]
 pub struct Aliases {
-    extends: Option<String>,
+    /// The files in the repository that it extends. The last one has the last word.
+    extends: Vec<String>,
+    /// Whether it lets a relative path lead to another folder or name.
+    redirects: bool,
     base: Option<String>,
     /// Each pattern, such as `@/*`, with what it stands for.
     paths: Vec<(String, Vec<String>)>,
@@ -76,22 +70,24 @@ impl Aliases {
             let paths = data::entries(&options["paths"]).map(|(alias, places)| {
                 (alias.clone(), places.as_array().into_iter().flatten().filter_map(text).collect())
             });
+            let extends = data::select(&settings, "extends").into_iter().filter_map(|(_, parent)| text(parent));
             Rc::new(Self {
-                extends: text(&settings["extends"]),
+                extends: extends.filter(|parent| parent.starts_with('.')).collect(),
+                redirects: ["rootDirs", "moduleSuffixes"].iter().any(|key| !options[key].is_null()),
                 base: text(&options["baseUrl"]),
                 paths: paths.collect(),
             })
         }))
     }
 
-    /// The paths that a name stands for by the longest pattern that fits it.
-    fn expand(&self, name: &str) -> Option<Vec<String>> {
+    /// The longest pattern that fits a name, and the paths that the name then stands for.
+    fn expand(&self, name: &str) -> Option<(&str, Vec<String>)> {
         let fits = self.paths.iter().filter_map(|(alias, places)| match alias.split_once('*') {
-            Some((start, end)) => Some((name.strip_prefix(start)?.strip_suffix(end)?, places)),
-            None => (alias == name).then_some(("", places)),
+            Some((start, end)) => Some((alias, name.strip_prefix(start)?.strip_suffix(end)?, places)),
+            None => (alias == name).then_some((alias, "", places)),
         });
-        let (star, places) = fits.min_by_key(|(star, _)| star.len())?;
-        Some(places.iter().map(|place| place.replace('*', star)).collect())
+        let (alias, star, places) = fits.min_by_key(|(_, star, _)| star.len())?;
+        Some((alias, places.iter().map(|place| place.replace('*', star)).collect()))
     }
 }
 
@@ -115,9 +111,9 @@ pub fn module(site: &Site<'_>, target: &str) -> Option<Wanted> {
         }
     }
     let (mut wanted, mut sources) = (Wanted::default().only_files(), Vec::new());
-    for place in places {
-        wanted.paths.extend(Wanted::new([""], &place, ENDINGS)?.paths);
-        if COMPILED.contains(&extension(&place)) {
+    for place in &places {
+        wanted.paths.extend(Wanted::new([""], place, ENDINGS)?.paths);
+        if COMPILED.contains(&extension(place)) {
             sources.extend(Wanted::new([""], place.rsplit_once('.')?.0, ENDINGS)?.paths);
         }
     }
@@ -136,7 +132,47 @@ pub fn module(site: &Site<'_>, target: &str) -> Option<Wanted> {
         let is_unlikely = extension(path) != likeliest || path.contains(&twice) || path.contains("/index.");
         (!written.is_empty() || !extension(path).is_empty(), is_unlikely)
     });
-    Some(wanted)
+    if locate(site.tree, &wanted).is_some() {
+        return Some(wanted);
+    }
+    wanted.paths.extend(places.iter().flat_map(|place| variants(site, place)));
+    let is_redirected = settings(site).iter().flat_map(|path| extended(site, path)).any(|(it, _)| it.redirects);
+    Some(wanted.local_if(!is_redirected))
+}
+
+/// The scripts that a tool may choose for a path, such as `a.ios.tsx`, `a.d.mts` or `a/index.web.js` for `a`.
+fn variants(site: &Site<'_>, place: &str) -> Vec<String> {
+    let stem = place.rsplit_once('.').filter(|(_, end)| COMPILED.contains(end)).map_or(place, |(stem, _)| stem);
+    let mut found = Vec::new();
+    for (folder, stem) in [(folder_of(stem), file_name(stem)), (stem, "index")] {
+        let is_variant = |name: &str| {
+            let (kind, end) = name.strip_prefix(stem)?.strip_prefix('.')?.rsplit_once('.')?;
+            let is_script = COMPILED.contains(&end.replace('t', "j").as_str());
+            Some(is_script && !kind.split('.').any(|part| COMPANIONS.contains(&part)))
+        };
+        let listing = site.tree.list(folder);
+        let names = listing.items().map(|item| item.name()).filter(|name| is_variant(name) == Some(true));
+        found.extend(names.map(|name| child(folder, &name)).filter(|path| path != site.path));
+    }
+    found
+}
+
+/// The files of settings in the nearest folder that has any.
+fn settings(site: &Site<'_>) -> Vec<String> {
+    let paths_in = |folder| SETTINGS.iter().map(|name| child(folder, name)).filter(|it| site.tree.has(it)).collect();
+    ancestors(site.path).map(paths_in).find(|paths: &Vec<String>| !paths.is_empty()).unwrap_or_default()
+}
+
+/// A file of settings and those that it extends, each with its path. Earlier ones override later ones.
+fn extended(site: &Site<'_>, path: &str) -> Vec<(Rc<Aliases>, String)> {
+    let (mut chain, mut waiting) = (Vec::new(), vec![path.to_owned()]);
+    while let Some(path) = waiting.pop().filter(|_| chain.len() < MOST_EXTENDED) {
+        let Some(aliases) = Aliases::read(site, &path) else { continue };
+        let parents = aliases.extends.iter().map(|parent| format!("{}.json", parent.trim_end_matches(".json")));
+        waiting.extend(parents.filter_map(|parent| join(folder_of(&path), &parent)));
+        chain.push((aliases, path));
+    }
+    chain
 }
 
 /// Where a name that is no relative path leads; `None` for a package.
@@ -147,25 +183,21 @@ fn aliased(site: &Site<'_>, name: &str) -> Option<Vec<String>> {
             &format!("src/lib/{rest}"),
         )?]);
     }
-    let settings_in =
-        |folder| SETTINGS.iter().filter_map(move |name| join(folder, name)).filter(|path| site.tree.has(path));
-    let nearest = ancestors(site.path).find(|folder| settings_in(folder).next().is_some())?;
-    let extended = |path: &String| {
-        let parent = Aliases::read(site, path)?.extends.clone().filter(|parent| parent.starts_with('.'))?;
-        join(folder_of(path), &format!("{}.json", parent.trim_end_matches(".json")))
-    };
-    let chain = |path| std::iter::successors(Some(path), extended).take(MOST_EXTENDED);
-    settings_in(nearest).find_map(|path| {
-        let chain: Vec<_> = chain(path).filter_map(|path| Some((Aliases::read(site, &path)?, path))).collect();
-        let base = chain.iter().find_map(|(aliases, path)| join(folder_of(path), aliases.base.as_ref()?));
+    settings(site).iter().find_map(|own| {
+        let chain = extended(site, own);
+        let resolve = |start: &str, place: &str| match place.strip_prefix("${configDir}") {
+            Some(place) => join(folder_of(own), place),
+            None => join(start, place),
+        };
+        let base = chain.iter().find_map(|(aliases, path)| resolve(folder_of(path), aliases.base.as_ref()?));
         let declared = chain.iter().find(|(aliases, _)| !aliases.paths.is_empty());
         let by_alias = declared.and_then(|(aliases, path)| {
-            let start = base.as_deref().unwrap_or(folder_of(path));
-            aliases.expand(name)?.iter().map(|place| join(start, place)).collect::<Option<Vec<_>>>()
+            let (start, (alias, places)) = (base.as_deref().unwrap_or(folder_of(path)), aliases.expand(name)?);
+            Some((alias, places.iter().map(|place| resolve(start, place)).collect::<Option<Vec<_>>>()?))
         });
-        let places = by_alias.or_else(|| Some(vec![join(base.as_ref()?, name)?]))?;
-        // No package has such a name. Any other must lead to a folder that exists, and be no package's.
-        let is_sigil = name.starts_with("@/") || name.starts_with(['~', '#']);
+        let (alias, places) = by_alias.or_else(|| Some(("", vec![join(base.as_ref()?, name)?])))?;
+        // No package has the name of such an alias. Any other must lead to a folder that exists, and be no package's.
+        let is_sigil = alias.starts_with("@/") || alias.starts_with(['~', '#']);
         let is_ours = |place: &String| name.contains('/') && site.tree.has_folder(folder_of(place));
         (is_sigil || places.iter().any(is_ours) && !is_dependency(site, name)).then_some(places)
     })

@@ -110,11 +110,12 @@ pub static READERS: [Reader; 19] = [
         languages: &["Go"],
         reaches: &["go"],
         by_folder: true,
+        guard: Guard::GoImports,
         rows: &[
             line("\t\"{}\"$", modules::go),
             line("import \"{}\"", modules::go),
             line("\"{github.com/}\"$", modules::go),
-            line("//go:embed {}", lookup::beside),
+            list("//go:embed {}", modules::embedded_files, lookup::beside),
         ],
         ..ANY
     },

@@ -11,6 +11,10 @@ const ALIASES: &[(&str, &str)] = &[
     ("tsconfig.base.json", "{ // shared\n\"compilerOptions\": { \"paths\": { \"@/*\": [\"./web/*\"], } } }"),
     ("web/tsconfig.json", "{ \"extends\": \"../tsconfig.base\" }"),
 ];
+const LISTED_ALIASES: &[(&str, &str)] = &[
+    ("shared/paths.json", r#"{ "compilerOptions": { "paths": { "~/*": ["${configDir}/app/*"] } } }"#),
+    ("web/tsconfig.json", r#"{ "extends": ["library/strict", "../shared/paths.json"] }"#),
+];
 const PACKAGE: &[(&str, &str)] = &[("src/shop/__init__.py", "")];
 
 #[rustfmt::skip]
@@ -21,6 +25,8 @@ const SAMPLES: &[Sample] = &[
     (&[], "tasks/main.yml", "- include: disks.yml\n", "tasks/disks.yml"),
     (&[], "a.vue", "<script>\nrequire('./logo.svg')\n</script>\n", "logo.svg"),
     (ALIASES, "web/app/a.ts", "export * from '@/lib/dates'\n", "web/lib/dates.ts"),
+    (LISTED_ALIASES, "web/app/a.ts", "import '~/dates'\n", "web/app/dates.ts"),
+    (&[("Button.test.js", ""), ("Button.module.css", "")], "a.js", "import './Button'\n", "Button.js"),
     (PACKAGE, "tests/test_a.py", "from shop.limits import MOST\n", "src/shop/limits.py"),
     (PACKAGE, "src/shop/cli.py", "from . import prices as p\n", "src/shop/prices.py"),
     (&[], "src/net.rs", "#[cfg(unix)]\npub(crate) mod socket;\n", "src/net/socket.rs"),
@@ -68,6 +74,6 @@ fn a_file_is_forgotten_then_added_then_lost() {
         assert_eq!(of_family(forgot), ["warning forgotten/file"], "{needed}");
         assert_eq!(forgot["findings"][0]["mended_by"], mend, "{needed}");
         assert!(of_family(added).is_empty(), "{needed}");
-        assert_eq!(of_family(lost), ["error forgotten/still-used"], "{needed}");
+        assert_eq!(of_family(lost), ["warning forgotten/still-used"], "{needed}");
     }
 }

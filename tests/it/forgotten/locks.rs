@@ -158,6 +158,15 @@ fn npm_and_bun_accept_a_range_that_the_locked_version_fits() {
 }
 
 #[test]
+fn npm_records_an_address_and_a_lock_file_under_a_new_one_is_dead() {
+    let lock = r#"{"packages": {"": {"dependencies": {"ant": "a/ant#1"}}, "node_modules/ant": {"version": "1.4.0"}}}"#;
+    let files = [("web/package.json", PACKAGE_JSON.1), ("web/package-lock.json", lock)];
+    let ranges = ["", r#""ant": "a/ant#1""#, r#""ant": "a/ant#2""#];
+    assert!(is_flagged(&files, ranges, &[]));
+    assert!(!is_flagged(&files, ranges, &[("package-lock.json", "{}")]));
+}
+
+#[test]
 fn uv_takes_a_version_with_or_without_its_last_zero() {
     let lock = "[[package]]\nname = \"my-app\"\n[package.metadata]\nrequires-dist = [{ name = \"ant\", specifier = \">=1.10.0\" }]";
     let flagged = |new| is_flagged(&[(PYPROJECT.0, PYPROJECT.1), ("uv.lock", lock)], ["", "'ant>=1.10.0'", new], &[]);

@@ -22,6 +22,7 @@ fn a_packed_history_has_the_findings_of_a_loose_one() {
         let at = below(lines.len());
         lines.splice(at..at + below(2), [line]);
         repo.write("a.js", lines.concat()).commit(format!("Step {step}"));
+        repo.write(&format!("frog{step}.js"), "");
     }
     let findings = || repo.audit(&["check", "--format", "json"]).json()["commits"].take();
     let loose = findings();
