@@ -98,9 +98,8 @@ fn changelog(input: &[u8]) {
         assert!(log.text.get(section.span.clone()).is_some());
         assert_place(&log.text, section.at);
         log.compared(section);
-        for (index, entry) in section.entries.iter().enumerate() {
+        for entry in &section.entries {
             assert_place(&log.text, entry.at);
-            assert!(entry.parent.is_none_or(|parent| parent < index));
             Words::of(log.words_at(entry.at));
             for cite in log.cites(entry) {
                 cite.is_background();

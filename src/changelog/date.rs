@@ -1,6 +1,6 @@
 //! The date of a release, in the spellings that leave no doubt about day and month.
 
-use chrono::{Month, NaiveDate};
+use chrono::{Month, NaiveDate, Weekday};
 
 /// A date as a heading gives it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -38,9 +38,18 @@ pub fn find(text: &str) -> Option<Date> {
     parts.windows(3).find_map(read).or_else(|| parts.iter().find_map(|part| year(part)).map(|_| Date::Unclear))
 }
 
+/// Whether a word is a day that also spells a version: `2026-03-04`, `2026.03.04` or `04.03.2026`.
+pub fn is_day(word: &str) -> bool {
+    let lengths: Vec<usize> = word.split('.').map(str::len).collect();
+    let is_shaped = matches!(lengths[..], [4, 2, 2] | [1 | 2, 1 | 2, 4]) || word.get(4..5) == Some("-");
+    is_shaped && word.starts_with(|c: char| c.is_ascii_digit()) && find(word).is_some()
+}
+
 /// Whether a word can be part of a date.
 pub fn is_part(word: &str) -> bool {
-    word.starts_with(|c: char| c.is_ascii_digit()) && !word.ends_with('x') || word.parse::<Month>().is_ok()
+    word.starts_with(|c: char| c.is_ascii_digit()) && !word.ends_with('x')
+        || word.parse::<Month>().is_ok()
+        || word.parse::<Weekday>().is_ok()
 }
 
 /// The date of a paragraph that says nothing else, such as `_Released on 4 March 2026_`.

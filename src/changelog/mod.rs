@@ -6,13 +6,14 @@ mod date;
 pub mod file;
 mod heading;
 mod series;
+mod style;
 #[cfg(test)]
 mod tests;
 mod words;
 
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use blocks::{Block, Kind};
 pub use cite::{Cite, Target, cited_by, cites};
@@ -41,7 +42,8 @@ pub struct Section {
     /// Everything from the heading to the next section.
     pub span: Range<usize>,
     pub entries: Vec<Entry>,
-    level: u8,
+    /// That of its heading; 0 for a plain line.
+    pub level: u8,
 }
 
 /// An item of a list, without the items inside it, or a paragraph.
@@ -49,8 +51,6 @@ pub struct Entry {
     /// The text, without the bullet.
     pub at: At,
     pub role: Role,
-    /// The index of the item that this one is inside.
-    pub parent: Option<usize>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,8 +59,6 @@ pub enum Role {
     Change,
     /// An item that says more about the one that it is inside.
     Detail,
-    /// An item among thanks, known issues or advice.
-    Aside,
     Prose,
 }
 
@@ -69,7 +67,9 @@ impl Changelog {
     pub fn parse(content: &[u8]) -> Self {
         let text = Commit::decode(content, None);
         let mut outline = Outline { text: &text, ..Outline::default() };
-        blocks::scan(&text).into_iter().for_each(|block| outline.add(block));
+        let blocks = blocks::scan(&text);
+        let headings = style::headings(&text, &blocks);
+        blocks.into_iter().zip(headings).for_each(|(block, heading)| outline.add(block, heading));
         let Outline { sections, links, .. } = outline;
         Self { text, sections, links }
     }
@@ -98,6 +98,14 @@ impl Changelog {
         self.sections.iter().any(|section| section.heading.version.is_some())
     }
 
+    /// The bare versions that have no section, but stand somewhere as a word of their own, and so not in an address.
+    pub fn versions_mentioned(&self) -> FxHashSet<&str> {
+        let words = self.text.split(|c: char| c.is_whitespace() || "[]()".contains(c));
+        let words = words.map(|word| word.trim_matches(|c: char| !c.is_alphanumeric()).trim_start_matches(['v', 'V']));
+        let named: FxHashSet<&str> = self.sections.iter().map(Section::name).collect();
+        words.filter(|word| word.starts_with(|c: char| c.is_ascii_digit()) && !named.contains(word)).collect()
+    }
+
     fn link(&self, label: &str) -> Option<&str> {
         self.links.get(&label.to_lowercase()).map(|address| &self.text[address.clone()])
     }
@@ -118,62 +126,47 @@ struct Outline<'a> {
     links: FxHashMap<String, Range<usize>>,
     /// Whether blocks still belong to the last section.
     open: bool,
-    /// The level of the heading under which lists announce no changes.
-    aside: Option<u8>,
-    /// The level of the heading of a guide or a road map, under which a version is no release.
-    guide: Option<u8>,
+    /// The least level of a heading that is still inside the last section.
+    inner: u8,
     /// The items that the next one may be inside: the indent and the index of each.
     items: Vec<(usize, usize)>,
-    /// Every release repeats the same few headings.
-    topics: FxHashMap<&'a str, heading::Topic>,
 }
 
 impl Outline<'_> {
-    fn add(&mut self, Block { kind, at }: Block) {
-        let text = &self.text[at.range()];
-        match kind {
-            Kind::Heading(level) => self.heading(level, at),
-            Kind::Link { label } => drop(self.links.insert(self.text[label].to_lowercase(), at.range())),
-            Kind::Item { indent } => self.item(indent, at),
-            Kind::Paragraph { indent } => match Heading::alone(text).filter(|_| indent == 0) {
-                Some(heading) => self.begin(heading, self.sections.last().map_or(2, |last| last.level), at),
-                None => self.paragraph(indent, at),
-            },
+    fn add(&mut self, Block { kind, at }: Block, release: Option<Heading>) {
+        match (kind, release) {
+            (Kind::Heading(level), Some(heading)) => self.begin(heading, level, at),
+            (_, Some(heading)) => {
+                let length = self.text[at.range()].lines().next().map_or(0, str::len);
+                self.begin(heading, 0, At { span: (at.span.0, at.span.0 + length as u32), ..at });
+            }
+            (Kind::Heading(level), None) => self.other_heading(level),
+            (Kind::Link { label }, None) => drop(self.links.insert(self.text[label].to_lowercase(), at.range())),
+            (Kind::Item { indent }, None) => self.item(indent, at),
+            (Kind::Paragraph { indent }, None) => self.paragraph(indent, at),
         }
     }
 
-    fn heading(&mut self, level: u8, at: At) {
-        let text = &self.text[at.range()];
+    fn other_heading(&mut self, level: u8) {
         self.items.clear();
-        self.aside = self.aside.filter(|&aside| level > aside);
-        self.guide = self.guide.filter(|&guide| level > guide);
-        let outer = self.sections.last().filter(|_| self.open).map(|last| last.level);
-        let inside = outer.is_some_and(|outer| level > outer);
-        match Heading::parse(text, inside).filter(|heading| self.guide.is_none() || heading.date.is_some()) {
-            Some(heading) => self.begin(heading, level, at),
-            None => {
-                let topic = *self.topics.entry(text).or_insert_with(|| heading::topic(text));
-                // Generators put `## New Contributors` and `### Features` on the level of the release itself.
-                self.open &= inside || topic == heading::Topic::Changes;
-                if matches!(topic, heading::Topic::Aside | heading::Topic::Guide) {
-                    self.aside.get_or_insert(level);
-                }
-                if topic == heading::Topic::Guide && !inside && level > 1 {
-                    self.guide.get_or_insert(level);
-                }
-            }
+        // Generators put `### Features` on the level of the release itself.
+        if self.sections.last().is_some_and(|last| last.entries.is_empty() && last.level == level) {
+            self.inner = level;
         }
+        self.open &= level >= self.inner;
     }
 
     fn begin(&mut self, heading: Heading, level: u8, at: At) {
         // `## 2.1` above `### 2.1.3` only names the series.
-        self.sections.pop_if(|last| last.entries.is_empty() && last.level < level && last.heading.spans(&heading));
+        self.sections.pop_if(|last| {
+            (1..level).contains(&last.level) && last.heading.date.is_none() && last.heading.spans(&heading)
+        });
         let start = self.text[..at.range().start].rfind('\n').map_or(0, |end| end + 1);
         if let Some(last) = self.sections.last_mut() {
             last.span.end = start;
         }
         self.sections.push(Section { heading, at, span: start..self.text.len(), entries: Vec::new(), level });
-        (self.open, self.aside) = (true, None);
+        (self.open, self.inner) = (true, level + 1);
         self.items.clear();
     }
 
@@ -182,12 +175,11 @@ impl Outline<'_> {
         while self.items.pop_if(|(outer, _)| *outer + 2 > indent).is_some() {}
         let parent = self.items.last().map(|&(_, index)| index);
         let role = match parent.map(|parent| &section.entries[parent]) {
-            _ if self.aside.is_some() => Role::Aside,
             Some(outer) if outer.role != Role::Change || !is_label(&self.text[outer.at.range()]) => Role::Detail,
             _ => Role::Change,
         };
         self.items.push((indent, section.entries.len()));
-        section.entries.push(Entry { at, role, parent });
+        section.entries.push(Entry { at, role });
     }
 
     fn paragraph(&mut self, indent: usize, at: At) {
@@ -198,7 +190,7 @@ impl Outline<'_> {
         if section.entries.is_empty() {
             section.heading.continue_with(&self.text[at.range()]);
         }
-        section.entries.push(Entry { at, role: Role::Prose, parent: None });
+        section.entries.push(Entry { at, role: Role::Prose });
     }
 }
 

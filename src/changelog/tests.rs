@@ -47,6 +47,25 @@ fn reads_the_usual_headings() {
 }
 
 #[test]
+fn a_log_shows_its_own_style() {
+    for heading in [
+        "What's new in version {}",
+        "KILN {} [Hot Start]\n--------------",
+        "Changes in {} (4 Mar)",
+        "* Noteworthy changes in release {} [stable]",
+        "Neu in Ausgabe {}:",
+        "== {}",
+    ] {
+        let section = |version| format!("{}\n\n- Needs zlib 1.2.3\n\n", heading.replace("{}", version));
+        let text = format!("{}Works with Python 3.12 now.\n\n{}", section("3.3"), section("3.2.1"));
+        assert_eq!(outline(&text), "3.3 3.2.1", "{heading}");
+    }
+    let section = |new, old| format!("2026.03.04, Version {new} (Stable)\n\nChanges since version {old}:\n\n* a\n\n");
+    assert_eq!(outline(&(section("1.2", "1.1") + &section("1.1", "1.0"))), "1.2@2026-03-04 1.1@2026-03-04");
+    assert_eq!(outline("2026-03-04  A. Writer\n\n\t* main.c: Need zlib 1.2.\n\nSee the NEWS of 1.2.\n"), "");
+}
+
+#[test]
 fn a_version_with_open_numbers_is_no_release() {
     for heading in ["## v2.?.?", "## [[v2.?.?](https://example.com/v2.0.0...HEAD)] - 2026-xx-xx", "## Version 2.0.?"] {
         assert_eq!(outline(&format!("{heading}\n- a\n## 2.0.0\n- b")), "Unreleased? 2.0.0", "{heading}");
@@ -59,7 +78,6 @@ fn a_version_is_not_always_a_release() {
     for text in [
         "### Upgrading to 0.9.8",
         "### Python 3.12 support",
-        "## Python 3.12 support",
         "### 2.0 migration guide",
         "#### Go 1.21",
         "```sh\n# 9.9.9\n```",
@@ -67,7 +85,9 @@ fn a_version_is_not_always_a_release() {
         "<!--\n## [9.9.9] - 2026-01-01\n-->",
         "    ## 9.9.9",
         "Requires version 1.2.3\nof the server.\n\n---",
-        "## Upgrade guide\n### 0.9.0\n## Roadmap\n### 4.0.0",
+        "_2026-03-04_",
+        "1.0.5 was a bad release.",
+        "- 1.0.5",
     ] {
         assert_eq!(outline(&format!("## 1.1.0\n- a\n\n{text}\n\n## 1.0.0\n- b\n")), "1.1.0 1.0.0", "{text}");
     }
@@ -79,7 +99,7 @@ fn code_that_never_ends_hides_nothing() {
 }
 
 #[test]
-fn tells_changes_from_details_and_asides() {
+fn tells_changes_from_details() {
     let text =
         "## 1.0.0\nIntro.\n\n- one\n  goes on\n  - detail\n- **api:**\n  - two\n## New Contributors\n- someone\n";
     let log = Changelog::parse(text.as_bytes());

@@ -29,8 +29,8 @@ impl Words {
         Self(stems)
     }
 
-    pub fn of_subject(commit: &Commit) -> Self {
-        Self::of(commit.subject())
+    pub fn of_message(commit: &Commit) -> Self {
+        Self::of(&commit.message)
     }
 
     pub fn is_empty(&self) -> bool {

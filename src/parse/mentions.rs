@@ -62,10 +62,6 @@ impl Mentions {
         Self::of_text(&Text::new(text))
     }
 
-    pub fn of_message(commit: &Commit) -> Self {
-        Self::new(&commit.message)
-    }
-
     pub fn of_subject(commit: &Commit) -> Self {
         Self::new(commit.subject())
     }

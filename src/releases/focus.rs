@@ -7,7 +7,7 @@ use crate::model::{Id, Tag, Version};
 pub struct Focus<'a> {
     /// The releases whose sections are checked, oldest version first; `None` for all.
     releases: Option<Vec<(&'a Tag, &'a Version)>>,
-    /// Whether what is unreleased is checked besides those.
+    /// Whether the audit covers what is unreleased besides those.
     unreleased: bool,
     /// The release whose package chooses the log, and a few releases before which the history ends.
     pub(crate) since: Option<&'a Tag>,
@@ -37,9 +37,5 @@ impl<'a> Focus<'a> {
 
     pub(crate) fn wants(&self, version: &Version) -> bool {
         self.releases.as_ref().is_none_or(|all| all.binary_search_by(|(_, it)| it.cmp_bare(version)).is_ok())
-    }
-
-    pub(crate) fn wants_unreleased(&self) -> bool {
-        self.releases.is_none() || self.unreleased
     }
 }

@@ -6,11 +6,12 @@
 use std::collections::BinaryHeap;
 
 use anyhow::Result;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Node, Subset};
+use super::Node;
 use crate::changelog::Target;
-use crate::model::{Commit, Id, Pool, digest};
+use crate::model::revert::{reverted_subject, without_number};
+use crate::model::{Commit, Id, digest};
 use crate::repo::{Reader, Repo};
 
 /// A commit's place in [`History::nodes`].
@@ -23,8 +24,8 @@ pub struct History {
     pub head: Option<Index>,
     /// Why it could not be walked to its end, with the remedy.
     pub incomplete: Option<String>,
-    /// The commits whose subjects announce a revert.
-    pub(super) reverts: Subset,
+    /// The reverts, by the subject of the commit that each takes back.
+    reverts: FxHashMap<String, Vec<Index>>,
     /// Each commit with the first six digits of its id, sorted.
     by_digits: Vec<(u32, Index)>,
     /// The digest of all that any commit cites, sorted, and beside each the commit.
@@ -38,13 +39,12 @@ fn first_six_digits(id: Id) -> u32 {
 impl History {
     /// Reads what `tips` reach and `hidden` do not. The first tip is the audited commit.
     pub fn read(repo: &Repo, tips: &[Id], hidden: &[Id]) -> Result<Self> {
-        let (mut history, mut labels, mut parents) = (Self::default(), Pool::default(), Vec::new());
+        let (mut history, mut parents) = (Self::default(), Vec::new());
         let mut walk = repo.walk_between(tips, hidden);
         let work = |_: &Reader<'_>, (): &(), commit: &Commit| (Node::read(commit), commit.parents.clone());
-        repo.map_commits(&mut walk, work, |(mut node, ids)| {
+        repo.map_commits(&mut walk, work, |(node, ids)| {
             let at = history.nodes.len();
             parents.extend(ids.into_iter().map(|id| (at, id)));
-            node.label = labels.share(node.label);
             history.nodes.push(node);
             Ok(true)
         })?;
@@ -56,8 +56,7 @@ impl History {
         history.index_citations();
         history.number_generations();
         history.mark_joins();
-        let reverts = (0..history.nodes.len()).filter(|&at| history.nodes[at].label.revert);
-        history.reverts = Subset::of(&history, reverts);
+        history.index_reverts();
         Ok(history)
     }
 
@@ -76,6 +75,16 @@ impl History {
         all.sort_unstable();
         all.dedup();
         self.citations = all.into_iter().unzip();
+    }
+
+    fn index_reverts(&mut self) {
+        for (at, node) in self.nodes.iter().enumerate() {
+            let Some(hashes) = &node.revert else { continue };
+            let named = hashes.iter().filter_map(|hex| Some(self.nodes[self.by_hash(hex)?].title.to_string()));
+            for subject in named.chain(reverted_subject(&node.title)).collect::<Vec<_>>() {
+                self.reverts.entry(without_number(&subject).to_owned()).or_default().push(at);
+            }
+        }
     }
 
     fn number_generations(&mut self) {
@@ -134,6 +143,16 @@ impl History {
     pub fn citing(&self, target: &Target) -> &[Index] {
         let ((digests, commits), wanted) = (&self.citations, digest(target));
         &commits[digests.partition_point(|&it| it < wanted)..digests.partition_point(|&it| it <= wanted)]
+    }
+
+    /// A revert of `change` that `tip` reaches. One that names no known hash, as after a squash, goes by the subject.
+    pub fn revert_of(&self, change: Index, tip: Index) -> Option<Index> {
+        let undoes = |&revert: &Index| {
+            let hashes = self.nodes[revert].revert.iter().flatten();
+            let named: Vec<Index> = hashes.filter_map(|hex| self.by_hash(hex)).collect();
+            (named.is_empty() || named.contains(&change)) && self.reaches(revert, change) && self.reaches(tip, revert)
+        };
+        self.reverts.get(without_number(&self.nodes[change].title))?.iter().copied().find(undoes)
     }
 
     /// Whether `ancestor` is `tip` or lies behind it.

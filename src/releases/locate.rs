@@ -12,8 +12,6 @@ pub struct Source {
     /// Its path from the root of the repository.
     pub path: String,
     pub log: Changelog,
-    /// The id of its content, if that comes from the audited commit.
-    pub(super) content: Option<Id>,
     /// Its content, if that does not come from the audited commit.
     pub(crate) uncommitted: Option<Vec<u8>>,
 }
@@ -21,19 +19,14 @@ pub struct Source {
 impl Source {
     /// A file from the disk, taken to be the next version of `path`.
     pub fn on_disk(path: String, content: Vec<u8>) -> Self {
-        Self { path, log: Changelog::parse(&content), content: None, uncommitted: Some(content) }
+        Self { path, log: Changelog::parse(&content), uncommitted: Some(content) }
     }
 
     /// The file at `path` in a tree, if there is one.
     pub fn in_tree(reader: &Reader<'_>, tree: Id, path: &str) -> Result<Option<Self>> {
         let Some(entry) = reader.entry(tree, path)?.filter(Entry::is_file) else { return Ok(None) };
         let content = reader.blob(entry.id).with_context(|| format!("cannot read {path}"))?;
-        Ok(Some(Self {
-            path: path.to_owned(),
-            log: Changelog::parse(&content),
-            content: Some(entry.id),
-            uncommitted: None,
-        }))
+        Ok(Some(Self { path: path.to_owned(), log: Changelog::parse(&content), uncommitted: None }))
     }
 
     /// The log of the whole project: at the root or among the documents, and with a section for some release if any has.

@@ -4,11 +4,8 @@ mod focus;
 mod history;
 pub mod locate;
 mod node;
-mod range;
 mod request;
-mod reverts;
 mod scope;
-mod shipped;
 
 use serde::Serialize;
 
@@ -16,9 +13,7 @@ pub use focus::Focus;
 pub use history::{History, Index};
 pub use locate::Source;
 pub use node::Node;
-pub use range::{Range, Subset};
 pub use request::pull_request;
-pub use reverts::{Reverted, reverted};
 pub use scope::{Scope, tagged};
 
 use crate::model::{Finding, Id};
@@ -28,10 +23,13 @@ use crate::model::{Finding, Id};
 pub struct LogFinding {
     /// The bare version of the release, or `Unreleased`.
     pub version: String,
+    /// Where one cause concerns several releases, all of them, oldest first. The last is `version`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub versions: Vec<String>,
     pub file: String,
     /// The entry, on one line and without markup.
     pub entry: Option<String>,
-    /// The commit that adds the entry, that it cites or that lacks it; for a missing section, the tagged one.
+    /// The commit that adds the entry or that it cites; for a missing section, the tagged one.
     pub commit: Option<Id>,
     /// Its line and span are places in the log.
     #[serde(flatten)]

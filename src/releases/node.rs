@@ -1,7 +1,5 @@
 //! What the audit of a change log keeps of one commit.
 
-use std::sync::Arc;
-
 use super::{Index, pull_request};
 use crate::changelog::{Target, Words, cites};
 use crate::model::{Commit, CommitRole, Facts, Id, Subject};
@@ -24,34 +22,23 @@ pub struct Node {
     pub title: Box<str>,
     /// The byte of the title at which its type and scope end.
     description_start: u32,
-    pub label: Arc<Label>,
     /// The pull request that this commit squashes or merges.
     pub landed: Option<Box<Target>>,
     /// The issues and pull requests that the message names.
     pub cited: Box<[Target]>,
-    /// The hashes that it says it reverts.
-    pub reverts: Box<[String]>,
-    pub partial_revert: bool,
-}
-
-/// The parts of a [`Subject`] that many commits have in common.
-#[derive(PartialEq, Eq, Hash)]
-pub struct Label {
-    pub kind: Option<String>,
-    pub scope: Option<String>,
-    pub breaking: bool,
-    pub revert: bool,
+    /// The hashes that it says it reverts; `None` unless it is a revert, and a whole one.
+    pub revert: Option<Box<[String]>>,
 }
 
 impl Node {
     /// A node that is not yet linked to any other.
     pub(super) fn read(commit: &Commit) -> Self {
         let mut facts = Facts { subject: crate::parse::subject(commit.subject()), ..Facts::default() };
-        if facts.subject.revert || commit.message.contains("BREAKING") {
+        if facts.subject.revert {
             facts = crate::parse::facts(&commit.message, &[]).unwrap_or_default();
         }
-        let Subject { kind, scope, breaking, revert, description, .. } = facts.subject;
-        let reverts = facts.commits.iter().filter(|cited| revert && cited.role == CommitRole::Reverts);
+        let Subject { revert, description, .. } = facts.subject;
+        let reverts = facts.commits.iter().filter(|cited| cited.role == CommitRole::Reverts);
         let merged = commit.subject().starts_with("Merge pull request #");
         let title = commit.message.lines().skip(1).find(|line| merged && !line.trim().is_empty());
         let title = title.unwrap_or(commit.subject());
@@ -64,11 +51,9 @@ impl Node {
             joined: NEVER,
             title: title.into(),
             description_start: title.strip_suffix(&description).map_or(0, str::len) as u32,
-            label: Arc::new(Label { kind, scope, breaking, revert }),
             landed: pull_request(commit, []).map(Box::new),
             cited: cites(&commit.message).iter().map(|cite| cite.target.clone()).collect(),
-            reverts: reverts.map(|cited| cited.hex.to_ascii_lowercase()).collect(),
-            partial_revert: facts.partial_revert,
+            revert: (revert && !facts.partial_revert).then(|| reverts.map(|it| it.hex.to_ascii_lowercase()).collect()),
         }
     }
 

@@ -116,11 +116,9 @@ pub static ALL: &[&Rule] = &[
     &changelog::MISSING_SECTION,
     &changelog::UNTAGGED_SECTION,
     &changelog::DUPLICATE_SECTION,
-    &changelog::WRONG_ORDER,
     &changelog::WRONG_DATE,
     &changelog::OUTSIDE_RELEASE,
     &changelog::REVERTED_ENTRY,
-    &changelog::MISSING_ENTRY,
     &tracked::NOT_FOUND,
     &tracked::STILL_OPEN,
     &tracked::CLOSED_BUT_REVERTED,
@@ -135,7 +133,13 @@ pub static ALL: &[&Rule] = &[
 ];
 
 /// Rules that no longer exist, each with the reason. Their ids stay valid in configuration and waivers.
-pub static RETIRED: &[(&str, &str)] = &[];
+pub static RETIRED: &[(&str, &str)] = &[
+    (
+        "changelog/wrong-order",
+        "A log may run by version, by date or by branch, so few of its findings were worth acting on.",
+    ),
+    ("changelog/missing-entry", "Most commits that a log leaves out are left out on purpose."),
+];
 
 /// The rules on secrets, state and conflict markers, which run on the commits that `[skip]` covers too.
 pub static NEVER_SKIPPED: [&Rule; 3] = [&secrets::RULE, &generated::added::RULE, &undisclosed::conflicts::RULE];

@@ -1,11 +1,10 @@
-//! The commits that change a log, or the package that it is about.
+//! The commits that change a log.
 
 use anyhow::Result;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
-use crate::changelog::file;
-use crate::model::{Change, Commit, Id};
-use crate::releases::{Focus, History, Index, Source, Subset};
+use crate::model::{Commit, Id};
+use crate::releases::{Focus, History, Index, Source};
 use crate::repo::{Reader, Repo};
 
 /// A commit that changes the log, and the log's blobs before and after.
@@ -22,47 +21,28 @@ fn searched(history: &History, focus: &Focus<'_>) -> Vec<Index> {
     history.head.map_or(Vec::new(), |head| history.between(head, since))
 }
 
-/// What the history does to one log, and which commits change its package.
-pub struct Traffic {
-    pub edits: Vec<Edit>,
-    pub changing: Subset,
-}
-
-/// The traffic of each log, where there are so many that one pass over all diffs is less work than a search for each.
-pub fn traffic_of_many(repo: &Repo, sources: &[Source], history: &History, focus: &Focus<'_>) -> Result<Vec<Traffic>> {
+/// The edits of each log, where there are so many that one pass over all diffs is less work than a search for each.
+pub fn of_many(repo: &Repo, sources: &[Source], history: &History, focus: &Focus<'_>) -> Result<Vec<Vec<Edit>>> {
     /// A search reads a few dozen trees for each edit, and the pass a few for each commit.
     const MANY: usize = 16;
     if sources.len() < MANY {
         return Ok(Vec::new());
     }
-    let (mut edits, mut changing) = (vec![Vec::new(); sources.len()], vec![Vec::new(); sources.len()]);
+    let (reader, mut edits) = (repo.reader(), vec![Vec::new(); sources.len()]);
     let logs: FxHashMap<&str, usize> = sources.iter().map(|source| source.path.as_str()).zip(0..).collect();
-    let mut packages: FxHashMap<&str, Vec<usize>> = FxHashMap::default();
-    logs.iter().for_each(|(path, &log)| packages.entry(file::package(path)).or_default().push(log));
-    let (reader, searched) = (repo.reader(), FxHashSet::from_iter(searched(history, focus)));
-    let mut commits = history.nodes.iter().filter_map(|node| reader.commit(node.id).ok());
+    let mut commits = searched(history, focus).into_iter().filter_map(|at| reader.commit(history.nodes[at].id).ok());
     let work = |reader: &Reader<'_>, (): &(), commit: &Commit| {
-        let (mut touched, mut edited) = (Vec::<usize>::new(), Vec::new());
-        for Change { path, old, new } in reader.changes(commit).unwrap_or_default().iter() {
-            touched.extend(path.match_indices('/').filter_map(|(end, _)| packages.get(&path[..end])).flatten());
-            if let (Some(&log), Some(old), Some(new)) = (logs.get(path.as_str()), old, new) {
-                edited.push((log, old.id, new.id));
-            }
-        }
-        touched.sort_unstable();
-        touched.dedup();
-        (commit.id, touched, edited)
+        let (changes, commit) = (reader.changes(commit).unwrap_or_default(), history.index(commit.id));
+        let edited = changes.iter().filter_map(|change| {
+            Some((*logs.get(change.path.as_str())?, Edit { commit: commit?, old: change.old?.id, new: change.new?.id }))
+        });
+        edited.collect::<Vec<_>>()
     };
-    repo.map_commits(&mut commits, work, |(id, touched, edited)| {
-        let Some(commit) = history.index(id) else { return Ok(true) };
-        touched.into_iter().for_each(|log| changing[log].push(commit));
-        for (log, old, new) in edited.into_iter().filter(|_| searched.contains(&commit)) {
-            edits[log].push(Edit { commit, old, new });
-        }
+    repo.map_commits(&mut commits, work, |edited| {
+        edited.into_iter().for_each(|(log, edit)| edits[log].push(edit));
         Ok(true)
     })?;
-    let traffic = |(edits, changing)| Traffic { edits, changing: Subset::of(history, changing) };
-    Ok(edits.into_iter().zip(changing).map(traffic).collect())
+    Ok(edits)
 }
 
 /// The commits whose log differs from that of their first parent.

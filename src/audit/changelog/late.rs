@@ -6,12 +6,12 @@ use anyhow::Result;
 use rustc_hash::FxHashMap;
 
 use super::edits::{self, Edit};
-use crate::changelog::{Entry, Words};
-use crate::model::{Commit, Evidence, Finding, Id, Severity};
+use crate::changelog::{Entry, Words, quoted};
+use crate::model::{Commit, Evidence, Finding, Id};
 use crate::releases::{Index, LogFinding, Scope};
 use crate::repo::{Reader, Repo, Snapshot};
 use crate::rules::changelog::OUTSIDE_RELEASE;
-use crate::rules::changelog::late::{Late, RULE, late_entries};
+use crate::rules::changelog::late::{Late, RULE, late_entries, some_entries};
 
 /// What each commit adds to released sections, newest first. The commit that is not made yet has no place.
 pub type Additions = Vec<(Option<Index>, Late)>;
@@ -71,7 +71,7 @@ pub fn check(scope: &Scope<'_>, additions: &Additions, found: &mut Vec<LogFindin
         let remaining = remaining.entry(place).or_insert_with(|| {
             section.entries.iter().map(|entry| (entry, Words::of(log.words_at(entry.at)))).collect()
         });
-        for (text, origin) in &late.entries {
+        let still_there = |text: &String| {
             let words = Words::of(text);
             let same = remaining.iter().position(|(entry, _)| log.words_at(entry.at) == text);
             let reworded = || {
@@ -79,38 +79,30 @@ pub fn check(scope: &Scope<'_>, additions: &Additions, found: &mut Vec<LogFindin
                     other.likeness(&words) >= 80 && 2 * other.shared(&words) >= other.len().max(words.len())
                 })
             };
-            let Some(at) = same.or_else(reworded) else { continue };
-            let (entry, _) = remaining.remove(at);
-            let by = commit.map_or("an uncommitted edit".to_owned(), |commit| history.nodes[commit].id.short());
-            let (severity, verb) = if late.backfill {
-                (Severity::Note, "backfills an entry in")
-            } else {
-                (Severity::Warning, "adds an entry to")
-            };
-            let message = format!("{by} {verb} {}, which was already released", late.version);
-            let mut finding = Finding::new(RULE.id, severity, message);
-            let origin = origin.and_then(|id| history.index(id)).filter(|origin| Some(*origin) != *commit);
-            for at in commit.iter().chain(&origin) {
-                let lead = if origin == Some(*at) { "the change seems to be " } else { "" };
-                let verb = if origin == Some(*at) { "," } else { " is" };
-                finding.evidence(format!("{lead}{}{verb} {}", scope.describe(*at), scope.shipping(*at)));
-            }
-            finding.evidence(format!("{tag} was tagged on {} without the entry", late.tag.date().date_naive()));
-            if !late.backfill {
-                finding.help("unless the release does hold the change, move the entry to the one that shipped it");
-            }
-            found.push(scope.about_entry(section, entry, *commit, finding));
+            Some(remaining.remove(same.or_else(reworded)?).0)
+        };
+        let entries: Vec<&Entry> = late.entries.iter().filter_map(still_there).collect();
+        let [first, others @ ..] = &entries[..] else { continue };
+        let by = commit.map_or("an uncommitted edit".to_owned(), |commit| history.nodes[commit].id.short());
+        let message =
+            format!("{by} adds {} to {}, which was already released", some_entries(entries.len()), late.version);
+        let mut finding = Finding::new(RULE.id, late.severity, message);
+        for entry in others.iter().take(10) {
+            finding.evidence(format!("also line {}: \"{}\"", entry.at.line, quoted(log.words_at(entry.at))));
         }
+        finding.evidence.extend(commit.map(|at| format!("{} is {}", scope.describe(at), scope.shipping(at))));
+        finding.evidence(format!("{tag} was tagged on {} without the entry", late.tag.date().date_naive()));
+        finding.help("unless the release does hold the change, move the entry to the one that shipped it");
+        found.push(scope.about_entry(section, first, *commit, finding));
     }
 }
 
-/// Puts a late entry in the place of the finding that the same entry cites later work: it is one fault.
-pub fn explains(late: &mut LogFinding, stray: &mut LogFinding) -> bool {
-    let (this, other) = (&late.finding, &stray.finding);
+/// Whether two findings, a late entry and a citation of later work, are one fault. The worse one stays in `kept`.
+pub fn is_same_fault(next: &mut LogFinding, kept: &mut LogFinding) -> bool {
+    let (this, other) = (&next.finding, &kept.finding);
     let same = (this.rule, other.rule) == (RULE.id, OUTSIDE_RELEASE.id) && this.at == other.at;
-    let explains = same && this.severity >= other.severity;
-    if explains {
-        std::mem::swap(late, stray);
+    if same && this.severity >= other.severity {
+        std::mem::swap(next, kept);
     }
-    explains
+    same
 }

@@ -7,16 +7,19 @@ use std::cell::LazyCell;
 use std::sync::Arc;
 
 use anyhow::Result;
+use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use super::Auditor;
 use super::tags::Tags;
 use crate::changelog::{Families, Series, file};
-use crate::model::{Audit, Id, Summary, Tag};
+use crate::model::{Audit, Id, Severity, Summary, Tag};
 use crate::releases::{Focus, History, LogFinding, Scope, Source, tagged};
 use crate::repo::Reader;
 use crate::rules::Check;
-use crate::rules::changelog::NEIGHBOURS;
+
+/// How many releases before the audited one the history is read from.
+const LOOK_BACK: usize = 10;
 
 /// What was compared in one log.
 #[derive(Clone, Debug, Serialize)]
@@ -48,21 +51,17 @@ impl Auditor<'_> {
         let tree = reader.commit(commit)?.tree;
         let prefix = focus.since.and_then(|tag| tag.version.as_ref()).map(|version| &*version.prefix);
         let families = LazyCell::new(|| Families::of(tags.releases()));
-        let is_own = |source: &Source| {
-            let series = || Series::among(&source.log, &source.path, &families);
-            prefix.is_none_or(|prefix| series().iter().any(|it| it.tags.iter().any(|(_, it)| it.prefix == prefix)))
+        let has_tags = |source: &Source| {
+            let series = Series::among(&source.log, &source.path, &families);
+            series.iter().flat_map(|it| &it.tags).any(|(_, it)| prefix.is_none_or(|prefix| it.prefix == prefix))
         };
-        let source = match Source::of_project(&reader, tree)?.filter(is_own) {
-            None if prefix.is_some_and(|prefix| !prefix.is_empty()) => {
-                Source::all(&reader, tree)?.into_iter().find(is_own)
-            }
-            // With no log of the whole project, plain tags belong to a package if only one has sections for them.
-            None if prefix.is_some() => {
-                let mut own: Vec<Source> = Source::all(&reader, tree)?.into_iter().filter(is_own).collect();
-                own.pop().filter(|_| own.is_empty())
-            }
-            source => source,
-        };
+        let mut source = Source::of_project(&reader, tree)?.filter(|source| prefix.is_none() || has_tags(source));
+        if source.is_none() && tags.releases().next().is_some() {
+            // Tags that name no package belong to a log in some folder only if no other has sections for them.
+            let own: Vec<Source> = Source::all(&reader, tree)?.into_iter().filter(has_tags).collect();
+            let is_clear = own.len() == 1 || prefix.is_some_and(|prefix| !prefix.is_empty());
+            source = own.into_iter().next().filter(|_| is_clear);
+        }
         source.map(|source| self.changelogs(&[source], commit, focus)).transpose()
     }
 
@@ -74,22 +73,22 @@ impl Auditor<'_> {
         let series: Vec<_> = sources.iter().map(|it| Series::among(&it.log, &it.path, &families)).collect();
         let (tips, hidden) = ends(series.iter().flatten(), commit, focus.since);
         let history = History::read(self.repo, &tips, &hidden)?;
-        let mut traffic = edits::traffic_of_many(self.repo, sources, &history, focus)?.into_iter();
+        let mut edits = edits::of_many(self.repo, sources, &history, focus)?.into_iter();
         let mut audit = LogAudit { only: focus.only().map(|tag| tag.name.clone()), ..LogAudit::default() };
         for (source, series) in sources.iter().zip(&series) {
             let scopes = series.iter().filter(|series| focus.only().is_none_or(|only| series.has(only)));
-            let (edits, changing) = traffic.next().map(|it| (it.edits, it.changing)).unzip();
-            let mut scopes: Vec<_> =
-                scopes.map(|series| Scope::new(&reader, source, series, &history, focus)).collect();
-            scopes.iter_mut().for_each(|scope| scope.changing = changing.as_ref());
+            let scopes: Vec<_> = scopes.map(|series| Scope::new(&reader, source, series, &history, focus)).collect();
             let mut found = Vec::new();
             scopes.iter().for_each(|scope| self.check_series(scope, &mut found, &mut audit.unchecked));
 
-            let additions = late::additions(self.repo, &scopes, &tip, edits, &mut audit.unchecked)?;
+            let additions = late::additions(self.repo, &scopes, &tip, edits.next(), &mut audit.unchecked)?;
             scopes.iter().for_each(|scope| late::check(scope, &additions, &mut found));
+            if focus.only().is_none() {
+                lower_old(&scopes, tip.committer.time.timestamp(), &mut found);
+            }
             found.sort_by_key(|found| found.finding.at.map(|at| at.line));
             let mut found: Vec<_> = found.into_iter().filter_map(|found| self.settle(&reader, found)).collect();
-            found.dedup_by(late::explains);
+            found.dedup_by(late::is_same_fault);
             audit.findings.extend(found);
             audit.files.push(LogFile {
                 path: source.path.clone(),
@@ -111,11 +110,6 @@ impl Auditor<'_> {
             let whose = if package.is_empty() { "its sections" } else { package };
             unchecked.push(format!("{path}: no tags belong to {whose} (`git fetch --tags` brings a remote's)"));
         }
-        if let Some(first) = scope.untouched_since() {
-            let path = &scope.source.path;
-            return unchecked
-                .push(format!("{path} is not kept: it has one section, and has not changed since {}", first.name));
-        }
         // Beyond the boundary of a shallow clone, tags are missing and nothing can be told of ancestry.
         let is_whole = scope.series.prefix.is_some() && !self.repo.is_shallow() && scope.history.incomplete.is_none();
         for rule in &self.rules {
@@ -136,6 +130,19 @@ impl Auditor<'_> {
     }
 }
 
+/// Makes notes of the faults within the sections of old releases, which nobody goes back to correct.
+fn lower_old(scopes: &[Scope<'_>], now: i64, found: &mut [LogFinding]) {
+    const TWO_YEARS: i64 = 2 * 365 * 86_400;
+    let tagged = scopes.iter().flat_map(|scope| &scope.tagged);
+    let old = tagged.filter(|(_, tag)| now - tag.committed.timestamp() > TWO_YEARS);
+    let old: FxHashSet<&str> = old.map(|(release, _)| release.section.name()).collect();
+    for LogFinding { finding, .. } in found.iter_mut().filter(|it| old.contains(&*it.version)) {
+        if std::mem::replace(&mut finding.severity, Severity::Note) != Severity::Note {
+            finding.evidence("the release is more than two years old");
+        }
+    }
+}
+
 /// Where the history to read begins and ends: all of it, or from a few releases before `since`.
 fn ends<'a>(series: impl Iterator<Item = &'a Series<'a>>, commit: Id, since: Option<&Tag>) -> (Vec<Id>, Vec<Id>) {
     let (mut tips, mut hidden) = (vec![commit], Vec::new());
@@ -146,7 +153,7 @@ fn ends<'a>(series: impl Iterator<Item = &'a Series<'a>>, commit: Id, since: Opt
         };
         let place = tagged.partition_point(|(release, _)| release.version.cmp_bare(version).is_lt());
         let stable = tagged[..place].iter().rev().filter(|(release, _)| !release.version.is_pre_release());
-        hidden.extend(stable.map(|(_, tag)| tag.commit).nth(2 * NEIGHBOURS));
+        hidden.extend(stable.map(|(_, tag)| tag.commit).nth(LOOK_BACK));
         tips.extend(since.map(|tag| tag.commit));
     }
     (tips, hidden)

@@ -21,13 +21,9 @@ pub struct Changelog {
     pub commit: Id,
     pub findings: Vec<LogFinding>,
     pub unchecked: Vec<String>,
-    /// One for each run of findings that differ only in their entry.
+    /// One for each finding.
     #[serde(skip)]
     faults: Vec<Fault>,
-}
-
-fn are_alike(a: &LogFinding, b: &LogFinding) -> bool {
-    (a.commit, &a.finding.message) == (b.commit, &b.finding.message)
 }
 
 /// The commits in which the rule for late entries has found some, or has not run.
@@ -48,7 +44,7 @@ fn place_of_log(repo: &Repo, scope: &Scope) -> (Id, Option<String>) {
 }
 
 impl Changelog {
-    /// The findings on the sections of the releases in a report, and on the unreleased one if it covers that.
+    /// The findings on the sections of the releases in a report.
     /// `cleared` says whether a commit of the report is known not to be among those [`with_late_entries`].
     pub(super) fn audit(auditor: &Auditor<'_>, scope: &Scope, cleared: impl Fn(Id) -> bool) -> Result<Option<Self>> {
         let (repo, tags) = (auditor.repo, Tags::of(auditor.repo)?);
@@ -85,9 +81,7 @@ impl Changelog {
             .filter_map(|version| Version::parse(&version.bare))
             .collect();
         audit.findings.retain(|found| {
-            focus.only().is_some()
-                || Version::parse(&found.version).is_some_and(|version| versions.contains(&version))
-                || unreleased && found.version == "Unreleased"
+            focus.only().is_some() || Version::parse(&found.version).is_some_and(|version| versions.contains(&version))
         });
         // With no release yet, it is no gap that the sections have no tags to be compared with.
         let mut unchecked = if covered.is_empty() { Vec::new() } else { audit.unchecked };
@@ -101,13 +95,12 @@ impl Changelog {
         let told: FxHashSet<(Id, &str)> =
             records.iter().flat_map(|record| record.findings.iter().map(|found| (record.id, found.rule))).collect();
         self.findings.retain(|found| found.commit.is_none_or(|id| !told.contains(&(id, found.finding.rule))));
-        let (runs, mut helps) = (self.findings.chunk_by(are_alike), Pool::default());
-        self.faults = runs.map(|run| Fault::of(&run[0].finding, None, &mut helps)).collect();
+        let mut helps = Pool::default();
+        self.faults = self.findings.iter().map(|found| Fault::of(&found.finding, None, &mut helps)).collect();
         self
     }
 
-    /// Each fault, with a finding for each entry that it concerns.
-    pub(super) fn faults(&self) -> impl Iterator<Item = (&[LogFinding], &Fault)> {
-        self.findings.chunk_by(are_alike).zip(&self.faults)
+    pub(super) fn faults(&self) -> impl Iterator<Item = (&LogFinding, &Fault)> {
+        self.findings.iter().zip(&self.faults)
     }
 }

@@ -85,8 +85,7 @@ pub struct Release {
 #[derive(Clone, Copy)]
 pub enum Origin<'a> {
     Commit(&'a Record),
-    /// In the change log, once for each entry that it concerns.
-    Log(&'a [LogFinding]),
+    Log(&'a LogFinding),
 }
 
 /// What, besides the commits, decides the content of a report.
@@ -192,7 +191,7 @@ impl Release {
     pub fn findings(&self, fate: Fate) -> Vec<(Origin<'_>, &Fault)> {
         let of_commits = self.commits.iter().flat_map(|r| r.findings.iter().map(move |f| (Origin::Commit(r), f)));
         let of_log = self.changelog.iter().flat_map(Changelog::faults);
-        let all = of_commits.chain(of_log.map(|(entries, fault)| (Origin::Log(entries), fault)));
+        let all = of_commits.chain(of_log.map(|(found, fault)| (Origin::Log(found), fault)));
         let mut found: Vec<_> = all.filter(|(_, f)| f.fate == fate && f.twin_of.is_none()).collect();
         found.dedup_by(|a, b| match (a.0, b.0) {
             (Origin::Commit(one), Origin::Commit(other)) => one.id == other.id && a.1.message == b.1.message,

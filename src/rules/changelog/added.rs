@@ -11,7 +11,7 @@ use crate::model::Version;
 /// The bytes that are kept of an unchanged end, enough to finish the last changed entry.
 const MARGIN: usize = 2048;
 /// More additions than this to one section are a rewrite of it.
-pub const MOST_ADDED: usize = 200;
+const MOST_ADDED: usize = 200;
 /// A section that loses more entries than this at once is being rewritten.
 const MOST_REWORDED: usize = 40;
 

@@ -5,9 +5,8 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
 
-use super::added::{Gain, MOST_ADDED, additions};
-use super::origin::{Origin, Surroundings, is_about_log, is_behind};
-use crate::changelog::{Changelog, Series, Words, file, quoted};
+use super::added::{Gain, additions};
+use crate::changelog::{Changelog, Series, Words, cited_by, cites, file, quoted};
 use crate::model::{Change, Commit, Evidence, Finding, Id, Severity, Tag, Version};
 use crate::parse::{Mentions, Sense};
 use crate::paths::{self, Class};
@@ -25,28 +24,28 @@ rebased after that heading became a version: git sees no conflict. The merge get
     ## [1.3.0] - 2026-03-04      <- v1.3.0 is an ancestor of the commit
     - Retry failed uploads       <- added together with the code that retries
 
-It leaves alone an entry that is reworded, split, restored or moved from another release, a section that is written
-as a whole after its tag, a log that is generated anew, and lists of contributors and known issues. A backfill is
-only a note: the entry names the version, cites or repeats a commit of the release, or a commit of documents alone
-adds it on purpose.
-Its message then names the version or calls the entry missing; in a large release, it is enough that it speaks of
-the change log or that a newer release is out.
+It is a warning where the entry comes with its change: a merge brings it, or a commit that changes more than documents
+and whose message says or cites what the entry does. Any other new entry may describe something that the release
+does hold, and is a note. It leaves alone an entry that is reworded, split, restored or moved from another release, a
+section that is written as a whole after its tag, and a log that is generated anew.
 
-Move the entry under `Unreleased`. If the release does hold the change, cite its commit or pull request in the
-entry.",
+Move the entry under `Unreleased`.",
     check: Check::Change(check),
 };
 
 /// A commit that adds to more sections than this has run the generator again.
 const MOST_SECTIONS: usize = 2;
 
-/// The entries that a commit adds to one released section, and that are all backfills or all not.
+/// How far the clock of a commit may lag behind that of its ancestor, in seconds.
+const SKEW: i64 = 86_400;
+
+/// The entries that a commit adds to one released section.
 pub struct Late {
     pub version: Version,
     pub tag: Tag,
-    pub backfill: bool,
-    /// The text of each, and the commit that it speaks of where that shows.
-    pub entries: Vec<(String, Option<Id>)>,
+    /// A warning if the commit also makes the change that they announce, or else a note.
+    pub severity: Severity,
+    pub entries: Vec<String>,
 }
 
 fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
@@ -58,24 +57,22 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
     }
 }
 
+/// `an entry` or `3 entries`.
+pub fn some_entries(count: usize) -> String {
+    if count == 1 { "an entry".to_owned() } else { format!("{count} entries") }
+}
+
 impl Late {
     pub fn finding(&self, path: &str) -> Finding {
-        let entries = match self.entries.len() {
-            1 => "an entry".to_owned(),
-            count => format!("{count} entries"),
-        };
-        let (severity, verb) = if self.backfill { (Severity::Note, "backfills") } else { (Severity::Warning, "adds") };
-        let place = if self.backfill { "in" } else { "to" };
-        let message = format!("{verb} {entries} {place} {} in {path}, which is already released", self.version);
-        let mut finding = Finding::new(RULE.id, severity, message);
-        for (text, _) in self.entries.iter().take(5) {
+        let entries = some_entries(self.entries.len());
+        let message = format!("adds {entries} to {} in {path}, which is already released", self.version);
+        let mut finding = Finding::new(RULE.id, self.severity, message);
+        for text in self.entries.iter().take(5) {
             finding.evidence(format!("new entry: \"{}\"", quoted(text)));
         }
         let (tag, day) = (&self.tag.name, self.tag.date().date_naive());
         finding.paths([path]).evidence(format!("{tag} was tagged on {day}, before this commit"));
-        if !self.backfill {
-            finding.help("move it under Unreleased; if the release does hold the change, cite its commit in the entry");
-        }
+        finding.help("move it under Unreleased, unless the release does hold the change");
         finding
     }
 }
@@ -87,6 +84,7 @@ pub fn late_entries(evidence: &dyn Evidence, commit: &Commit, path: &str, conten
     let tags = LazyCell::new(|| {
         let tags = evidence.tags().unwrap_or_default().iter().filter_map(|tag| Some((tag, tag.version.as_ref()?)));
         let releases = Series::of(&whole, path, tags).into_iter().flat_map(|series| series.releases);
+        let releases = releases.filter(|release| release.section.heading.through.is_none());
         releases.filter_map(|release| Some((release.version, release.tag?))).collect::<BTreeMap<_, _>>()
     });
     let before: Vec<_> = commit.parents.iter().filter_map(|&parent| Some((parent, read(parent)?))).collect();
@@ -97,9 +95,8 @@ pub fn late_entries(evidence: &dyn Evidence, commit: &Commit, path: &str, conten
             grown.entry(version).or_default().push((*parent, gain));
         }
     }
-    let regenerated = grown.len() > MOST_SECTIONS;
     let mut found = Vec::new();
-    for (version, gains) in grown.iter().take(MOST_ADDED) {
+    for (version, gains) in grown.iter().filter(|_| grown.len() <= MOST_SECTIONS) {
         // Pairing sections with tags takes the whole log, so first see whether any tag at all could be meant.
         let spells_it = |tag: &&Tag| tag.version.as_ref().is_some_and(|it| it.stem() == version.stem());
         let is_old = |tag: &Tag| commit.parents.iter().any(|&parent| is_behind(evidence, tag, parent));
@@ -124,17 +121,14 @@ pub fn late_entries(evidence: &dyn Evidence, commit: &Commit, path: &str, conten
         if commit.is_merge() && !entries.is_empty() {
             sides.iter().for_each(|side| drop_moved(&mut entries, side, version));
         }
-        if entries.is_empty() {
-            continue;
-        }
-        let fellow = |(other, _): &(&&Version, &&Tag)| other.prefix == version.prefix && !other.is_pre_release();
-        let previous = tags.range::<Version, _>(..version).rev().find(fellow).map(|(_, &tag)| tag);
-        let next = tags.range::<Version, _>(version..).skip(1).find(fellow);
-        let superseded = next.is_some_and(|(_, next)| is_old(next));
-        let first = gains.iter().all(|(_, gain)| gain.first);
-        found.extend(
-            Addition { commit, version, tag, previous, superseded, regenerated, first }.judge(evidence, entries),
-        );
+        let severity = match () {
+            () if entries.is_empty() => continue,
+            () if brings_change(evidence, commit, version, &entries) => Severity::Warning,
+            // The notes are written after the tag.
+            () if gains.iter().all(|(_, gain)| gain.first) => continue,
+            () => Severity::Note,
+        };
+        found.push(Late { version: version.clone(), tag: tag.clone(), severity, entries });
     }
     found
 }
@@ -152,45 +146,34 @@ fn known_at_tag(log: &Changelog, version: &Version) -> Vec<Words> {
     near.flat_map(|section| &section.entries).map(|entry| Words::of(log.words_at(entry.at))).collect()
 }
 
-/// The circumstances in which entries are added to a released section.
-struct Addition<'a> {
-    commit: &'a Commit,
-    version: &'a Version,
-    tag: &'a Tag,
-    previous: Option<&'a Tag>,
-    /// Whether a newer release was out, so that nobody could take this section for the current one.
-    superseded: bool,
-    regenerated: bool,
-    /// Whether these are the section's first entries, as when the notes are written after the tag.
-    first: bool,
+/// Whether a commit makes the change that one of its new entries announces, which an earlier release then lacks.
+fn brings_change(evidence: &dyn Evidence, commit: &Commit, version: &Version, entries: &[String]) -> bool {
+    let is_work = |change: &Change| paths::class(&change.path) != Class::Document && !file::is_changelog(&change.path);
+    let subject = Mentions::of_subject(commit);
+    let (said, cited) = (Words::of_message(commit), cited_by(commit));
+    let is_own = |entry: &String| {
+        let shares_citation = cites(entry).iter().any(|cite| cited.iter().any(|other| other.target == cite.target));
+        !entry.contains(&version.bare)
+            && (commit.is_merge() || shares_citation || Words::of(entry).likeness(&said) >= 30)
+    };
+    // What a merge adds was written on a branch that did not have the tag yet.
+    (commit.is_merge() || evidence.changes().is_some_and(|changes| changes.iter().any(is_work)))
+        && !subject.speaks_of(Sense::LogName)
+        && !subject.spells(&version.bare)
+        && !subject.spells(&format!("v{}", version.bare))
+        && entries.iter().any(is_own)
 }
 
-impl Addition<'_> {
-    /// Tells the backfills from the entries whose change the release lacks.
-    fn judge(&self, evidence: &dyn Evidence, entries: Vec<String>) -> impl Iterator<Item = Late> {
-        let Self { commit, version, tag, .. } = *self;
-        let is_prose = |change: &Change| paths::class(&change.path) == Class::Document;
-        let works = !evidence.changes().is_some_and(|changes| changes.iter().all(is_prose));
-        let says = Mentions::of_message(commit);
-        let announced = (!works || is_about_log(commit))
-            && (says.speaks_of(Sense::Backfill) || says.spells(&version.bare) || says.spells(&tag.name));
-        let around = Surroundings::new(evidence, (self.previous, tag), commit, works);
-        let deliberate = announced || !works && around.is_large() && (self.superseded || is_about_log(commit));
-        let late = |backfill| Late { version: version.clone(), tag: tag.clone(), backfill, entries: Vec::new() };
-        let mut both = [false, true].map(late);
-        for text in entries {
-            let (backfill, origin) = match around.origin(&text) {
-                Origin::Later { id, cited: true } => (false, id),
-                _ if self.regenerated => continue,
-                _ if text.contains(&version.bare) => (true, None),
-                Origin::Later { id: Some(id), .. } => (false, Some(id)),
-                _ if self.first => continue,
-                Origin::Later { .. } => (announced, None),
-                Origin::Released(id) => (true, id),
-                Origin::Unknown => (deliberate, None),
-            };
-            both[usize::from(backfill)].entries.push((text, origin));
+/// Whether the tag is on `tip` or on one of its ancestors.
+fn is_behind(evidence: &dyn Evidence, tag: &Tag, tip: Id) -> bool {
+    let (mut stack, mut seen) = (vec![tip], FxHashSet::default());
+    while let Some(id) = stack.pop() {
+        if id == tag.commit {
+            return true;
         }
-        both.into_iter().filter(|late| !late.entries.is_empty())
+        let commit = seen.insert(id).then(|| evidence.commit(id)).flatten();
+        let recent = commit.filter(|commit| commit.committer.time.timestamp() + SKEW >= tag.committed.timestamp());
+        stack.extend(recent.iter().flat_map(|commit| commit.parents.iter().rev()));
     }
+    false
 }

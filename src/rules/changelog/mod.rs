@@ -2,12 +2,8 @@
 
 mod added;
 mod citations;
-mod coverage;
 pub mod late;
-mod origin;
 mod sections;
-
-pub use coverage::NEIGHBOURS;
 
 use super::{Check, Rule};
 use crate::model::Severity;
@@ -25,9 +21,10 @@ Whoever runs that version cannot look up what changed in it.
 
     tags: v1.3.0, v1.2.1, v1.2.0      sections: 1.3.0, 1.2.0
 
-It leaves alone pre-releases, tags that HEAD does not reach, floating tags such as `v1`, and the tags of other
-packages. It is only a note where the log plainly does not try: before its first section, and for patch releases in
-a log that lists none.
+It is a warning for a gap of up to three releases in a log that is otherwise kept. One note stands for all the
+releases before the log begins, one for all after it was given up, and one for those that it leaves out by habit: more
+than one in five. A version that the log mentions elsewhere is a note too. It leaves alone pre-releases, tags that
+HEAD does not reach, floating tags such as `v1`, and the tags of other packages.
 
 Add the section, even if it only says that the release repeats another.",
 );
@@ -41,9 +38,10 @@ Nobody can check out that release, or see which commits it holds.
 
     sections: 1.3.0, 1.2.1, 1.2.0      tags: v1.3.0, v1.2.0
 
-It leaves alone a heading that says `Unreleased`, `TBD` or `YANKED`, and a clone that is shallow or has no tags. It
-is only a note for a release that is being prepared, for a run of sections from before the first tag, and where many
-pre-releases have no tag.
+It is a warning for up to three final versions in a row, where the others have tags. One note stands for all the
+sections before the first tag, one for all after tagging stopped, and one where more than one in five have no tag. A
+release that may be in preparation is a note too. It leaves alone pre-releases, a heading that says `Unreleased`,
+`TBD` or `YANKED`, and a clone that is shallow or has no tags.
 
 Tag the release, run `git fetch --tags`, or move the entries to the release that shipped them.",
 );
@@ -58,6 +56,8 @@ Readers and release tools stop at the first, and the second is often a copied he
     ## [1.2.0] - 2026-03-04
     ## [1.2.0] - 2026-02-11
 
+Only headings that are written alike count. More than three make one finding.
+
 Join the sections, or correct the version of one.",
 );
 
@@ -70,49 +70,33 @@ Readers use the date to tell whether a fix was out at some time. A wrong year in
 
     ## [1.2.0] - 2025-01-06      <- v1.2.0 was tagged on 2026-01-06
 
-Any day from the tagged commit to the making of the tag is right, and so are two days on either side. Up to a week
-is only a note, since a release pull request waits. Dates such as `03/04/2026` are left alone.
+It is a warning for a day that the calendar lacks, and for the right day in the wrong year. Any other date more than a
+week from both the tagged commit and the making of the tag is a note, since a tag may be made or moved long after the
+release. Dates such as `03/04/2026` are left alone. More than three make one finding.
 
 Write the date of the tag.",
-);
-
-pub static WRONG_ORDER: Rule = of_the_log(
-    "changelog/wrong-order",
-    Check::Log(sections::order),
-    "A section stands out of order, both by version and by date.",
-    "\
-Readers stop at the version that they have, and miss what stands below it.
-
-    ## [1.2.0] - 2026-02-11
-    ## [1.3.0] - 2026-03-04
-    ## [1.1.0] - 2026-01-20
-
-A log may run by version or by date, and newest or oldest first, so a late maintenance release is right in either
-place.
-
-Move the section.",
 );
 
 pub static OUTSIDE_RELEASE: Rule = of_the_log(
     "changelog/outside-release",
     Check::LogHistory(citations::outside),
-    "An entry cites a commit, pull request or issue that is not in its release.",
+    "An entry cites a commit or pull request that came after its release.",
     "\
-Either the change shipped in another release, or the number is mistyped.
+The release does not have what its notes promise.
 
     ## [1.2.0]
     - Retry failed uploads (#41)      <- #41 was merged after v1.2.0, and is first in v1.3.0
 
-A release is what its tag reaches and the tag of the previous section does not. It leaves alone an entry that also
-cites something inside the release, backports, other projects' numbers, background such as \"broken since #12\", and
-a major release that recounts its previews. More than five such entries in a section make one finding on the section.
+The subject of the cited commit must say much what the entry does. It leaves alone a release from a side branch, an
+entry that also cites other work, backports, other projects' numbers, and background such as \"to be fixed in #12\".
+The entries of one section make one finding.
 
-Move the entry to the release that the finding names, or correct the citation.",
+Move the entry to the release that the finding names.",
 );
 
 pub static REVERTED_ENTRY: Rule = of_the_log(
     "changelog/reverted-entry",
-    Check::LogHistory(citations::taken_back),
+    Check::LogHistory(citations::reverted),
     "An entry announces a change that was reverted before the release.",
     "\
 The release does not have what its notes promise. Generators do this whenever a change and its revert fall in one
@@ -121,25 +105,8 @@ release.
     ## [1.2.0]
     - Retry failed uploads (3f2a9c1)      <- reverted by 8d41b07, also in v1.2.0
 
-It leaves alone a change that came back, a partial revert, and a revert in a later release. It is only a note if the
-section tells of the revert too.
+The entry must cite the commit or its pull request. It leaves alone a change that came back, a partial revert, a revert
+in a later release, and a section that mentions a revert.
 
 Remove the entry.",
-);
-
-pub static MISSING_ENTRY: Rule = of_the_log(
-    "changelog/missing-entry",
-    Check::LogHistory(coverage::check),
-    "A feature, fix or breaking change has no entry, in a log that lists them all.",
-    "\
-The release changes something that its notes do not mention.
-
-    feat: retry failed uploads      <- in v1.2.0, but nowhere in the log
-
-It needs a habit: in this release and its neighbours, the log cites or repeats nine in ten of the other commits of
-that Conventional Commits type (of fixes, 19 in 20). It leaves alone reverted commits, commits of a pull request
-that has an entry, scopes that the log leaves out, commits that change only documents, tests or CI, and in a
-monorepo those that do not touch the package.
-
-Add the entry.",
 );

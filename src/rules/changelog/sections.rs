@@ -1,33 +1,98 @@
-//! The headings against the tags: which lack the other, their dates and their order.
+//! The headings against the tags: which lack the other, and their dates. Releases with one cause make one finding.
 
-use std::cmp::Ordering;
 use std::collections::BTreeMap;
 
-use chrono::{DateTime, NaiveDate};
+use chrono::{Datelike, NaiveDate};
+use rustc_hash::FxHashSet;
 
-use super::{DUPLICATE_SECTION, MISSING_SECTION, UNTAGGED_SECTION, WRONG_DATE, WRONG_ORDER};
-use crate::changelog::{Date, Release};
-use crate::model::wording::counted;
+use super::{DUPLICATE_SECTION, MISSING_SECTION, UNTAGGED_SECTION, WRONG_DATE};
+use crate::changelog::{Date, Release, Section};
+use crate::model::wording::{counted, some_of};
 use crate::model::{Finding, Severity, Tag, Version};
 use crate::releases::{LogFinding, Scope};
 
-/// The days that time zones and a night's sleep explain.
-const SAME_DAY: i64 = 2;
 /// The days that a release pull request may wait.
-const SAME_WEEK: i64 = 7;
-/// More releases than this of one kind without a section or a tag are the project's way, not slips.
+const WEEK: i64 = 7;
+/// Up to this many releases in a row without a section or a tag may be a slip. More are the project's way.
 const FEW: usize = 3;
+/// The most versions that a message lists.
+const LISTED: usize = 12;
 
-fn unless(excused: bool) -> Severity {
-    if excused { Severity::Note } else { Severity::Warning }
+/// Why some releases lack a section or a tag.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Cause {
+    /// An oversight, in the run of releases that begins at this place.
+    Slip(usize),
+    NotBegun,
+    Stopped,
+    Habit,
+    /// Something about the release itself.
+    Excused(&'static str),
 }
 
-fn is_patch(version: &Version) -> bool {
-    version.numbers.get(2).is_some_and(|&patch| patch > 0)
+/// Sorts the releases that are not `paired` by cause. `versions` has them all, oldest first.
+fn causes(
+    versions: &[(&Version, bool)],
+    excuse: impl Fn(usize) -> Option<&'static str>,
+) -> BTreeMap<Cause, Vec<usize>> {
+    let is_patch = |version: &Version| version.stem().len() > 2;
+    let first = versions.iter().position(|&(_, paired)| paired);
+    let last = versions.iter().rposition(|&(_, paired)| paired);
+    let kept = first.zip(last).map_or(&[][..], |(first, last)| &versions[first..=last]);
+    // Many logs list only the larger releases, so patch releases have a habit of their own.
+    let is_habit = [false, true].map(|patches| {
+        let alike = kept.iter().filter(|(version, _)| is_patch(version) == patches);
+        let lacking = alike.clone().filter(|(_, paired)| !paired).count();
+        lacking > 2 && 5 * lacking > alike.count()
+    });
+    let (mut causes, mut start) = (BTreeMap::<Cause, Vec<usize>>::new(), 0);
+    for run in versions.chunk_by(|a, b| a.1 == b.1) {
+        for (at, (version, _)) in (start..).zip(run).filter(|(_, (_, paired))| !paired) {
+            let cause = match () {
+                () if first.is_some_and(|first| at < first) => Cause::NotBegun,
+                () if last.is_none_or(|last| at > last) && run.len() > kept.len().clamp(1, FEW) => Cause::Stopped,
+                () if run.len() > FEW || is_habit[0] || is_habit[usize::from(is_patch(version))] => Cause::Habit,
+                () => excuse(at).map_or(Cause::Slip(start), Cause::Excused),
+            };
+            causes.entry(cause).or_default().push(at);
+        }
+        start += run.len();
+    }
+    // Slips that keep happening have one cause too.
+    let explained = causes.split_off(&Cause::NotBegun);
+    if causes.len() > FEW {
+        causes = BTreeMap::from([(Cause::Slip(0), causes.into_values().flatten().collect())]);
+    }
+    causes.into_iter().chain(explained).collect()
 }
 
-fn day(release: &Release<'_>) -> Option<NaiveDate> {
-    if let Some(Date::Day(day)) = release.section.heading.date { Some(day) } else { None }
+impl Cause {
+    /// A finding on releases that lack `what`.
+    fn finding(self, rule: &'static str, what: &str, message: String) -> Finding {
+        let reason = match self {
+            Self::Slip(_) => return Finding::new(rule, Severity::Warning, message),
+            Self::NotBegun => format!("no earlier release has a {what} either"),
+            Self::Stopped => format!("no later release has a {what} either"),
+            Self::Habit => format!("many such releases here have no {what}"),
+            Self::Excused(reason) => reason.to_owned(),
+        };
+        let mut finding = Finding::new(rule, Severity::Note, message);
+        finding.evidence(reason);
+        finding
+    }
+}
+
+/// The `versions` of a finding, which has none if it is about one release.
+fn several(versions: Vec<&str>) -> Vec<String> {
+    if versions.len() > 1 { versions.into_iter().map(str::to_owned).collect() } else { Vec::new() }
+}
+
+fn is_year(version: &Version) -> bool {
+    version.numbers[0] > 1900
+}
+
+fn day(section: &Section) -> Option<NaiveDate> {
+    if let Some(Date::Day(day)) = section.heading.date { Some(day) } else { None }
 }
 
 pub fn missing(scope: &Scope<'_>, found: &mut Vec<LogFinding>) {
@@ -42,139 +107,156 @@ pub fn missing(scope: &Scope<'_>, found: &mut Vec<LogFinding>) {
             [release.version, release.section.heading.through.as_ref().unwrap_or(release.version)].map(Version::stem);
         covered.insert(ends[0].min(ends[1]), ends[0].max(ends[1]));
     }
-    let depth = series.releases.iter().map(|release| release.version.numbers.len()).min().unwrap_or(0);
-    let is_year = |version: &Version| version.numbers[0] > 1900;
+    let has_section = |version: &Version| {
+        covered.range::<&[u64], _>(..=version.stem()).next_back().is_some_and(|(_, end)| *end >= version.stem())
+    };
     let years = series.releases.iter().any(|release| is_year(release.version));
-    let mut lacking: Vec<(&Tag, &Version)> = series.tags.clone();
-    lacking.retain(|(_, version)| {
-        let stem = version.stem();
-        let has_section = covered.range::<&[u64], _>(..=stem).next_back().is_some_and(|(_, end)| *end >= stem);
-        !has_section && !version.is_pre_release() && version.numbers.len() >= depth && (years || !is_year(version))
-    });
-    lacking.dedup_by(|a, b| a.1.cmp_bare(b.1).is_eq());
-    let oldest = series.releases.iter().map(|release| release.version).min_by(|a, b| a.cmp_bare(b));
-    let is_early = |version: &Version| oldest.is_some_and(|oldest| version.cmp_bare(oldest).is_lt());
-
-    let starts_late = lacking.iter().filter(|(_, version)| is_early(version)).count() > FEW;
-    let skips_patches = lacking.iter().filter(|(_, version)| is_patch(version)).count() > FEW
-        && !series.releases.iter().any(|release| is_patch(release.version));
     let reached = |tag: &Tag| history.index(tag.commit).is_some_and(|at| history.nodes[at].is_reached());
-    for (tag, version) in lacking.into_iter().filter(|(tag, version)| scope.focus.wants(version) && reached(tag)) {
-        let excuse = match () {
-            () if starts_late && is_early(version) => Some("the log begins after it"),
-            () if skips_patches && is_patch(version) => Some("the log lists no patch releases"),
-            () => None,
+    // Before the history that was read, a tag still shows how the log is kept.
+    let counts = |tag: &Tag| {
+        reached(tag)
+            || scope
+                .focus
+                .since
+                .is_some_and(|since| tag.committed < since.committed && history.index(tag.commit).is_none())
+    };
+    let mut tags = series.tags.clone();
+    tags.retain(|(_, version)| !version.is_pre_release() && version.numbers.len() > 1 && (years || !is_year(version)));
+    tags.retain(|(tag, version)| has_section(version) || counts(tag));
+    tags.dedup_by(|a, b| a.1.cmp_bare(b.1).is_eq());
+
+    let versions: Vec<_> = tags.iter().map(|&(_, version)| (version, has_section(version))).collect();
+    let mentioned = std::cell::LazyCell::new(|| scope.source.log.versions_mentioned());
+    let excuse = |at: usize| mentioned.contains(&*tags[at].1.bare).then_some("the log mentions the version elsewhere");
+    for (cause, places) in causes(&versions, excuse) {
+        let lacking = places.into_iter().map(|at| tags[at]);
+        let lacking: Vec<_> = lacking.filter(|(tag, version)| scope.focus.wants(version) && reached(tag)).collect();
+        let Some(&(tag, version)) = lacking.last() else { continue };
+        let bare: Vec<&str> = lacking.iter().map(|(_, version)| &*version.bare).collect();
+        let message = match bare.len() {
+            1 => format!("{} is tagged, but has no section", tag.name),
+            count => format!("{} have no section: {}", counted(count, "tagged release"), some_of(&bare, LISTED)),
         };
-        let message = format!("{} is tagged, but has no section", tag.name);
-        let mut finding = Finding::new(MISSING_SECTION.id, unless(excuse.is_some()), message);
-        finding.evidence(format!("it was tagged on {} at {}", tag.date().date_naive(), tag.commit.short()));
-        finding.evidence.extend(excuse.map(str::to_owned));
+        let mut finding = cause.finding(MISSING_SECTION.id, "section", message);
+        finding.evidence(format!("{} was tagged on {} at {}", tag.name, tag.date().date_naive(), tag.commit.short()));
         finding.help("add a section, even if it only points to another release");
-        found.push(LogFinding { commit: Some(tag.commit), ..scope.about(&version.bare, finding) });
+        found.push(LogFinding {
+            commit: Some(tag.commit),
+            versions: several(bare),
+            ..scope.about(&version.bare, finding)
+        });
     }
 }
 
 pub fn untagged(scope: &Scope<'_>, found: &mut Vec<LogFinding>) {
-    let (Some((_, first)), Some((_, last))) = (scope.series.tags.first(), scope.series.tags.last()) else { return };
-    let releases = &scope.series.releases;
-    // A product's name in a heading is the log's own only if tagged sections have it too.
-    let names: Vec<&str> =
-        scope.tagged.iter().take(1).chain(scope.tagged.last()).map(|it| &*it.0.version.prefix).collect();
-    let expects_tag = |release: &&Release<'_>| {
-        let (heading, version) = (&release.section.heading, release.version);
-        let is_date = version.numbers[0] > 1900 && last.numbers[0] <= 1900;
-        let is_ours = version.prefix.is_empty() || names.is_empty() || names.contains(&&*version.prefix);
-        release.tag.is_none() && !heading.unreleased && heading.through.is_none() && !is_date && is_ours
+    let Some((_, last_tag)) = scope.series.tags.last() else { return };
+    // `Python 3.12 support` expects no tag, since no heading with those words has one.
+    let tagged_words: FxHashSet<&str> = scope.tagged.iter().map(|(release, _)| &*release.version.prefix).collect();
+    let expects_tag = |Release { section, version, .. }: &Release<'_>| {
+        (version.prefix.is_empty() || tagged_words.contains(&*version.prefix))
+            && (is_year(last_tag) || !is_year(version))
+            && !section.heading.unreleased
+            && section.heading.through.is_none()
     };
-    let mut lacking: Vec<&Release<'_>> = releases.iter().filter(expects_tag).collect();
-    lacking.sort_by(|a, b| a.version.cmp_bare(b.version));
-    lacking.dedup_by(|a, b| a.version == b.version);
-    let is_early = |release: &Release<'_>| release.version.cmp_bare(first).is_lt();
-    let starts_late = lacking.iter().filter(|release| is_early(release)).count() > FEW;
-    let skips_previews = lacking.iter().filter(|release| release.version.is_pre_release()).count() > FEW;
-    let now = scope.history.head.and_then(|head| DateTime::from_timestamp(scope.history.nodes[head].time, 0));
-    let newest = lacking.last().map(|release| release.version).filter(|version| version.cmp_bare(last).is_gt());
-    for release in lacking.into_iter().filter(|release| scope.focus.wants(release.version)) {
-        let recent = day(release).zip(now).is_none_or(|(day, now)| (now.date_naive() - day).num_days() <= SAME_WEEK);
-        let excuse = match () {
-            () if starts_late && is_early(release) => Some("the tags begin after it"),
-            () if skips_previews && release.version.is_pre_release() => {
-                Some("pre-releases are often left untagged here")
-            }
-            () if newest == Some(release.version) && recent => Some("it may be a release in preparation"),
-            () => None,
+    let mut releases = scope.series.releases.clone();
+    releases.retain(|it| !it.version.is_pre_release() && (it.tag.is_some() || expects_tag(it)));
+    releases.sort_by(|a, b| a.version.cmp_bare(b.version));
+    releases.dedup_by(|a, b| a.version.cmp_bare(b.version).is_eq());
+
+    let versions: Vec<_> = releases.iter().map(|release| (release.version, release.tag.is_some())).collect();
+    let has_dates = 2 * releases.iter().filter(|it| it.section.heading.date.is_some()).count() > releases.len();
+    let now = scope.history.head.and_then(|at| chrono::DateTime::from_timestamp(scope.history.nodes[at].time, 0));
+    let excuse = |at: usize| {
+        let Release { section, version, .. } = releases[at];
+        let is_recent = day(section).zip(now).is_none_or(|(day, now)| (now.date_naive() - day).num_days() <= WEEK);
+        let is_to_come = version.cmp_bare(last_tag).is_gt() && is_recent || has_dates && section.heading.date.is_none();
+        is_to_come.then_some("the release may not have been made yet")
+    };
+    for (cause, places) in causes(&versions, excuse) {
+        let lacking: Vec<_> =
+            places.into_iter().map(|at| releases[at]).filter(|it| scope.focus.wants(it.version)).collect();
+        let Some(newest) = lacking.last() else { continue };
+        let bare: Vec<&str> = lacking.iter().map(|release| &*release.version.bare).collect();
+        let message = match bare.len() {
+            1 => format!("{} has a section, but no tag", newest.version),
+            count => format!("{} have no tag: {}", counted(count, "section"), some_of(&bare, LISTED)),
         };
-        let message = format!("{} has a section, but no tag", release.version);
-        let mut finding = Finding::new(UNTAGGED_SECTION.id, unless(excuse.is_some()), message);
-        finding.evidence.extend(excuse.map(str::to_owned));
+        let mut finding = cause.finding(UNTAGGED_SECTION.id, "tag", message);
         finding.help("tag the release, fetch its tag, or move the entries to the release that shipped them");
-        found.push(scope.about_section(release.section, finding));
+        found.push(LogFinding { versions: several(bare), ..scope.about_section(newest.section, finding) });
     }
 }
 
 pub fn duplicates(scope: &Scope<'_>, found: &mut Vec<LogFinding>) {
-    let mut lines = BTreeMap::new();
-    for release in scope.series.releases.iter().filter(|release| !release.section.heading.unreleased) {
-        let key = (release.version, &release.version.bare);
-        let first = *lines.entry(key).or_insert(release.section.at.line);
-        if first != release.section.at.line && scope.focus.wants(release.version) {
-            let message = format!("{} already has a section, on line {first}", release.version);
-            let mut finding = Finding::new(DUPLICATE_SECTION.id, Severity::Warning, message);
-            finding.help("join the sections, or correct the version of one");
-            found.push(scope.about_section(release.section, finding));
+    let (mut lines, mut repeated) = (BTreeMap::new(), Vec::new());
+    for &Release { section, version, .. } in &scope.series.releases {
+        // Only headings that are written alike: the others may be a guide to the release, or a part of it.
+        let heading = &section.heading;
+        if heading.unreleased || heading.through.is_some() || heading.has_title && heading.date.is_none() {
+            continue;
+        }
+        let key = (&version.prefix, &version.bare, section.level, heading.date.is_some());
+        let first = *lines.entry(key).or_insert(section.at.line);
+        if first != section.at.line && scope.focus.wants(version) {
+            repeated.push((section, first));
         }
     }
+    report(scope, &repeated, found, "repeat a version", |&(section, first)| {
+        let message = format!("{} already has a section, on line {first}", section.name());
+        let mut finding = Finding::new(DUPLICATE_SECTION.id, Severity::Warning, message);
+        finding.help("join the sections, or correct the version of one");
+        finding
+    });
 }
 
 pub fn dates(scope: &Scope<'_>, found: &mut Vec<LogFinding>) {
-    for (release, tag) in scope.tagged.iter().filter(|(release, _)| scope.focus.wants(release.version)) {
-        let (version, made) = (release.version, tag.date().date_naive());
-        let (severity, message) = match (&release.section.heading.date, release.days_off()) {
-            _ if release.section.heading.through.is_some() => continue,
-            (Some(Date::Impossible(text)), _) => {
-                (Severity::Warning, format!("{version} is dated {text}, which is no day"))
+    let (mut typos, mut others) = (Vec::new(), Vec::new());
+    for &(release, tag) in scope.tagged.iter().filter(|(release, _)| scope.focus.wants(release.version)) {
+        let (section, made) = (release.section, tag.date().date_naive());
+        let is_near = |day: Option<NaiveDate>| day.is_some_and(|day| (day - made).num_days().abs() <= 2);
+        match &section.heading.date {
+            _ if section.heading.through.is_some() => {}
+            Some(Date::Impossible(text)) => typos.push((section, (tag, format!("{text}, which is no day")))),
+            Some(Date::Day(day)) if release.days_off() > Some(WEEK) => {
+                let gap = counted((*day - made).num_days().unsigned_abs() as usize, "day");
+                let problem = format!("{day}, {gap} {} its tag", if *day < made { "before" } else { "after" });
+                if day.year().abs_diff(made.year()) == 1 && is_near(day.with_year(made.year())) {
+                    &mut typos
+                } else {
+                    &mut others
+                }
+                .push((section, (tag, problem)));
             }
-            (Some(Date::Day(day)), Some(days)) if days > SAME_DAY => {
-                let (gap, side) =
-                    ((*day - made).num_days().unsigned_abs(), if *day < made { "before" } else { "after" });
-                let gap = counted(gap as usize, "day");
-                (unless(days <= SAME_WEEK), format!("{version} is dated {day}, {gap} {side} its tag"))
-            }
-            _ => continue,
-        };
-        let mut finding = Finding::new(WRONG_DATE.id, severity, message);
-        finding.evidence(match tag.tagged {
-            Some(_) => format!("{} was tagged on {made}", tag.name),
-            None => format!("{} is on a commit of {made}", tag.name),
+            _ => {}
+        }
+    }
+    for (wrong, severity) in [(typos, Severity::Warning), (others, Severity::Note)] {
+        report(scope, &wrong, found, "are dated far from their tags", |(section, (tag, problem))| {
+            let mut finding = Finding::new(WRONG_DATE.id, severity, format!("{} is dated {problem}", section.name()));
+            let (name, made) = (&tag.name, tag.date().date_naive());
+            finding.evidence(match tag.tagged {
+                Some(_) => format!("{name} was tagged on {made}"),
+                None => format!("{name} is on a commit of {made}"),
+            });
+            finding.correction(made.to_string()).help("write the date of the tag");
+            finding
         });
-        finding.correction(made.to_string()).help("write the date of the tag");
-        found.push(scope.about_section(release.section, finding));
     }
 }
 
-pub fn order(scope: &Scope<'_>, found: &mut Vec<LogFinding>) {
-    let released = scope.series.releases.iter().filter(|it| it.tag.is_some() || !it.section.heading.unreleased);
-    let released: Vec<&Release<'_>> = released.collect();
-    let pairs = || released.windows(2).map(|pair| (pair[0], pair[1], pair[0].version.cmp_bare(pair[1].version)));
-    let rising = pairs().filter(|pair| pair.2.is_lt()).count();
-    let wrong = if 2 * rising > released.len() { Ordering::Greater } else { Ordering::Less };
-    for (upper, lower, _) in pairs().filter(|pair| pair.2 == wrong && pair.0.version.prefix == pair.1.version.prefix) {
-        let by_tag = upper.tag.zip(lower.tag).map(|(upper, lower)| upper.date().cmp(&lower.date()));
-        let by_day = day(upper).zip(day(lower)).map(|(upper, lower)| upper.cmp(&lower));
-        let same_line = upper.version.numbers.iter().take(2).eq(lower.version.numbers.iter().take(2));
-        let excused = [by_tag, by_day].contains(&Some(wrong.reverse()))
-            || !same_line && by_day.is_none_or(Ordering::is_eq) && by_tag.is_none()
-            || !same_line
-                && by_day == Some(Ordering::Equal)
-                && is_patch(if wrong.is_lt() { upper } else { lower }.version)
-            || !same_line && (upper.version.is_pre_release() || lower.version.is_pre_release());
-        if !excused && (scope.focus.wants(upper.version) || scope.focus.wants(lower.version)) {
-            let age = if wrong.is_lt() { "newer" } else { "older" };
-            let message = format!("{} stands below {}, though it is {age}", lower.version, upper.version);
-            let mut finding = Finding::new(WRONG_ORDER.id, Severity::Warning, message);
-            finding.evidence(format!("{} is on line {}", upper.version, upper.section.at.line));
-            finding.help("move the section, or correct its version");
-            found.push(scope.about_section(lower.section, finding));
-        }
-    }
+/// A finding for each of a few sections. Many have one cause, and get one that says what they all do.
+fn report<T>(
+    scope: &Scope<'_>,
+    sections: &[(&Section, T)],
+    found: &mut Vec<LogFinding>,
+    all_do: &str,
+    finding: impl Fn(&(&Section, T)) -> Finding,
+) {
+    let Some(last) = sections.last().filter(|_| sections.len() > FEW) else {
+        return found.extend(sections.iter().map(|it| scope.about_section(it.0, finding(it))));
+    };
+    let (mut finding, bare) = (finding(last), Vec::from_iter(sections.iter().map(|(section, _)| section.name())));
+    let message = format!("{} {all_do}: {}", counted(bare.len(), "section"), some_of(&bare, LISTED));
+    finding.evidence.insert(0, std::mem::replace(&mut finding.message, message));
+    found.push(LogFinding { versions: several(bare), ..scope.about_section(last.0, finding) });
 }

@@ -19,8 +19,8 @@ fn reads_head_unless_a_file_is_named() {
     edit(&repo, "- First release\n", "- First release\n- Sorting by size\n");
     assert_eq!(findings(&repo, &[]), ["warning missing-section 1.1.0"]);
     repo.audit(&["changelog"]).expect(0, "name the file to audit your edits");
-    assert_eq!(findings(&repo, &["CHANGELOG.md"]), ["warning late-entry 1.0.0"]);
-    assert_eq!(findings(&repo, &["-C", "src", "../CHANGELOG.md"]), ["warning late-entry 1.0.0"]);
+    assert_eq!(findings(&repo, &["CHANGELOG.md"]), ["note late-entry 1.0.0"]);
+    assert_eq!(findings(&repo, &["-C", "src", "../CHANGELOG.md"]), ["note late-entry 1.0.0"]);
 }
 
 #[test]

@@ -73,7 +73,6 @@ fn honest_edits_are_left_alone() {
         "- Read settings\n- Read from the environment\n",
         "- Read settings from the environment\n  - Names begin with APP_\n",
         "* Read settings\n  from the environment\n",
-        "- Read settings from the environment\n\n### Known issues\n\n- Slow on Windows\n",
         "- Read settings from the environment\n\nThis release has a flaw; use the next.\n",
     ] {
         let repo = released();
@@ -97,6 +96,23 @@ fn a_section_may_grow_before_its_tag_or_be_written_after_it() {
     repo.write("CHANGELOG.md", whole.replace('\n', "\r\n")).commit("Restore");
     repo.audit(&["check", "--fail-on", "warning"]).expect(0, "no errors or warnings");
     assert_eq!(findings(&repo, &[]), NONE);
+}
+
+#[test]
+fn the_entries_of_one_commit_are_one_finding() {
+    let repo = released();
+    edit(&repo, OLD, &format!("{OLD}- Retry failed uploads\n- Log each retry\n"));
+    work(&repo, "Retry failed uploads");
+    assert_eq!(findings(&repo, &[]), ["warning late-entry 1.1.0"]);
+    repo.audit(&["changelog"]).expect(0, "adds 2 entries").expect(0, "Log each retry");
+}
+
+#[test]
+fn an_entry_beside_unrelated_work_is_a_note() {
+    let repo = released();
+    edit(&repo, OLD, &format!("{OLD}- Old archives are compressed\n"));
+    work(&repo, "Retry failed uploads");
+    assert_eq!(findings(&repo, &[]), ["note late-entry 1.1.0"]);
 }
 
 #[test]
@@ -140,7 +156,8 @@ fn the_tag_of_another_package_releases_nothing() {
         .commit("Start");
     repo.git(&["tag", "web-v1.0.0"]);
     for (package, wanted) in [("api", &[][..]), ("web", &[LATE])] {
-        repo.write(&format!("{package}/CHANGELOG.md"), "## 1.0.0\n- Paging\n- Sorting\n").commit("Go on");
+        repo.write(&format!("{package}/CHANGELOG.md"), "## 1.0.0\n- Paging\n- Sorting\n");
+        repo.write(&format!("{package}/sort.rs"), "fn sort() {}\n").commit("Add sorting");
         assert_eq!(raised(&repo.check("HEAD")), wanted);
     }
 }
@@ -149,8 +166,8 @@ fn the_tag_of_another_package_releases_nothing() {
 fn the_hook_warns_as_check_does_later() {
     let repo = released();
     repo.audit(&["install"]).expect(0, "");
-    edit(&repo, OLD, &format!("{OLD}- Retry failed uploads\n")).git(&["add", "."]);
-    let hooked = Run::of(repo.command("git").args(["commit", "-m", "Note the retries"]), b"");
+    edit(&repo, OLD, &format!("{OLD}- Retry failed uploads\n")).write("src/retry", "3").git(&["add", "."]);
+    let hooked = Run::of(repo.command("git").args(["commit", "-m", "Retry failed uploads"]), b"");
     let finding = &repo.check("HEAD")["findings"][0];
     assert_eq!(finding["rule"], "changelog/late-entry");
     hooked.expect(0, finding["message"].as_str().unwrap()).expect(0, "\"Retry failed uploads\"");
@@ -178,4 +195,6 @@ fn a_late_entry_is_found_among_many_packages_as_among_few() {
     repo.write("packages/p7/login.rs", "fn passkey() {}\n").commit("Sign in with a passkey");
     assert_eq!(findings(&repo, &["--all"]), ["warning late-entry 1.0.0"]);
     assert_eq!(findings(&repo, &["packages/p7/CHANGELOG.md"]), findings(&repo, &["--all"]));
+    (8..20).for_each(|n| _ = repo.git(&["tag", "-d", &format!("p{n}@1.0.0")]));
+    repo.audit(&["changelog", "--all", "--format", "markdown"]).expect(0, "**unchecked** 2 more items");
 }

@@ -1,7 +1,7 @@
 //! Headings against tags.
 
 use super::{NONE, edit, findings, release, work};
-use crate::support::Repo;
+use crate::support::{Repo, Run};
 
 fn released(versions: &[&str]) -> Repo {
     let repo = Repo::new();
@@ -26,14 +26,69 @@ fn only_reachable_releases_need_a_section() {
 }
 
 #[test]
-fn releases_before_the_log_began_are_notes() {
+fn releases_before_the_log_began_are_one_note() {
     let repo = Repo::new();
     for minor in 1..=4 {
         work(&repo, &format!("Step {minor}"));
         repo.git(&["tag", &format!("v0.{minor}.0")]);
     }
     release(&repo, "1.0.0", &["Stable"]);
-    assert_eq!(findings(&repo, &[]), [1, 2, 3, 4].map(|minor| format!("note missing-section 0.{minor}.0")));
+    assert_eq!(findings(&repo, &[]), ["note missing-section 0.4.0"]);
+    let json = repo.audit(&["changelog", "--format", "json"]).json();
+    assert_eq!(json["findings"][0]["versions"], serde_json::json!(["0.1.0", "0.2.0", "0.3.0", "0.4.0"]));
+}
+
+/// The findings on the releases 1.1.0, 1.2.0 and so on, one for each letter: `s` has only a section, `t` only a tag,
+/// and `-` both.
+fn laid_out(releases: &str) -> Vec<String> {
+    let repo = Repo::new();
+    let with = |letter| (1..).zip(releases.chars()).filter(move |&(_, it)| it == letter || it == '-').map(|it| it.0);
+    let sections: String = with('s').map(|minor| format!("## 1.{minor}.0\n- Something\n")).collect();
+    repo.write("CHANGELOG.md", sections).commit("Start");
+    with('t').for_each(|minor| _ = repo.git(&["tag", &format!("v1.{minor}.0")]));
+    findings(&repo, &[])
+}
+
+#[test]
+fn one_cause_is_one_finding_and_only_a_slip_is_a_warning() {
+    for (releases, severity, minor) in [
+        ("--xx--", "warning", 4),
+        ("-x-----x-----x-----x---", "warning", 20),
+        ("--xxxx-", "note", 6),
+        ("-x-x-x-", "note", 6),
+        ("--xxxxxx", "note", 8),
+        ("xx---", "note", 2),
+    ] {
+        for (letter, rule) in [("t", "missing"), ("s", "untagged")] {
+            let wanted = format!("{severity} {rule}-section 1.{minor}.0");
+            assert_eq!(laid_out(&releases.replace('x', letter)), [wanted], "{releases}");
+        }
+    }
+    assert_eq!(laid_out("---tt"), ["warning missing-section 1.5.0"]);
+}
+
+#[test]
+fn a_version_that_the_log_mentions_is_a_note() {
+    let repo = released(&["1.0.0", "1.1.0"]);
+    repo.git(&["tag", "v1.1.1"]);
+    release(&repo, "1.2.0", &["Repeats 1.1.1, whose upload failed"]);
+    assert_eq!(findings(&repo, &[]), ["note missing-section 1.1.1"]);
+}
+
+#[test]
+fn a_heading_that_only_speaks_of_a_version_needs_no_tag() {
+    let repo = released(&["1.0.0", "1.2.0", "4.0.0"]);
+    edit(&repo, "## [1.0.0]", "## Python 3.12 support\n## Upgrading to 1.2.0\n## [1.0.0]").commit("Advise");
+    assert_eq!(findings(&repo, &[]), NONE);
+}
+
+#[test]
+fn the_only_log_is_found_in_any_folder_and_needs_no_markup() {
+    let repo = Repo::new();
+    repo.write("kiln/Changes", "What's new in version 1.3\n\n* b\n\nWhat's new in version 1.1\n\n* a\n")
+        .commit("Start");
+    ["1.1", "1.2", "1.3"].into_iter().for_each(|tag| _ = repo.git(&["tag", tag]));
+    repo.audit(&["changelog"]).expect(0, "kiln/Changes: 2 sections against 3 tags");
 }
 
 #[test]
@@ -53,14 +108,14 @@ fn a_clone_without_tags_accuses_nothing() {
 }
 
 #[test]
-fn dates_order_and_duplicates() {
+fn dates_and_duplicates() {
     let repo = released(&["1.0.0", "1.1.0", "1.2.0", "1.3.0"]);
-    let headings = ["1.3.0 - 2026-02-03", "1.1.0 - 2025-02-02", "1.2.0 - 2026-02-30", "1.0.0 - 2026-01-28", "1.0.0"];
+    let headings =
+        ["1.3.0 - 2026-02-03", "1.1.0 - 2025-02-02", "1.2.0 - 2026-02-30", "1.0.0 - 2026-01-18", "1.0.0 - 2026-01-10"];
     repo.write("CHANGELOG.md", headings.map(|heading| format!("## {heading}\n- Something\n")).concat())
         .commit("Retype");
     let wanted = [
         "warning wrong-date 1.1.0",
-        "warning wrong-order 1.2.0",
         "warning wrong-date 1.2.0",
         "note wrong-date 1.0.0",
         "warning duplicate-section 1.0.0",
@@ -126,16 +181,25 @@ fn a_log_with_no_release_yet_lacks_every_tag() {
 }
 
 #[test]
-fn a_template_that_nobody_keeps_has_no_findings() {
+fn a_template_that_nobody_keeps_is_one_note() {
     let repo = Repo::new();
-    let template = "# History\n\n## 0.1.0 (2016-10-19)\n\n* First release.\n";
+    let template = "# History\n\n## 0.1.0\n\n* First release.\n";
     repo.write("CHANGELOG.mkd", template);
     for minor in 1..=5 {
         repo.commit(format!("Go on, step {minor}"));
         repo.git(&["tag", &format!("v0.{minor}.0")]);
     }
-    assert_eq!(findings(&repo, &[]), NONE);
-    repo.audit(&["changelog"]).expect(0, "CHANGELOG.mkd is not kept");
-    repo.write("CHANGELOG.mkd", format!("{template}* With paging.\n")).commit("Say more");
-    assert!(findings(&repo, &[]).contains(&"warning missing-section 0.5.0".to_owned()));
+    assert_eq!(findings(&repo, &[]), ["note missing-section 0.5.0"]);
+}
+
+#[test]
+fn a_fault_within_an_old_section_is_a_note() {
+    let repo = released(&["1.0.0"]);
+    edit(&repo, "2026-02-02", "2026-02-30").commit("Retype");
+    assert_eq!(findings(&repo, &[]), ["warning wrong-date 1.0.0"]);
+    let mut amend = repo.command("git");
+    amend.env("GIT_COMMITTER_DATE", "2029-02-02T12:00:00Z").args(["commit", "--amend", "--no-edit"]);
+    Run::of(&mut amend, b"").expect(0, "");
+    assert_eq!(findings(&repo, &[]), ["note wrong-date 1.0.0"]);
+    assert_eq!(findings(&repo, &["--release", "v1.0.0"]), ["warning wrong-date 1.0.0"]);
 }

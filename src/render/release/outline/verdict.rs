@@ -52,7 +52,7 @@ impl<'a> Report<'a> {
     fn finding(self, origin: Origin<'_>, finding: &Fault, twins: &Twins<'_>) -> Item {
         let (mut context, says) = match origin {
             Origin::Commit(record) => in_commit(record, finding, twins),
-            Origin::Log(entries) => self.in_log(entries),
+            Origin::Log(found) => (self.in_log(found), Line::new()),
         };
         if let Some(waiver) = &finding.waived {
             context.extend([Span::Break, text(format!("Waived by {}: {}", waiver.by, waiver.reason))]);
@@ -78,16 +78,14 @@ impl<'a> Report<'a> {
         Item { badge, line, context, details }
     }
 
-    /// Where in the change log a finding is, and the entries there.
-    fn in_log(self, entries: &[LogFinding]) -> (Line, Line) {
-        let LogFinding { file, finding, entry, commit, .. } = &entries[0];
+    /// Where in the change log a finding is, and the entry there.
+    fn in_log(self, found: &LogFinding) -> Line {
+        let LogFinding { file, finding, entry, commit, .. } = found;
         let page = self.release.changelog.as_ref().and_then(|log| self.links.file(log.commit, file));
         let mut context = vec![linked(finding.at.map_or(file.clone(), |at| format!("{file}:{}", at.line)), page)];
         context.extend(commit.iter().flat_map(|&id| [text(" · "), Span::Commit(id)]));
         context.extend(entry.iter().flat_map(|entry| [text(" · "), quoted(entry, SUBJECT)]));
-        context.extend((entries.len() > 1).then(|| text(format!(", the first of {}", grouped(entries.len())))));
-        let all: Vec<Span> = entries.iter().filter_map(|found| Some(quoted(found.entry.as_ref()?, 300))).collect();
-        (context, some(all.into_iter(), 10, Span::Break))
+        context
     }
 
     fn gaps(self) -> Vec<Gap<'a>> {
