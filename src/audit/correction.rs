@@ -4,7 +4,7 @@ use std::cell::LazyCell;
 
 use anyhow::Result;
 
-use crate::model::{Audit, Commit, Edit, Finding, Severity};
+use crate::model::{Audit, Commit, Edit, Finding, Remedy, Severity};
 use crate::paths::{Class, class};
 
 /// A finding has one edit, and a diffstat has three numbers. So a text is audited again after each round of edits.
@@ -46,8 +46,7 @@ pub fn correct(
         let (message, mut edits) = (&result.audit.commit.message, Vec::new());
         let open = result.audit.findings.iter().filter(|finding| finding.severity > Severity::Note);
         // Paths that have to go or to come will change the numbers too.
-        let unsettled =
-            open.clone().filter(|it| it.severity == Severity::Error && (it.unstage || it.mended_by_writing));
+        let unsettled = open.clone().filter(|it| it.severity == Severity::Error && it.remedy != Remedy::Reword);
         result.held.clear();
         for (finding, edit) in open.filter_map(|finding| Some((finding, finding.edit.as_ref()?))) {
             let left_behind = left_behind.as_ref().map_err(|cause| anyhow::anyhow!("{cause:#}"))?;

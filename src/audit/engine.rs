@@ -48,6 +48,13 @@ impl Circumstances<'_> {
         }
     }
 
+    /// Whether the words are a step of a squash, and the diff that confirms them may be another step's.
+    fn may_be_other_step(&self, Ruling { stated, claim }: &Ruling) -> bool {
+        let facts = &self.document.facts;
+        let is_step = facts.squash && claim.at.line > facts.subject.at.line;
+        is_step && claim.verdict == Verdict::Confirmed && claim.basis == Some(Basis::Tree) && !stated.of_result
+    }
+
     pub fn weigh(&self, conclusions: Conclusions) -> Judgement {
         let Conclusions { mut rulings, accusations, footprint } = conclusions;
         for ruling in rulings.iter_mut().filter(|ruling| ruling.claim.verdict == Verdict::Contradicted) {
@@ -56,6 +63,10 @@ impl Circumstances<'_> {
                 (claim.verdict, claim.basis) = (Verdict::Unverifiable, None);
                 claim.evidence = format!("{}, but {excuse}", claim.evidence);
             }
+        }
+        for Ruling { claim, .. } in rulings.iter_mut().filter(|ruling| self.may_be_other_step(ruling)) {
+            (claim.verdict, claim.basis, claim.consistent) = (Verdict::Unverifiable, None, true);
+            claim.evidence += ", but another step of the squash may have done that";
         }
         let best = best_rulings(&rulings);
         let findings = accusations.into_iter().filter_map(|accusation| upheld(accusation, &rulings, &best));

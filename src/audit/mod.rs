@@ -2,8 +2,10 @@
 
 pub mod changelog;
 pub mod correction;
+mod descent;
 mod engine;
 pub mod events;
+mod fixes;
 mod issue_key;
 mod links;
 mod net_change;
@@ -79,7 +81,7 @@ impl<'r> Auditor<'r> {
     }
 
     /// Audits the commits of a walk in parallel. `sink` gets the audits in the walk's order,
-    /// each linked to the later commits that mend, revert or repeat it, and ends the run by returning false.
+    /// each linked to the later commits that fix, revert or repeat it, and ends the run by returning false.
     pub fn run(&self, walk: &mut Walk<'_>, mut sink: impl FnMut(Audit) -> Result<bool>) -> Result<Summary> {
         self.run_with(walk, |_, (), _| (), |audit, ()| sink(audit))
     }
@@ -92,7 +94,7 @@ impl<'r> Auditor<'r> {
         mut sink: impl FnMut(Audit, T) -> Result<bool>,
     ) -> Result<Summary> {
         let (mut summary, mut links) =
-            (Summary::default(), links::Links::new(self.home.clone().or_else(|| self.repo.remote())));
+            (Summary::default(), links::Links::new(self.repo, walk, self.home.clone().or_else(|| self.repo.remote())));
         let work = |reader: &Reader<'_>, (memo, state): &(Memo, State), commit: &Commit| {
             let audit = self.audit_with(reader, memo, commit.clone(), &[]);
             (also(reader, state, &audit), audit)

@@ -69,6 +69,9 @@ pub struct TestCount {
     pub added: bool,
     /// The file, the class or the group that is said to hold them, as written.
     pub within: Option<String>,
+    /// The words that say what they test: `tax` in "3 tax tests" and in "3 tests for tax".
+    #[serde(skip)]
+    pub topic: Vec<String>,
     pub form: Form,
     /// Where the number stands, if no other number in the sentence depends on it.
     #[serde(skip)]

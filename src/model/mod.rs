@@ -36,7 +36,8 @@ pub(crate) use pool::Pool;
 pub(crate) use shared::{shared_start, without_shared_ends};
 pub(crate) use tag::Tag;
 pub use verdict::{
-    Audit, Basis, Claim, Edit, EvidenceLine, Family, Finding, Footprint, Severity, Standing, Summary, Verdict, Waiver,
+    Audit, Basis, BrokenReference, Claim, Edit, EvidenceLine, Family, Finding, Footprint, Remedy, Severity, Standing,
+    Summary, Verdict, Waiver,
 };
 pub(crate) use version::Version;
 pub(crate) use version::holds_version;

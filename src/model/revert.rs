@@ -34,6 +34,13 @@ impl Awaiting {
 
     /// The revert of the commit with this subject. A quotation may leave the forge's number out, but not change it.
     pub fn take(&mut self, subject: &str) -> Option<Id> {
-        self.0.remove(subject).or_else(|| self.0.remove(without_number(subject)))
+        self.take_if(subject, |_| true)
+    }
+
+    /// The same if the revert passes a test. If not, it goes on waiting.
+    pub fn take_if(&mut self, subject: &str, mut test: impl FnMut(Id) -> bool) -> Option<Id> {
+        let mut spellings = [subject, without_number(subject)].into_iter();
+        let quoted = spellings.find(|quoted| self.0.get(*quoted).is_some_and(|&revert| test(revert)))?;
+        self.0.remove(quoted)
     }
 }

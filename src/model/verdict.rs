@@ -151,6 +151,34 @@ impl<S: Into<String>> From<S> for EvidenceLine {
     }
 }
 
+/// What would put a finding right. A range looks for it in the trees of the later commits.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Remedy {
+    /// The fault is in the message, so only a revert of the commit ends it.
+    Reword,
+    /// Work on the finding's paths is staged. Only the hook sees such work.
+    Stage,
+    /// The paths are again as the parent had them.
+    Undo,
+    /// The paths are gone, or the commit's change to them is.
+    Untrack,
+    MakeExecutable,
+    ResolveConflicts,
+    /// The path is a lock file, and records what this manifest asks for.
+    UpdateLock {
+        manifest: String,
+    },
+    /// Each reference has its target, or is dropped.
+    MeetReferences(Vec<BrokenReference>),
+}
+
+/// A file that refers to another, which is at none of the paths where it could be.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct BrokenReference {
+    pub from: String,
+    pub targets: Vec<String>,
+}
+
 /// Something wrong with a commit.
 #[derive(Clone, Debug, Serialize)]
 pub struct Finding {
@@ -175,18 +203,11 @@ pub struct Finding {
     /// The same as an edit that a program can apply, where it is certain.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub edit: Option<Edit>,
-    /// Whether the next commit that writes `paths` puts this right, as it does for conflict markers or a forgotten file.
     #[serde(skip)]
-    pub mended_by_writing: bool,
-    /// For some of `paths`, the other paths whose writing mends them as well, such as `a.tsx` for `a.ts`.
-    #[serde(skip)]
-    pub other_spellings: BTreeMap<String, Vec<String>>,
-    /// Whether it takes a commit that makes `paths` executable to put this right.
-    #[serde(skip)]
-    pub mended_by_run_bit: bool,
-    /// The commits that are reverted for as long as this is not mended.
-    #[serde(skip)]
-    pub undoes: Vec<Id>,
+    pub remedy: Remedy,
+    /// What lies behind it, where that can raise the same finding on many commits. A range reports a cause once.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cause: Option<String>,
     /// Whether the remedy is to keep `paths` out of the commit.
     #[serde(skip)]
     pub unstage: bool,
@@ -201,6 +222,9 @@ pub struct Finding {
     /// The later commit of the audited range that has the same message and this same finding.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub twin_of: Option<Id>,
+    /// The later commit of the audited range on which the same cause is reported.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub same_cause_as: Option<Id>,
 }
 
 fn line_or_null<S: serde::Serializer>(at: &Option<At>, serializer: S) -> Result<S::Ok, S::Error> {
@@ -223,15 +247,14 @@ impl Finding {
             help: String::new(),
             correction: None,
             edit: None,
-            mended_by_writing: false,
-            other_spellings: BTreeMap::new(),
-            mended_by_run_bit: false,
-            undoes: Vec::new(),
+            remedy: Remedy::Reword,
+            cause: None,
             unstage: false,
             sensitive: false,
             waived: None,
             mended_by: None,
             twin_of: None,
+            same_cause_as: None,
         }
     }
 
@@ -257,14 +280,18 @@ impl Finding {
 
     /// Names paths that do not belong in the commit.
     pub fn unwanted<S: Into<String>>(&mut self, paths: impl IntoIterator<Item = S>) -> &mut Self {
-        self.unstage = true;
+        (self.unstage, self.remedy) = (true, Remedy::Undo);
         self.paths(paths)
     }
 
-    /// Names paths that the commit should have written, or written otherwise.
-    pub fn wanting<S: Into<String>>(&mut self, paths: impl IntoIterator<Item = S>) -> &mut Self {
-        self.mended_by_writing = true;
-        self.paths(paths)
+    pub fn remedy(&mut self, remedy: Remedy) -> &mut Self {
+        self.remedy = remedy;
+        self
+    }
+
+    pub fn cause(&mut self, cause: impl Into<String>) -> &mut Self {
+        self.cause = Some(cause.into());
+        self
     }
 
     pub fn edit(&mut self, at: At, text: impl Into<String>) -> &mut Self {
@@ -301,8 +328,6 @@ pub struct Footprint {
     pub reverts: Vec<Id>,
     /// Whether it names a commit as reverted, and undoes nothing of it.
     pub reverts_nothing: bool,
-    /// The other commits that it cites.
-    pub cites: Vec<Id>,
     /// Its changes against the first parent; empty for a merge, and where they cannot be known.
     pub changes: Vec<super::Change>,
 }
@@ -369,6 +394,11 @@ pub struct Summary {
     pub warnings: usize,
     pub waived: usize,
     pub mended: usize,
+    /// The findings that only repeat a cause, and are not among the errors and warnings.
+    pub repeated: usize,
+    /// The same by rule and cause.
+    #[serde(skip)]
+    pub causes: BTreeMap<(&'static str, String), usize>,
     pub skipped: usize,
     /// The number of items that a missing object or a size limit left unchecked.
     pub unchecked: usize,
@@ -429,6 +459,11 @@ impl Summary {
 
     pub fn add_finding(&mut self, finding: &Finding) {
         self.waived += usize::from(finding.waived.is_some());
+        if let (Some(cause), Some(_)) = (&finding.cause, finding.same_cause_as) {
+            self.repeated += 1;
+            *self.causes.entry((finding.rule, cause.clone())).or_default() += 1;
+            return;
+        }
         match finding.severity {
             Severity::Error => self.errors += 1,
             Severity::Warning => self.warnings += 1,

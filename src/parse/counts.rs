@@ -82,6 +82,10 @@ fn count<'a>(sentence: Sentence<'a>, before: Words<'a>, input: Words<'a>) -> Opt
     let lead_in = before.short_of(Determiner | Roughly);
     let verb = lead_in.last().filter(|verb| verb.is(Edit | Revert));
     let new = adjectives.iter().any(|it| it.is(New)).then_some(true);
+    // "Split the guide in three files" counts the pieces.
+    if noun.has(FileUnit | FolderUnit) && lead_in.ends(In | Toward) && lead_in.last_clause().has(Divide) {
+        return None;
+    }
     let unit = unit(noun, amount.adds.or(participle.and_then(adds)).or(new).or(verb.and_then(adds)));
     let folder = preceded((In | Origin, opt(Article)), |input| named(sentence.text, input)).parse(rest).ok();
     let folder = folder.filter(|(_, folder)| noun.has(FileUnit) && !names_a_file(folder.path));

@@ -78,6 +78,12 @@ impl<'a> Document<'a> {
         Mentions::of_tokens(self.tokens_at(at))
     }
 
+    /// The words of the sentence around one place, and of the label above it.
+    pub fn sentence_at(&self, at: At) -> Mentions {
+        let sentence = self.text.sentences().find(|it| it.words.at().span.1 > at.span.0);
+        Mentions::of_tokens(&sentence.map(|it| [it.label().0, it.words.0].concat()).unwrap_or_default())
+    }
+
     /// The words at one place that say what it is about, as [`name_words`] spells them.
     pub fn telling_words(&self, at: At) -> impl Iterator<Item = String> {
         let words = self.tokens_at(at).iter().flat_map(|token| name_words(token.text));

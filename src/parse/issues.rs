@@ -4,7 +4,7 @@ mod id;
 mod keyword;
 
 use self::id::{Candidate, Shape};
-use self::keyword::{Keyword, Weight, keyword, limits, withdraws};
+use self::keyword::{Keyword, Weight, keyword, limits, qualifies_a_noun, withdraws};
 use super::lexicon::Sense::*;
 use super::lexicon::senses;
 use super::subject::{borrowed, is_unfinished, undone_steps};
@@ -164,6 +164,13 @@ fn reference(
     let action = match keyword.map_or(IssueAction::Mentions, |it| it.action) {
         _ if id.kind == IssueKind::Placeholder || possessive || rest.starts(Question) => IssueAction::Mentions,
         IssueAction::Closes if verb.is_some_and(|verb| withdraws(verb, rest)) => IssueAction::Mentions,
+        // A forge closes "fix #41 typo" all the same.
+        IssueAction::Closes
+            if matches!(id.kind, IssueKind::Beads | IssueKind::Jira)
+                && verb.is_some_and(|verb| qualifies_a_noun(verb, rest)) =>
+        {
+            IssueAction::Updates
+        }
         action => action,
     };
     let implements = action == IssueAction::Closes && verb.is_some_and(|verb| verb.is(Implement));

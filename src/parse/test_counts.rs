@@ -9,6 +9,7 @@ use super::token::{Token, digits};
 use super::voice::{credits_another_commit, file, is_own, place, tells_of_commit};
 use super::words::{NO_MATCH, Parsed, Words};
 use crate::model::{Form, TestCount};
+use crate::source::name_words;
 
 /// The most words between a number and "tests".
 const REACH: usize = 5;
@@ -80,11 +81,14 @@ fn count<'a>(sentence: Sentence<'a>, before: Words<'a>, input: Words<'a>) -> Opt
     let is_sure = is_plain && noun.is(CountedTests) && !has_plus && !credits_another_commit(sentence);
     let is_alone = sentence.words.iter().filter_map(amount).count() == 1;
     let has_no_parts = is_alone || within.is_some() && !rest.starts(OpenParen | Colon);
+    let tested = if rest.starts(For) { rest.until(Mark).head(REACH) } else { rest.head(0) };
+    let topic = words.iter().chain(tested.iter()).filter(|word| !word.is(CountedTests | CountedCases | Untelling));
     Some(TestCount {
         number,
         about: written.text.starts_with('~') || written.text.ends_with('+') || before.ends(Roughly),
         added,
         within: within.map(str::to_owned),
+        topic: topic.flat_map(|word| name_words(word.text)).collect(),
         form: if is_sure { Form::Sentence } else { Form::Loose },
         digits: (has_no_parts && written.number().is_some()).then(|| written.at()),
         at: input.before(rest).at(),

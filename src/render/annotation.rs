@@ -9,6 +9,11 @@ pub fn raised(audit: &Audit) -> impl Iterator<Item = &Finding> {
     audit.findings.iter().filter(|finding| finding.severity > Severity::Note)
 }
 
+/// The same, less those whose cause is reported on another commit.
+pub fn reported(audit: &Audit) -> impl Iterator<Item = &Finding> {
+    raised(audit).filter(|finding| finding.same_cause_as.is_none())
+}
+
 /// The short hash, where there is one.
 pub fn name(commit: &Commit) -> String {
     if commit.id.is_pending() { "the message".to_owned() } else { commit.id.short() }

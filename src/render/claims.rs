@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::terminal::plain;
-use super::{Format, annotation, text};
+use super::{Format, annotation, summary, text};
 use crate::model::inert::{code_span, escaped, without_mentions};
 use crate::model::wording::{counted, grouped, one_line, some_of};
 use crate::model::{Audit, Finding, Severity, Standing, Summary};
@@ -85,7 +85,13 @@ impl Format for Markdown {
     fn finish(&mut self, out: &mut dyn Write, summary: &Summary) -> io::Result<()> {
         let audited = if self.of_text { "1 message".to_owned() } else { counted(summary.commits, "commit") };
         writeln!(out, "## git-audit\n\n{}.", totals(&audited, summary))?;
-        for remark in summary.failure().map(str::to_owned).into_iter().chain(annotation::unchecked(summary)) {
+        for remark in summary
+            .failure()
+            .map(str::to_owned)
+            .into_iter()
+            .chain(summary::causes(summary))
+            .chain(annotation::unchecked(summary))
+        {
             writeln!(out, "\n**{}**", inert(&remark, 1000))?;
         }
         writeln!(out, "{}{}", self.faulty, self.clean)?;
@@ -108,7 +114,7 @@ fn rows(head: &str, rows: Vec<String>) -> String {
 fn finding(finding: &Finding) -> Option<String> {
     let (severity, advice) = match &finding.waived {
         Some(waiver) => ("waived".to_owned(), &waiver.reason),
-        None if finding.severity == Severity::Note => return None,
+        None if finding.severity == Severity::Note || finding.same_cause_as.is_some() => return None,
         None => (finding.severity.to_string(), &finding.help),
     };
     let paths =

@@ -62,7 +62,7 @@ impl<'r> Sarif<'r> {
 impl Format for Sarif<'_> {
     fn commit(&mut self, out: &mut dyn Write, audit: &Audit) -> io::Result<()> {
         self.newest.get_or_insert(audit.commit.tree);
-        annotation::raised(audit).try_for_each(|finding| {
+        annotation::reported(audit).try_for_each(|finding| {
             writeln!(out, "{}", if std::mem::replace(&mut self.begun, true) { "," } else { HEAD })?;
             json::write(out, &result(audit, finding, self.place(audit, finding)))
         })

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 
 use super::table::table;
 use super::terminal::{GOOD, paint, plain, severity_style};
-use crate::model::wording::{counted, grouped};
+use crate::model::wording::{counted, grouped, one_line};
 use crate::model::{Severity, Standing, Summary};
 
 /// Claims and findings by family, what was left unchecked, and the totals.
@@ -35,6 +35,7 @@ pub fn write(out: &mut dyn Write, summary: &Summary) -> io::Result<()> {
     if !families.is_empty() {
         writeln!(out, "{rows}")?;
     }
+    causes(summary).try_for_each(|cause| writeln!(out, "{}", plain(&cause)))?;
     if summary.unchecked > 0 {
         writeln!(out, "{} left unchecked:", counted(summary.unchecked, "item"))?;
         summary.unchecked_examples.iter().try_for_each(|item| writeln!(out, "  {}", plain(item)))?;
@@ -45,6 +46,13 @@ pub fn write(out: &mut dyn Write, summary: &Summary) -> io::Result<()> {
     writeln!(out, "{}", totals(summary))?;
     let worst = summary.rules.iter().max_by_key(|(_, counts)| counts.last_key_value());
     worst.map_or(Ok(()), |(rule, _)| writeln!(out, "To read about a rule: git-audit explain {rule}"))
+}
+
+/// A line for each cause that was reported once and has more findings.
+pub fn causes(summary: &Summary) -> impl Iterator<Item = String> {
+    summary.causes.iter().map(|((rule, cause), &count)| {
+        format!("{rule}: {} with the same cause: {}", counted(count, "more finding"), one_line(cause, 100))
+    })
 }
 
 /// `12 commits audited: 1 error, 2 warnings (1 mended later, 1 waived)`, in colour.
@@ -59,7 +67,12 @@ pub fn totals(summary: &Summary) -> String {
             format!("{}, {}", count(errors, "error", Severity::Error), count(warnings, "warning", Severity::Warning))
         }
     };
-    let asides = [(summary.mended, "mended later"), (summary.waived, "waived"), (summary.skipped, "skipped")];
+    let asides = [
+        (summary.mended, "mended later"),
+        (summary.repeated, "more of the same cause"),
+        (summary.waived, "waived"),
+        (summary.skipped, "skipped"),
+    ];
     let asides: Vec<String> =
         asides.iter().filter(|(n, _)| *n > 0).map(|(n, what)| format!("{} {what}", grouped(*n))).collect();
     let asides = if asides.is_empty() { String::new() } else { format!(" ({})", asides.join(", ")) };

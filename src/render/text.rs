@@ -26,7 +26,7 @@ impl Format for Text {
                 (Some(waiver), _) if waiver.by != "baseline" => {
                     writeln!(out, "{}\n", paint(DIM, format!("waived[{rule}]: {id}: {}", plain(&waiver.reason))))?;
                 }
-                _ if found.severity == Severity::Note => {}
+                _ if found.severity == Severity::Note || found.same_cause_as.is_some() => {}
                 (_, Some(twin)) => {
                     writeln!(
                         out,

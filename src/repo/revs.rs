@@ -79,7 +79,7 @@ impl Repo {
             }
             Walk::over(reader, self.touching(&ends, &revs)?, revs)
         };
-        walk.notices = notices;
+        (walk.tips, walk.notices) = (ends.tips, notices);
         Ok(walk)
     }
 

@@ -16,6 +16,8 @@ const MOST_KEPT: usize = 8 << 20;
 pub struct Walk<'r> {
     reader: Reader<'r>,
     revs: Revs,
+    /// The commits from which it starts.
+    pub tips: Vec<Id>,
     /// A further test that a commit must pass to be given.
     filter: Option<Filter<'r>>,
     queue: BinaryHeap<Queued>,
@@ -67,6 +69,7 @@ impl<'r> Walk<'r> {
         let mut walk = Self {
             reader,
             revs,
+            tips: tips.to_vec(),
             filter: None,
             queue,
             seen,

@@ -1,12 +1,14 @@
 //! Readings of a diff that several rules share: moves, kinds of path, and where changes gather.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::Case;
 use crate::model::path::{extension, file_name};
 use crate::model::wording::{counted, grouped, some_of};
-use crate::model::{Change, ChangeKind, Evidence, EvidenceLine};
+use crate::model::{At, Change, ChangeKind, Evidence, EvidenceLine};
 
 /// Deletions paired with the additions that have the same content, the same name, or the same path but for the extension. Both are indices of changes.
 #[derive(Default)]
@@ -98,4 +100,24 @@ pub fn accounted(changes: &[Change], unaccounted: &[&str]) -> EvidenceLine {
     let rest: Vec<&str> =
         changes.iter().map(|change| change.path.as_str()).filter(|path| !unaccounted.contains(path)).collect();
     if rest.is_empty() { "the commit changes nothing else".into() } else { gather("the rest of the commit:", &rest) }
+}
+
+/// The changed files that a message names.
+pub(super) struct NamedFiles<'a> {
+    case: &'a Case<'a>,
+    paths: Vec<&'a str>,
+}
+
+impl<'a> NamedFiles<'a> {
+    pub fn new(case: &'a Case<'a>) -> Self {
+        let paths = case.evidence.changes().unwrap_or_default().iter().map(|change| change.path.as_str());
+        let is_named = |path: &&str| file_name(path).contains('.') && case.document.words().spells(file_name(path));
+        Self { case, paths: paths.filter(is_named).collect() }
+    }
+
+    /// Those in the sentence around some words, or in its label.
+    pub fn beside(&self, at: At) -> Vec<&'a str> {
+        let sentence = LazyCell::new(|| self.case.document.sentence_at(at));
+        self.paths.iter().copied().filter(|path| sentence.spells(file_name(path))).collect()
+    }
 }

@@ -18,7 +18,7 @@ Such a trailer reaches no issue.
     Closes: ap-4kq                  <- `issues.prefixes` has `app`
     Closes deploy#12                <- no owner: only GitLab, within a group, finds it
 
-A beads id that the tracked export (`.beads/issues.jsonl`) holds is confirmed. The export can be stale, so an id that
+A beads id that the tracked export (`.beads/issues.jsonl`) holds is consistent. The export can be stale, so an id that
 it lacks is unverifiable, like any id whose tracker is not read.
 
 Remedy: write the real id.",
@@ -124,7 +124,7 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
         };
         match is_looked_up.then(|| exported.get_or_init(|| export(case)).as_ref()).flatten() {
             Some((path, text)) if holds(text, ":") || holds(text, ": ") => {
-                rulings.confirm(stated, Basis::Tree, format!("{path} has this issue"));
+                rulings.consistent(stated, format!("{path} has this issue"));
             }
             Some((path, _)) => rulings.doubt(stated, format!("{path} lacks it, but may be stale")),
             None => rulings.doubt(stated, "the id is well formed; the tracker was not read"),

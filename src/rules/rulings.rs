@@ -10,6 +10,9 @@ pub struct Stated {
     pub form: Form,
     /// Whether the words are about this very commit even where it marks a release, as a diffstat is.
     pub of_this_commit: bool,
+    /// Whether the evidence is of an end result, such as a new file or a value, which holds whichever step of a squash
+    /// brought it. An edit or a number may be that of another step.
+    pub of_result: bool,
 }
 
 impl Stated {
@@ -19,11 +22,15 @@ impl Stated {
     }
 
     pub fn in_form(family: Family, at: At, form: Form) -> Self {
-        Self { family, at, form, of_this_commit: false }
+        Self { family, at, form, of_this_commit: false, of_result: false }
     }
 
     pub fn of_this_commit(self, of_this_commit: bool) -> Self {
         Self { of_this_commit, ..self }
+    }
+
+    pub fn of_result(self, of_result: bool) -> Self {
+        Self { of_result, ..self }
     }
 }
 
@@ -75,6 +82,12 @@ impl<'a> Rulings<'a> {
     /// The claim agrees with what is known, but nothing proves it.
     pub fn consistent(&mut self, stated: Stated, why: impl Into<String>) {
         self.rule_on(stated, Verdict::Unverifiable, None, why.into()).consistent = true;
+    }
+
+    /// The same, where one file holds what agrees with it.
+    pub fn consistent_in(&mut self, stated: Stated, path: &str, why: impl Into<String>) {
+        let claim = self.rule_on(stated, Verdict::Unverifiable, None, why.into());
+        (claim.consistent, claim.path) = (true, Some(path.to_owned()));
     }
 
     /// Nothing settles the claim.
@@ -140,10 +153,5 @@ impl<'a> Rulings<'a> {
     /// The commit calls itself a revert, and undoes nothing.
     pub fn reverts_nothing(&mut self) {
         self.conclusions.footprint.reverts_nothing = true;
-    }
-
-    /// The message cites that commit, and does not say that it reverts it.
-    pub fn cites(&mut self, commit: Id) {
-        self.conclusions.footprint.cites.push(commit);
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::model::path::folder_of;
 use crate::model::wording::{counted, some_of};
-use crate::model::{Entry, Severity, Side, is_binary};
+use crate::model::{Entry, Remedy, Severity, Side, is_binary};
 use crate::paths;
 use crate::rules::{Case, Check, Rule, Rulings};
 use crate::source::as_utf8;
@@ -29,7 +29,8 @@ a password, token or key gains a random value. The value is never printed.
 Examples, fixtures, keys among tests, certificates, placeholders and encrypted files pass. It is a warning where the secret may be
 made up: under a path that speaks of development or a demonstration (`localhost.key`, `shop-demo/`, `.devcontainer/`),
 in a `development:` or `test:` section, in an authority's key beside such a path, or as a password that a person chose.
-Naming the file in the message is no excuse; only a waiver is.
+Naming the file in the message is no excuse; only a waiver is. A range reports the newest change to the same files,
+and counts the others.
 
 This is no general scanner: for tokens in code, use [gitleaks](https://github.com/gitleaks/gitleaks).
 
@@ -102,7 +103,8 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
             rulings.flag(severity, format!("commits secrets in plain text, in {}", counted(files.len(), "file")));
         finding.evidence.extend(files.iter().take(MOST_FILES).map(|(_, evidence)| evidence.clone()));
         finding.sensitive = true;
-        finding.unwanted(files.iter().map(|&(path, _)| path));
+        finding.unwanted(files.iter().map(|&(path, _)| path)).remedy(Remedy::Untrack);
+        finding.cause(format!("secrets in {}", finding.paths.join(", ")));
         finding.help("keep them out of the commit and add them to .gitignore; rotate any secret that was pushed");
     }
 }

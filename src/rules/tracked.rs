@@ -46,7 +46,8 @@ A mistyped id closes nothing, and the issue that was meant never hears of the co
 
     Closes: #4711
 
-is flagged when the tracker shows the project's issues and 4711 is not among them.
+is flagged when the tracker shows the project's issues and 4711 is not among them. An issue that exists is
+consistent. A close is confirmed once the commit has shipped and the issue is closed.
 
 **Leaves alone** a number in running text, another repository's issue, and every id while the tracker
 cannot be read or may be hiding it: those are unverifiable.
@@ -94,7 +95,7 @@ is flagged when a later commit of the closing branch reverts this one and 7 is c
 
 fn exists(references: &[Tracked], rulings: &mut Rulings<'_>) {
     let mut accused = rustc_hash::FxHashSet::default();
-    for Tracked { reference, tracker, answer, .. } in references {
+    for Tracked { reference, tracker, answer, fix } in references {
         let (id, stated) = (&reference.id, Stated::new(Family::Issues, reference.at));
         let proof = match answer {
             Answer::Open => format!("{id} exists in {tracker}, and is open"),
@@ -115,7 +116,11 @@ fn exists(references: &[Tracked], rulings: &mut Rulings<'_>) {
                 continue;
             }
         };
-        rulings.confirm(stated, Basis::Tracker, proof);
+        // That an issue exists shows nothing of what the commit does to it.
+        match (answer, fix) {
+            (Answer::Closed, Some(Fix::Shipped)) => _ = rulings.confirm(stated, Basis::Tracker, proof),
+            _ => rulings.consistent(stated, proof),
+        }
     }
 }
 

@@ -1,4 +1,4 @@
-//! What only a history shows: habits, mends, twins, issues closed twice, and conflicts in merges.
+//! What only a history shows: habits, fixes, twins, issues closed twice, and conflicts in merges.
 
 use crate::support::{Repo, raised};
 

@@ -13,6 +13,7 @@ mod help;
 mod history;
 mod hooks;
 mod library;
+mod links;
 mod log;
 mod manual;
 mod message;

@@ -163,3 +163,8 @@ pub fn raised(record: &Value) -> Vec<String> {
     let findings = record["findings"].as_array().unwrap().iter().filter(|finding| finding["severity"] != "note");
     findings.map(|f| format!("{} {}", f["severity"].as_str().unwrap(), f["rule"].as_str().unwrap())).collect()
 }
+
+/// The verdict on a claim as people read it, with `consistent` told from `unverifiable`.
+pub fn standing(claim: &Value) -> &str {
+    if claim["consistent"] == true { "consistent" } else { claim["verdict"].as_str().unwrap() }
+}

@@ -25,6 +25,7 @@ pub struct Fault {
     pub waived: Option<Box<Waiver>>,
     pub mended_by: Option<Id>,
     pub twin_of: Option<Id>,
+    pub same_cause_as: Option<Id>,
 }
 
 impl Fault {
@@ -44,6 +45,7 @@ impl Fault {
             waived: finding.waived.clone().map(Box::new),
             mended_by: finding.mended_by,
             twin_of: finding.twin_of,
+            same_cause_as: finding.same_cause_as,
         }
     }
 }

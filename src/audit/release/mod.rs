@@ -187,12 +187,13 @@ impl Release {
         self.by_id.binary_search_by_key(&id, |&at| self.commits[at].id).ok().map(|found| self.by_id[found])
     }
 
-    /// The findings of one fate, each once however many twins share it: by severity, urgency and age.
+    /// The findings of one fate, each once however many commits share it or its cause: by severity, urgency and age.
     pub fn findings(&self, fate: Fate) -> Vec<(Origin<'_>, &Fault)> {
         let of_commits = self.commits.iter().flat_map(|r| r.findings.iter().map(move |f| (Origin::Commit(r), f)));
         let of_log = self.changelog.iter().flat_map(Changelog::faults);
         let all = of_commits.chain(of_log.map(|(found, fault)| (Origin::Log(found), fault)));
-        let mut found: Vec<_> = all.filter(|(_, f)| f.fate == fate && f.twin_of.is_none()).collect();
+        let mut found: Vec<_> =
+            all.filter(|(_, f)| f.fate == fate && f.twin_of.or(f.same_cause_as).is_none()).collect();
         found.dedup_by(|a, b| match (a.0, b.0) {
             (Origin::Commit(one), Origin::Commit(other)) => one.id == other.id && a.1.message == b.1.message,
             _ => false,

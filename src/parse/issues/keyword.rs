@@ -142,3 +142,12 @@ pub fn withdraws(verb: &Token<'_>, rest: Words<'_>) -> bool {
         || adverbial.starts(Preposition) && adverbial.has(Later | OtherChange)
         || adverbial.len() == 1 && adverbial.has(Later | OtherChange)
 }
+
+/// Whether the id before these words only says which thing is fixed: "fix OPS-41 runbook typo".
+pub fn qualifies_a_noun(verb: &Token<'_>, rest: Words<'_>) -> bool {
+    let goes_on = Preposition | And | Or | Conjunction | Condition | Relative | Determiner | Filler | Wholly | Instead;
+    let is_noun = |next: &Token<'_>| {
+        next.line == verb.line && next.is(Plain) && !next.is(goes_on | Capital | AfterFix | Closing | Referring | See)
+    };
+    verb.is(Fix) && rest.first().is_some_and(is_noun)
+}

@@ -7,7 +7,7 @@ use nom::Parser;
 use nom::combinator::opt;
 
 use self::name::{Shape, is_mere_word, names};
-use self::object::{MOST_NAMES, Object, called, enumeration, object};
+use self::object::{MOST_NAMES, Object, called, description, enumeration, object};
 use super::form::Outline;
 use super::lexicon::Sense::*;
 use super::lexicon::Senses;
@@ -31,7 +31,8 @@ fn symbols<'a>(
     form: Form,
 ) -> Symbols {
     // What is added "from" a file comes out of it.
-    let within = place(sentence, rest).filter(|_| action != Added || !rest.starts(Origin));
+    let phrase_end = rest.skip(description(rest).len());
+    let within = place(sentence, phrase_end).filter(|_| action != Added || !phrase_end.starts(Origin));
     let symbol = |name: &name::Name<'_>| {
         // Most messages update something, so only what is spelled as code is looked for.
         let kind = object.kind_of(name).filter(|_| action != Changed || name.shape > Shape::Word)?;

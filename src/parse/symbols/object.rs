@@ -85,7 +85,7 @@ fn qualifies(word: &Token<'_>) -> bool {
 }
 
 /// The words at the start that may describe a name or its kind.
-fn description(words: Words<'_>) -> Words<'_> {
+pub fn description(words: Words<'_>) -> Words<'_> {
     // "Tests ensuring `x`" and "Fix: add `x`" go on with another verb.
     let is_verb = |at: usize| {
         words[at].is(DefineVerb | DeleteVerb | RenameVerb) && !words[at].is(KindNoun)

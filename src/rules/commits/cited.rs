@@ -19,7 +19,8 @@ A rebase changes hashes and leaves the messages that cite them behind.
 
 A hash that does not resolve is a warning only where its quoted subject belongs to another commit here, or where the
 message calls it a commit or reverts it. Bare hexadecimal digits, another project's commit, a squash body, a
-paraphrased subject and a shallow clone are left alone. A hash that resolves need not be an ancestor.
+paraphrased subject and a shallow clone are left alone. A hash that resolves need not be an ancestor. A range reports
+the newest hash that does not resolve, and counts the others.
 
 Remedy: cite the hash that the commit has on this branch.",
     check: Check::Message(check),
@@ -36,6 +37,8 @@ const SEARCHED_BACK: TimeDelta = TimeDelta::days(120);
 /// The digits of a hash that findings show, and the fewest that a correction has.
 const DIGITS_SHOWN: usize = 12;
 const FEWEST_DIGITS: usize = 8;
+/// The cause that a range gives for all the hashes that lead nowhere.
+const REWRITTEN: &str = "hashes from a history that was rewritten, or is kept elsewhere";
 
 fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
     for cited in case.at_most(MOST, "cited commits", case.facts.commits.iter()) {
@@ -71,9 +74,6 @@ fn correct(case: &Case<'_>, finding: &mut Finding, cited: &CommitRef, owner: &Co
 
 fn found(case: &Case<'_>, rulings: &mut Rulings<'_>, cited: &CommitRef, commit: &Commit) {
     let (stated, reverts) = (Stated::new(Family::Commits, cited.at), cited.role == CommitRole::Reverts);
-    if !reverts {
-        rulings.cites(commit.id);
-    }
     let inexact = cited.subject.as_ref().filter(|quoted| !commit.has_subject(quoted));
     let (shared, quoted) = inexact.map_or((0, 0), |quoted| case.document_of(commit).repeats(quoted));
     // A revert repeats the message that it undoes, with the citations that it had.
@@ -88,6 +88,8 @@ fn found(case: &Case<'_>, rulings: &mut Rulings<'_>, cited: &CommitRef, commit: 
             finding.evidence(format!("the quoted subject belongs to {}", owner.id.short()));
             correct(case, finding, cited, &owner);
         }
+    } else if doubtful && cited.verbatim && !reverts {
+        rulings.consistent(stated, format!("{}, which is little like the quoted subject", commit.title()));
     } else if !reverts {
         // `commits/revert` judges a revert by its diff.
         rulings.confirm(stated, Basis::History, commit.title());
@@ -104,7 +106,7 @@ fn missing(case: &Case<'_>, rulings: &mut Rulings<'_>, cited: &CommitRef) {
         }
         let proof = format!("the quoted subject belongs to {}", owner.id.short());
         let finding = rulings.contradict(stated, Basis::History, Severity::Warning, message, proof);
-        finding.help("cite the hash that the commit has on this branch; a rebase changes it");
+        finding.help("cite the hash that the commit has on this branch; a rebase changes it").cause(REWRITTEN);
         correct(case, finding, cited, &owner);
     } else if cited.role == CommitRole::Bare {
         // Bare hexadecimal digits may be anything, so they make no claim.
@@ -120,6 +122,7 @@ fn missing(case: &Case<'_>, rulings: &mut Rulings<'_>, cited: &CommitRef) {
                 message,
                 format!("no object begins with {}", cited.hex),
             )
-            .help("cite the hash that the commit has on this branch, or name the repository that holds it");
+            .help("cite the hash that the commit has on this branch, or name the repository that holds it")
+            .cause(REWRITTEN);
     }
 }

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use crate::model::path::file_name;
 use crate::model::wording::counted;
-use crate::model::{Basis, Change, Commit, CommitRole, Evidence, Family, Resolved, Severity};
+use crate::model::{Basis, Change, Commit, CommitRole, Evidence, Family, Resolved, Severity, Side, digest};
 use crate::rules::diff::{describe, gather};
 use crate::rules::{Case, Check, Rule, Rulings, Stated};
 
@@ -17,8 +17,8 @@ Readers and release tools take the named change to be gone.
 
     This reverts commit 1a2b3c4d….      <- 1a2b3c4d changed src/a.rs; this commit changes only docs/b.md
 
-A revert is confirmed when its diff is the inverse of that commit's, or takes back lines of it. It is contradicted
-only when the two have no file and no line in common, since code moves between a commit and its revert.
+A revert is confirmed when its diff is the inverse of that commit's, or takes back three in four of its lines. It is
+contradicted only when the two have no file and no line in common, since code moves between a commit and its revert.
 
 Remedy: name the commit that is undone.",
     check: Check::Message(check),
@@ -29,28 +29,23 @@ const MOST: usize = 100;
 /// The most files of either commit whose lines are compared.
 const MOST_FILES: usize = 200;
 
-/// Whether `revert` removes a line that `original` added, or adds one that it removed. `None` if some cannot be read.
-fn takes_back(evidence: &dyn Evidence, original: &[Change], revert: &[Change]) -> Option<bool> {
-    let mut lines: [FxHashSet<String>; 2] = Default::default();
-    for change in original.iter().take(MOST_FILES) {
-        let diff = evidence.lines(change)?;
-        for (known, side) in lines.iter_mut().zip([&diff.added, &diff.removed]) {
-            known.extend(
-                side.iter().map(|line| line.trim().to_owned()).filter(|line| line.contains(char::is_alphanumeric)),
-            );
+/// How many of the lines that `original` adds or removes `revert` takes back, and how many there are. `None` if some
+/// cannot be read.
+fn taken_back(evidence: &dyn Evidence, original: &[Change], revert: &[Change]) -> Option<(usize, usize)> {
+    (original.len().max(revert.len()) <= MOST_FILES).then_some(())?;
+    let lines = |changes: &[Change], adds: Side| {
+        let mut lines = FxHashSet::default();
+        for change in changes {
+            let diff = evidence.lines(change)?;
+            for side in [Side::Before, Side::After] {
+                let worded = diff.numbered(side).filter(|(_, line)| line.contains(char::is_alphanumeric));
+                lines.extend(worded.map(|(_, line)| digest((side == adds, line.trim()))));
+            }
         }
-    }
-    for change in revert.iter().take(MOST_FILES) {
-        let diff = evidence.lines(change)?;
-        if lines
-            .iter()
-            .zip([&diff.removed, &diff.added])
-            .any(|(known, side)| side.iter().any(|line| known.contains(line.trim())))
-        {
-            return Some(true);
-        }
-    }
-    (original.len().max(revert.len()) <= MOST_FILES).then_some(false)
+        Some(lines)
+    };
+    let (done, undone) = (lines(original, Side::After)?, lines(revert, Side::Before)?);
+    Some((done.intersection(&undone).count(), done.len()))
 }
 
 fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
@@ -82,9 +77,15 @@ fn undoes(case: &Case<'_>, rulings: &mut Rulings<'_>, stated: Stated, commit: &C
     }
     let names: FxHashSet<&str> = revert.iter().map(|change| file_name(&change.path)).collect();
     let apart = !original.is_empty() && original.iter().all(|change| !names.contains(file_name(&change.path)));
-    match takes_back(case.evidence, &original, revert) {
-        Some(true) => _ = rulings.confirm(stated, Basis::History, format!("the diff takes back lines of {name}")),
-        Some(false) if apart && !commit.is_merge() => {
+    match taken_back(case.evidence, &original, revert) {
+        Some((taken @ 1.., all)) => {
+            let proof = format!("the diff takes back {taken} of the {} that {name} changed", counted(all, "line"));
+            match 4 * taken >= 3 * all {
+                true => _ = rulings.confirm(stated, Basis::History, proof),
+                false => rulings.consistent(stated, proof),
+            }
+        }
+        Some(_) if apart && !commit.is_merge() => {
             let paths: Vec<&str> = original.iter().map(|change| change.path.as_str()).collect();
             let (message, proof) =
                 (format!("this commit undoes nothing of {name}"), gather(&format!("{name} changed"), &paths));

@@ -45,7 +45,7 @@ fn judge(case: &Case<'_>, rulings: &mut Rulings<'_>, length: &Length) -> Option<
     // "About" is most often written as "500+", which sets no upper end.
     let is_near = is_within(real, 4) || length.about && (real > length.lines || is_within(real, 2));
     if real.abs_diff(length.lines) <= 1 {
-        rulings.confirm(stated, Basis::Tree, has);
+        rulings.confirm(stated.of_result(true), Basis::Tree, has);
     } else if is_near || is_within(not_blank, 10) || is_within(of_code, 20) {
         rulings.consistent(stated, has);
     } else if change.old.is_none() {

@@ -8,6 +8,7 @@ use crate::model::{Change, ChangeKind, Count, Form, Unit};
 use crate::parse::{Sense, lexicon};
 use crate::paths::{self, Class};
 use crate::rules::Case;
+use crate::rules::diff::NamedFiles;
 use crate::source::{language, language_named};
 
 /// How deep the folders lie that can be what "stacks" or "packages" counts.
@@ -20,6 +21,8 @@ pub struct Measure {
     pub whole: Vec<(u64, String)>,
     /// The sizes of parts that the words do not single out.
     pub parts: Vec<u64>,
+    /// Whether it is one of several numbers, for a kind of file that the paths do not show.
+    pub may_be_subtotal: bool,
     /// The least and the most that git can report, whichever files it takes for renames.
     pub least: u64,
     pub most: u64,
@@ -39,7 +42,7 @@ pub fn measure(case: &Case<'_>, count: &Count, changes: &[Change]) -> Option<Mea
     match count.unit {
         Unit::Files | Unit::FilesAdded | Unit::FilesRemoved => Some(files(case, count, changes)),
         Unit::Folders => Some(folders(changes)),
-        Unit::Insertions | Unit::Deletions | Unit::Lines => lines(case, count.unit, changes),
+        Unit::Insertions | Unit::Deletions | Unit::Lines => lines(case, count, changes),
     }
 }
 
@@ -95,6 +98,13 @@ fn files(case: &Case<'_>, count: &Count, changes: &[Change]) -> Measure {
             .into_values()
             .chain([all.len() as u64, of_kind(ChangeKind::Added), of_kind(ChangeKind::Deleted)])
             .collect(),
+        may_be_subtotal: !count.kind.is_empty()
+            && count.suffix.is_none()
+            && count.within.is_none()
+            && count.kind.iter().all(|word| language_named(word).is_none())
+            && !says(Sense::Testing)
+            && !says(Sense::Documentation)
+            && case.facts.counts.iter().any(|other| other.unit == count.unit && other.number != count.number),
         least: all.len().saturating_sub(added.min(deleted)) as u64,
         most: all.len() as u64,
         real: all.len() as u64 - if kind.is_none() { moved } else { 0 },
@@ -112,7 +122,8 @@ fn folders(changes: &[Change]) -> Measure {
     Measure { whole: (0..FOLDER_DEPTH).map(at_depth).collect(), most, real: most, noun, ..Measure::default() }
 }
 
-fn lines(case: &Case<'_>, unit: Unit, changes: &[Change]) -> Option<Measure> {
+fn lines(case: &Case<'_>, count: &Count, changes: &[Change]) -> Option<Measure> {
+    let (unit, beside) = (count.unit, NamedFiles::new(case).beside(count.at));
     let sizes = changes.iter().map(|it| case.evidence.lines(it).map(|lines| (lines.added.len(), lines.removed.len())));
     let sizes: Vec<(usize, usize)> = sizes.collect::<Option<_>>()?;
     let sum = |kind: Option<ChangeKind>| {
@@ -120,8 +131,8 @@ fn lines(case: &Case<'_>, unit: Unit, changes: &[Change]) -> Option<Measure> {
         chosen.fold((0, 0), |sum, (_, size)| (sum.0 + size.0, sum.1 + size.1))
     };
     let (total, movable) = (sum(None), sum(Some(ChangeKind::Added)).0.min(sum(Some(ChangeKind::Deleted)).1));
-    let each = changes.iter().map(|change| file_name(&change.path)).zip(sizes.iter().copied());
-    let named = each.filter(|(name, _)| case.document.words().spells(name));
+    let each = changes.iter().map(|change| change.path.as_str()).zip(sizes.iter().copied());
+    let named = each.filter(|(path, _)| beside.contains(path));
     let mut whole = Vec::new();
     for (name, (added, removed)) in [("the commit", total)].into_iter().chain(named) {
         let numbers =
@@ -137,5 +148,5 @@ fn lines(case: &Case<'_>, unit: Unit, changes: &[Change]) -> Option<Measure> {
         _ => (total.0 + total.1, "changed line"),
     };
     let (least, most) = ((most - movable) as u64, most as u64);
-    Some(Measure { whole, parts: Vec::new(), least, most, real: most, noun: noun.to_owned() })
+    Some(Measure { whole, least, most, real: most, noun: noun.to_owned(), ..Measure::default() })
 }

@@ -71,7 +71,8 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
         let may_match = !is_diffstat || fits_total || count.unit == Unit::Deletions;
         let has = measure.describe();
         match measure.whole.iter().find(|(number, _)| may_match && is_near(*number)) {
-            Some((_, proof)) => _ = rulings.confirm(stated, Basis::Tree, proof),
+            Some((_, proof)) if measure.may_be_subtotal => rulings.consistent(stated, proof),
+            Some((_, proof)) => _ = rulings.confirm(stated.of_result(is_diffstat), Basis::Tree, proof),
             None if is_diffstat && fits_total => {
                 rulings.consistent(stated, format!("{has}, fewer where git sees renames"))
             }

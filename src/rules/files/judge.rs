@@ -96,9 +96,8 @@ impl<'a> Judge<'a> {
             };
             return Some(Answer::Consistent(format!("{}, but {} stays", did(change), stays?)));
         }
-        // A name that only ends alike may be another file, and a squash's edit of a file may be that of another step.
-        let is_other_step = self.case.facts.squash && claim.action == FileAction::Changed;
-        if claim.form < Form::Listed && (is_other_step || matcher.clips(&change.path)) {
+        // A name that only ends alike may be another file.
+        if claim.form < Form::Listed && matcher.clips(&change.path) {
             return Some(Answer::Consistent(did(change)));
         }
         if claim.action == FileAction::Changed && claim.form == Form::Sentence && is_one_file && change.new.is_none() {

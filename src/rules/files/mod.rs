@@ -74,7 +74,9 @@ struct Untrue<'a> {
 
 fn stated(claim: &FileClaim) -> Stated {
     // A release commit recounts the code of others, but the documents that it names are its own.
-    Stated::in_form(Family::Files, claim.at, claim.form).of_this_commit(paths::is_documentation(&claim.path))
+    Stated::in_form(Family::Files, claim.at, claim.form)
+        .of_this_commit(paths::is_documentation(&claim.path))
+        .of_result(claim.action != FileAction::Changed)
 }
 
 fn check(case: &Case<'_>, rulings: &mut Rulings<'_>, listed: bool) {
@@ -140,7 +142,8 @@ fn accuse(rulings: &mut Rulings<'_>, run: &[Untrue<'_>], changes: Option<&[Chang
     let message = format!("{} {is} said to be {said}, but the commit {truth} {it}", some_of(&written, 3));
     let claims = run.iter().map(|it| (it.stated, it.evidence.clone()));
     let finding = rulings.contradict_all(claims, Basis::Tree, run[0].severity, message);
-    finding.paths(run.iter().map(|it| &it.path)).help(help).unstage = action == FileAction::Untouched;
+    let paths = run.iter().map(|it| &it.path);
+    if action == FileAction::Untouched { finding.unwanted(paths) } else { finding.paths(paths) }.help(help);
     if let Some(line) = changes.and_then(|changes| instead(changes, action)) {
         finding.evidence(line);
     }

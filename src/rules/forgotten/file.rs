@@ -4,7 +4,7 @@ use std::cell::LazyCell;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{MOST_PROOFS, git_add, place};
+use super::{MOST_PROOFS, git_add, meeting, place};
 use crate::model::path::file_name;
 use crate::model::wording::some_of;
 use crate::model::{Bytes, Change, Finding, LeftOut, Severity, Side, WorkTree, is_binary};
@@ -152,7 +152,6 @@ fn finding(case: &Case<'_>, group: &[(Standing, Dangling)]) -> Finding {
     {
         finding.evidence(format!("{}:{}: {}", rule.file, rule.line, rule.pattern));
     }
-    finding.other_spellings = references.iter().map(|it| (it.paths[0].clone(), it.paths[1..].to_vec())).collect();
-    finding.wanting(wanted).help(help);
+    finding.paths(wanted).remedy(meeting(group.iter().map(|(_, reference)| reference))).help(help);
     finding
 }

@@ -1,7 +1,7 @@
 //! A lock file that does not follow its manifest.
 
 use super::{MOST_PROOFS, git_add};
-use crate::model::Severity;
+use crate::model::{Remedy, Severity};
 use crate::paths;
 use crate::rules::{Case, Check, Rule, Rulings};
 use crate::source::locks::left_behind;
@@ -68,7 +68,7 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
                     precedents.len()
                 ));
             }
-            finding.wanting([lock]).help(help);
+            finding.paths([lock]).remedy(Remedy::UpdateLock { manifest: change.path.clone() }).help(help);
         }
     }
 }

@@ -6,6 +6,7 @@ pub mod still_used;
 
 use super::Case;
 use crate::model::inert::{pathspec, shell_word};
+use crate::model::{BrokenReference, Remedy};
 use crate::source::excerpt;
 use crate::source::references::Dangling;
 
@@ -22,4 +23,10 @@ fn git_add<S: AsRef<str>>(case: &Case<'_>, paths: &[S], force: bool) -> String {
     let in_subfolder = case.evidence.work_tree().is_some_and(|disk| disk.is_user_in_subfolder());
     let words: Vec<String> = paths.iter().map(|path| shell_word(&pathspec(path.as_ref(), in_subfolder))).collect();
     format!("git add {}-- {}", if force { "-f " } else { "" }, words.join(" "))
+}
+
+/// What puts these references right.
+fn meeting<'d>(references: impl IntoIterator<Item = &'d Dangling>) -> Remedy {
+    let broken = |it: &Dangling| BrokenReference { from: it.from.clone(), targets: it.paths.clone() };
+    Remedy::MeetReferences(references.into_iter().map(broken).collect())
 }

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use rustc_hash::FxHashSet;
 
-use super::{MOST_PROOFS, place};
+use super::{MOST_PROOFS, meeting, place};
 use crate::model::path::{ancestors, bare_name, extension, file_name, folder_of, upwards};
 use crate::model::wording::some_of;
 use crate::model::{Severity, Side};
@@ -70,11 +70,7 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
     for reference in broken.iter().take(MOST_PROOFS) {
         finding.evidence(place(reference));
     }
-    // Either end of a reference may be mended.
-    let ends = broken.chunk_by(|a, b| a.paths[0] == b.paths[0]);
-    finding.other_spellings =
-        ends.map(|its| (its[0].paths[0].clone(), [&its[0].paths[1..], &[its[0].from.clone()]].concat())).collect();
-    finding.wanting(gone).help("restore what went, or change the files that refer to it");
+    finding.paths(gone).remedy(meeting(&broken)).help("restore what went, or change the files that refer to it");
 }
 
 /// Whether the commit shows that it means to take away one of these files or folders.

@@ -3,7 +3,7 @@
 use super::kind_of;
 use crate::model::path::{extension, file_name};
 use crate::model::wording::counted;
-use crate::model::{Basis, Change, Family, Severity, Side};
+use crate::model::{Basis, Change, Family, Remedy, Severity, Side};
 use crate::paths::generated::{by_name, is_sample};
 use crate::rules::diff::{describe, gather};
 use crate::rules::{Case, Check, Rule, Rulings, Stated};
@@ -67,7 +67,8 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
             let message = "generated files are said to be removed, but they are still tracked";
             rulings
                 .contradict(stated, Basis::Tree, Severity::Warning, message, describe(changes))
-                .wanting(left)
+                .paths(left)
+                .remedy(Remedy::Untrack)
                 .help("untrack them with `git rm -r --cached`; .gitignore alone does not");
         }
     }

@@ -16,8 +16,8 @@ pub static RULE: Rule = Rule {
     severity: Some(Severity::Warning),
     summary: "Import blocks said to be removed that are still there, or an import of which the stack knows nothing.",
     doc: "\
-Checks what a message says of imports without an address. \"Adopted via import blocks\" is confirmed by blocks in the
-diff whose targets are declared. Two cases are warnings:
+Checks what a message says of imports without an address. \"Adopted via import blocks\" is consistent with blocks in
+the diff whose targets are declared. Two cases are warnings:
 
     Import blocks removed after the apply.          <- the stack still has them
     state(db): import orders-lb service             <- nothing in stacks/db is called orders-lb
@@ -48,19 +48,24 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
 fn removed(case: &Case<'_>, rulings: &mut Rulings<'_>, stated: Stated) {
     let (tree, imports) = (case.terraform(), &case.facts.imports);
     let gone = tree.import_blocks_only(Side::Before).len();
-    if gone > 0 {
-        rulings.confirm(stated, Basis::Tree, format!("the diff removes {}", counted(gone, "import block")));
-        return;
-    }
-    let Some(stack) = case.stacks.main() else { return rulings.doubt(stated, "the message names no stack") };
+    let removes = format!("the diff removes {}", counted(gone, "import block"));
+    let stack = match case.stacks.main() {
+        Some(stack) => stack,
+        None if gone > 0 => return rulings.consistent(stated, removes),
+        None => return rulings.doubt(stated, "the message names no stack"),
+    };
     let module = tree.module(Side::After, stack, "import");
     let listed: FxHashSet<&str> = imports.iter().map(|import| unkeyed(&import.address)).collect();
     let blocks = module.files.iter().flat_map(|(path, file)| file.imports.iter().map(move |block| (path, block)));
     let left: Vec<_> = blocks.filter(|(_, block)| listed.is_empty() || listed.contains(unkeyed(&block.to))).collect();
     if let Some(why) = &module.unread {
         rulings.doubt(stated, why);
+    } else if left.is_empty() && gone > 0 {
+        rulings.confirm(stated, Basis::Tree, removes);
     } else if left.is_empty() {
-        rulings.confirm(stated, Basis::Tree, format!("{} has no such import block", label(stack)));
+        rulings.consistent(stated, format!("{} has no such import block", label(stack)));
+    } else if gone > 0 {
+        rulings.consistent(stated, format!("{removes}, but {} still has some", label(stack)));
     } else if imports.is_empty() && !tree.import_blocks_only(Side::After).is_empty() {
         rulings.doubt(stated, "the stack has import blocks, which may be others");
     } else {
@@ -93,7 +98,7 @@ fn adopted(case: &Case<'_>, rulings: &mut Rulings<'_>, stated: Stated, name: Opt
     let declared = case.at_most(MOST_BLOCKS, "import blocks", blocks.iter()).take_while(is_declared).count();
     if let Some((path, _)) = blocks.first().filter(|_| declared == blocks.len()) {
         let proof = format!("the diff adds {} with a declared target", counted(declared, "import block"));
-        rulings.confirm(stated, Basis::Tree, proof).path = Some(path.clone());
+        rulings.consistent_in(stated, path, proof);
     } else if let (Some(name), &[stack], []) = (name, &named[..], &blocks[..])
         && tree.knows_name(stack, name) == Some(false)
     {

@@ -24,8 +24,8 @@ never committed. The next apply from a clean checkout then destroys what was imp
 The stack is the one that the subject's tag or scope, or a path in the message, names; else one that the diff touches;
 else any. Addresses are followed through local modules and Terragrunt's `source`, and instance keys are ignored. A
 registry module, a file that cannot be parsed, a later rename and a command quoted from the documentation that the
-commit writes leave the import unverifiable. With a recorded run or a saved plan, it is an error too if the run creates
-the resource, fails to import it, or imports another in its place.
+commit writes leave the import unverifiable. A declared address is consistent: only a recorded run or a saved plan
+confirms it. It is an error too if that run creates the resource, fails to import it, or imports another in its place.
 
 Remedy: commit the resource block, or correct the address.",
     check: Check::Message(check),
@@ -64,7 +64,7 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
                     .help("import it and plan again, or correct the list");
             }
             (None, Lookup::Declared(file, line)) => {
-                rulings.confirm(stated, Basis::Tree, format!("declared in {}", place(&file, line))).path = path
+                rulings.consistent_in(stated, &file, format!("declared in {}", place(&file, line)))
             }
             (None, Lookup::Unknown(why)) => rulings.doubt(stated, why),
         }

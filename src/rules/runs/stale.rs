@@ -1,7 +1,7 @@
 //! Runs of other content than the commit has.
 
 use crate::model::wording::{counted, some_of};
-use crate::model::{At, Plan, Severity};
+use crate::model::{At, Plan, Remedy, Severity};
 use crate::rules::plan::matching::{Match, matches};
 use crate::rules::{Case, Check, Rule, Rulings};
 use crate::runs::{Kind, Stale};
@@ -56,7 +56,10 @@ fn check_unstaged(case: &Case<'_>, rulings: &mut Rulings<'_>) {
                 counted(stale.unstaged.len(), "file")
             );
             let finding = rulings.flag(severity, message);
-            finding.evidence(format!("not staged: {}", some_of(&stale.unstaged, 5))).wanting(&stale.unstaged);
+            finding
+                .evidence(format!("not staged: {}", some_of(&stale.unstaged, 5)))
+                .paths(&stale.unstaged)
+                .remedy(Remedy::Stage);
             finding.help("stage it with `git add`; or take it out of the work tree, or ignore it, and plan again");
         }
     }

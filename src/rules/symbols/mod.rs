@@ -4,6 +4,7 @@ mod absence;
 mod proof;
 
 use self::proof::{Proof, Search};
+use super::diff::NamedFiles;
 use super::versions::{Versions, text};
 use super::{Case, Check, Rule, Rulings, Stated};
 use crate::model::wording::some_of;
@@ -22,10 +23,10 @@ staged, or that was done under another name.
     - Add `rate_limiter()`              <- no changed line has it
 
 The claim is confirmed with the line that defines, adds or loses the name, and \"Update `retry()`\" with a definition
-that changes. Comments, change logs and lock files prove
-nothing. It is contradicted where no changed line, path or enclosing block has the name in any spelling, or where a new
-function or type is called and nothing in the tree defines it. The finding names the recent commit that did the work, or
-in the hook the change that is not staged.
+that changes. A mere use, or a line that is no definition while the sentence names other files, is consistent. Comments,
+change logs and lock files prove nothing. It is contradicted where no changed line, path or enclosing block has the name
+in any spelling, or where a new function or type is called and nothing in the tree defines it. The finding names the
+recent commit that did the work, or in the hook the change that is not staged.
 
 Only a verb with the name for its object is held against the diff. \"Add tests for `fetch()`\", \"Drop the `limit` upper
 bound\" and \"The job removes `session_id`\" are not. A word that may be a product's name is contradicted only where
@@ -52,9 +53,10 @@ struct Fault {
 }
 
 fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
-    let searches: Vec<Search<'_>> =
-        case.at_most(MOST_NAMES, "names in code", case.facts.symbols.iter()).map(Search::new).collect();
-    let Some(changes) = (!searches.is_empty()).then(|| case.evidence.changes()).flatten() else { return };
+    let Some(changes) = (!case.facts.symbols.is_empty()).then(|| case.evidence.changes()).flatten() else { return };
+    let searches = case.at_most(MOST_NAMES, "names in code", case.facts.symbols.iter());
+    let named = NamedFiles::new(case);
+    let searches: Vec<Search<'_>> = searches.map(|symbol| Search::new(symbol, named.beside(symbol.at))).collect();
     let proofs = find_proofs(case, changes, &searches);
     let only_locks = changes.iter().any(|it| paths::is_lock(&it.path))
         && changes.iter().all(|it| paths::is_lock(&it.path) || paths::is_manifest(&it.path));
@@ -63,7 +65,8 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
         let symbol = search.symbol;
         let mut stated = Stated::in_form(Family::Symbols, symbol.at, symbol.form);
         if let Some(proof) = proof.as_ref().filter(|proof| proof.settles) {
-            rulings.confirm(stated, Basis::Tree, &proof.text).path = Some(proof.path.clone());
+            rulings.confirm(stated.of_result(proof.is_result), Basis::Tree, &proof.text).path =
+                Some(proof.path.clone());
             continue;
         }
         if proof.is_none()

@@ -13,6 +13,8 @@ pub struct Proof {
     pub text: String,
     /// Whether it is the very thing claimed. If not, it only agrees with the claim.
     pub settles: bool,
+    /// Whether the name comes or goes as a whole, and is not only edited or used.
+    pub is_result: bool,
 }
 
 /// One claim, made ready for the search.
@@ -22,13 +24,15 @@ pub struct Search<'a> {
     /// The new name of a rename.
     pub to: Option<Sought>,
     within: Option<Matcher>,
+    /// The changed files that its sentence names.
+    beside: Vec<&'a str>,
 }
 
 impl<'a> Search<'a> {
-    pub fn new(symbol: &'a Symbol) -> Self {
+    pub fn new(symbol: &'a Symbol, beside: Vec<&'a str>) -> Self {
         let sought = |name: &str| Sought::new(name, symbol.kind);
         let within = symbol.within.as_deref().map(Matcher::new);
-        Self { symbol, name: sought(&symbol.name), to: symbol.to.as_deref().map(sought), within }
+        Self { symbol, name: sought(&symbol.name), to: symbol.to.as_deref().map(sought), within, beside }
     }
 
     /// The version of a file that has the name if the claim is true.
@@ -74,15 +78,28 @@ impl<'a> Search<'a> {
         };
         let is_it = self.name.names_file(&change.path) && paths::class(&change.path) != Class::Document;
         let settles = matches!(self.symbol.kind, SymbolKind::Name | SymbolKind::Word) && self.within.is_none();
-        is_it.then(|| Proof { path: change.path.clone(), text: format!("the commit {verb} {}", change.path), settles })
+        is_it.then(|| Proof {
+            path: change.path.clone(),
+            text: format!("the commit {verb} {}", change.path),
+            settles,
+            is_result: true,
+        })
     }
 
     fn is_borne_out_by(&self, path: &str, seen: Sighting, file: &Searched<'_>) -> bool {
         let is_declared = seen.role >= Role::Binding;
+        let is_named = self.is_its_file(path) || self.beside.contains(&path);
+        let is_use = matches!(seen.role, Role::Call | Role::Import) || !is_declared && paths::is_test(path);
+        let is_defined_thing =
+            matches!(self.symbol.kind, SymbolKind::Function | SymbolKind::Type | SymbolKind::Test | SymbolKind::Name);
         match self.symbol.kind {
             _ if seen.role == Role::Remark => {
                 !self.symbol.may_be_word && self.is_its_file(path) && paths::class(path) == Class::Document
             }
+            // Only a definition speaks from another file than those that the sentence names.
+            _ if !is_named && !self.beside.is_empty() && seen.role < Role::Definition => false,
+            // A use may be all that the words mean, but it shows that only in the place that they give.
+            _ if is_defined_thing && self.side() == Side::After && is_use && !is_named => false,
             SymbolKind::Use if self.symbol.may_be_word => seen.role == Role::Import,
             // A word that only describes the object must be new to the file, and be set there.
             SymbolKind::Word if self.symbol.form == Form::Loose => {
@@ -115,7 +132,12 @@ impl<'a> Search<'a> {
         if self.symbol.action == SymbolAction::Changed {
             let line = self.name.edited_definition(path, files)?;
             let text = format!("{path}:{line} defines `{name}`, and the definition is new or edited");
-            return Some(Proof { path: path.to_owned(), text, settles: in_place });
+            return Some(Proof {
+                path: path.to_owned(),
+                text,
+                settles: in_place && self.symbol.kind != SymbolKind::Flag,
+                is_result: false,
+            });
         }
         let seen = self.name.difference(path, self.side(), files)?;
         if let Some((sought, to)) = self.to.as_ref().zip(self.symbol.to.as_ref()) {
@@ -125,6 +147,7 @@ impl<'a> Search<'a> {
                 path: path.to_owned(),
                 text: format!("{path}:{} has `{to}` in place of `{name}`", new.line),
                 settles,
+                is_result: true,
             });
         }
         let deed = match (self.side(), seen.role) {
@@ -137,7 +160,8 @@ impl<'a> Search<'a> {
             (Side::Before, _) => "is removed, and had",
         };
         let settles = in_place && self.is_borne_out_by(path, seen, &files[usize::from(self.side() == Side::After)]);
-        Some(Proof { path: path.to_owned(), text: format!("{path}:{} {deed} `{name}`", seen.line), settles })
+        let is_result = seen.role == Role::Definition || seen.elsewhere <= Some(Role::Remark);
+        Some(Proof { path: path.to_owned(), text: format!("{path}:{} {deed} `{name}`", seen.line), settles, is_result })
     }
 
     /// The first of some files that settles the claim.

@@ -8,6 +8,7 @@ use super::versions::Versions;
 use super::{Case, Check, Rule, Rulings, Stated};
 use crate::model::wording::{counted, some_of};
 use crate::model::{Basis, Family, Form, Severity, TestCount};
+use crate::source::name_words;
 
 pub static RULE: Rule = Rule {
     id: "tests/count",
@@ -19,8 +20,8 @@ A number of tests is easily guessed, or carried over from an earlier commit, and
     Added 12 tests.                     <- the diff defines 3
 
 Tests are counted by their definitions, for the usual frameworks of Python, JavaScript, TypeScript, Rust, Go, Java,
-Kotlin, Ruby and C#. The number is confirmed when it is that of the commit, or of the file or class that it is given for.
-It is contradicted when it is more than the diff could hold, or when it is not that of a new file.
+Kotlin, Ruby and C#. The number is confirmed when it is that of the commit, or of the file, class or topic that it is
+given for. It is contradicted when it is more than the diff could hold, or when it is not that of a new file.
 
 A smaller number may be a subtotal. A larger one is left alone where tests are parametrised, made in a loop or written
 for an unknown framework, and in a commit that calls itself documentation. A test that moves may be counted as new.
@@ -34,6 +35,8 @@ Remedy: correct the number, or stage the tests.",
 const MOST_COUNTS: usize = 100;
 /// With more files of tests than this, a commit is not counted.
 const MOST_FILES: usize = 400;
+/// The least number that is taken for the diff's where the tests are not called new.
+const TELLING: u64 = 3;
 
 fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
     if case.facts.test_counts.is_empty() {
@@ -85,6 +88,16 @@ impl Scope {
         Self { tally: Tally::of(&all, |_| true), name: None, is_new_file: false }
     }
 
+    /// The files whose paths have a word of the topic, where that sets them apart from others that gain tests.
+    fn of_topic(topic: &[String], whole: &Self, files: &[FileTests]) -> Option<Self> {
+        let gaining = files.iter().filter(|file| whole.tally.places.iter().any(|(path, _)| *path == file.path));
+        let has = |file: &FileTests, word: &String| name_words(&file.path).contains(word);
+        let telling: Vec<&String> = topic.iter().filter(|word| !gaining.clone().all(|file| has(file, word))).collect();
+        let meant: Vec<&FileTests> = gaining.filter(|file| telling.iter().any(|word| has(file, word))).collect();
+        let name = some_of(&meant.iter().map(|file| &file.path).collect::<Vec<_>>(), 3);
+        (!meant.is_empty()).then(|| Self { tally: Tally::of(&meant, |_| true), name: Some(name), is_new_file: false })
+    }
+
     /// Whether it is the place that the message gives.
     fn is_that_of(&self, count: &TestCount) -> bool {
         self.name.is_some() == count.within.is_some()
@@ -115,8 +128,16 @@ fn judge(case: &Case<'_>, rulings: &mut Rulings<'_>, count: &TestCount, stated: 
     // Nobody is misled where a file has one test more than is said.
     let is_too_few =
         scope.is_new_file && !count.about && !count.added && number + 1 < tally.added && is_only(case, count);
-    if scope.is_that_of(count) && tally.adds(number) {
-        rulings.confirm(stated, Basis::Tree, scope.proof()).path = tally.places.first().map(|it| it.0.clone());
+    let stated = stated.of_result(scope.name.is_some());
+    let topic = count.within.is_none().then(|| Scope::of_topic(&count.topic, &scope, files)).flatten();
+    // The total says nothing of one topic among several, and a small number in loose words meets it by chance.
+    let is_sibling =
+        |other: &TestCount| other.added == count.added && other.number != number && !other.topic.is_empty();
+    let is_total = (count.topic.is_empty() || !case.facts.test_counts.iter().any(is_sibling))
+        && (count.added || number >= TELLING);
+    let meant = topic.as_ref().or((scope.is_that_of(count) && (scope.name.is_some() || is_total)).then_some(&scope));
+    if let Some(meant) = meant.filter(|meant| meant.tally.adds(number)) {
+        rulings.confirm(stated, Basis::Tree, meant.proof()).path = meant.tally.places.first().map(|it| it.0.clone());
     } else if let Some(name) = scope.name.as_ref().filter(|_| !count.added && number == tally.added + tally.kept) {
         rulings.confirm(stated, Basis::Tree, format!("{name} has {}", counted(number as usize, "test")));
     } else if tally.is_open {

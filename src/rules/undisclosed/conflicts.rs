@@ -6,7 +6,7 @@ use memchr::memmem;
 use rustc_hash::FxHashMap;
 
 use crate::model::wording::counted;
-use crate::model::{Change, Entry, Severity, is_binary};
+use crate::model::{Change, Entry, Evidence, Remedy, Severity, is_binary};
 use crate::parse::{Mentions, Sense};
 use crate::paths::{self, Class};
 use crate::rules::{Case, Check, Rule, Rulings};
@@ -34,6 +34,16 @@ Remedy: resolve the conflict and stage the file again.",
 /// More lines of evidence than this would hide the remedy.
 const MOST_SHOWN: usize = 8;
 
+fn marker_size(evidence: &dyn Evidence, path: &str) -> Option<usize> {
+    let size = evidence.attribute(path, "conflict-marker-size")?.and_then(|size| size.parse().ok());
+    Some(size.filter(|&size| size > 0).unwrap_or(MARKER_SIZE))
+}
+
+/// Whether a file holds any conflict, old or new.
+pub fn has_conflict(evidence: &dyn Evidence, path: &str, entry: Entry) -> Option<bool> {
+    Some(!conflicts(&as_utf8(&evidence.content(path, entry)?), marker_size(evidence, path)?).is_empty())
+}
+
 /// What each parent has at the path, and for a file that moves, what it was.
 fn earlier_versions(case: &Case<'_>, change: &Change) -> Option<Vec<Vec<u8>>> {
     let (path, changes) = (&change.path, case.evidence.changes()?);
@@ -55,8 +65,7 @@ fn new_conflict(case: &Case<'_>, change: &Change) -> Option<usize> {
         .evidence
         .content(path, entry)
         .filter(|it| !is_binary(it) && [b"<<<< ", b">>>> "].iter().any(|end| memmem::find(it, *end).is_some()))?;
-    let size = case.evidence.attribute(path, "conflict-marker-size")?.and_then(|size| size.parse().ok());
-    let (text, size) = (as_utf8(&content), size.filter(|&size| size > 0).unwrap_or(MARKER_SIZE));
+    let (text, size) = (as_utf8(&content), marker_size(case.evidence, path)?);
     let mut found = Some(conflicts(&text, size)).filter(|found| !found.is_empty())?;
     let earlier = earlier_versions(case, change)?;
     // A conflict is known by its closing marker, so that resolving one does not excuse another.
@@ -96,6 +105,9 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
         finding
             .evidence
             .extend(found.iter().take(MOST_SHOWN).map(|(path, line)| format!("{path}:{line} begins a conflict")));
-        finding.wanting(found.iter().map(|&(path, _)| path)).help("resolve the conflict and stage the file again");
+        finding
+            .paths(found.iter().map(|&(path, _)| path))
+            .remedy(Remedy::ResolveConflicts)
+            .help("resolve the conflict and stage the file again");
     }
 }

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use crate::model::path::{extension, file_name, folder_of};
 use crate::model::wording::counted;
-use crate::model::{Change, Entry, EntryKind, Severity, Side};
+use crate::model::{Change, Entry, EntryKind, Remedy, Severity, Side};
 use crate::parse::Sense;
 use crate::paths;
 use crate::rules::{Case, Check, Rule, Rulings};
@@ -94,7 +94,7 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
                 .evidence(evidence)
                 .paths(paths)
                 .help("run `chmod +x` and `git update-index --chmod=+x` on them")
-                .mended_by_run_bit = true;
+                .remedy(Remedy::MakeExecutable);
         }
     }
 }

@@ -230,7 +230,6 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
         let what =
             if let [only] = &undone.commits[..] { only.id.short() } else { counted(undone.commits.len(), "commit") };
         let finding = rulings.flag(severity, format!("undoes {what}, and the message does not say so"));
-        finding.undoes = reverted;
         for commit in undone.commits.iter().take(MOST_SHOWN) {
             finding.evidence(format!("{} is \"{}\"", commit.id.short(), case.document_of(commit).title()));
         }

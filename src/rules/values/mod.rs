@@ -86,7 +86,7 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
 }
 
 fn stated(value: &Value, form: Form) -> Stated {
-    Stated::in_form(Family::Values, value.at, form).of_this_commit(true)
+    Stated::in_form(Family::Values, value.at, form).of_this_commit(true).of_result(true)
 }
 
 fn judge(case: &Case<'_>, rulings: &mut Rulings<'_>, bump: &Bump<'_>, found: Found, edited: &Edited<'_>) {

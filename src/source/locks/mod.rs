@@ -244,6 +244,27 @@ pub fn left_behind(evidence: &dyn Evidence, known: &Manifests, change: &Change) 
     behind.collect()
 }
 
+/// Whether a lock file records all that its manifest has changed since the parent.
+pub fn has_caught_up(evidence: &dyn Evidence, manifest: &str, lock: &str, entry: Entry) -> Option<bool> {
+    let manager = MANAGERS.iter().find(|manager| manager.lock == file_name(lock))?;
+    let read = |side| match evidence.entry(side, manifest)? {
+        None => Some(Rc::default()),
+        entry => manager.read(evidence, &Manifests::default(), manifest, entry),
+    };
+    let (old, new, root) = (read(Side::Before)?, read(Side::After)?, folder_of(lock));
+    let folder = folder_of(manifest)[root.len()..].trim_start_matches('/');
+    let member = Member { name: &new.name, evidence, root, folder, is_new: false };
+    let locked = (manager.holds)(&evidence.content(lock, entry)?, &member)?;
+    let is_dropped = |it: &&Requirement| !it.optional && new.requirements.iter().all(|kept| kept.name != it.name);
+    let keeps_dropped = old.requirements.iter().filter(is_dropped).any(|it| locked.pins.contains_key(&it.name));
+    let has_version = |version: &String| locked.own_versions.is_empty() || locked.own_versions.contains(version);
+    Some(
+        new.requirements.difference(&old.requirements).all(|it| locked.meets(it))
+            && !(locked.only_direct && keeps_dropped)
+            && (old.version == new.version || new.version.as_ref().is_none_or(has_version)),
+    )
+}
+
 /// False if no line of a manifest that may differ has the key of a version. That is much quicker than parsing it.
 fn may_change_version(evidence: &dyn Evidence, change: &Change) -> Option<bool> {
     let read = |entry: Option<Entry>| evidence.content(&change.path, entry.filter(Entry::is_file)?);

@@ -159,6 +159,15 @@ impl<'a> References<'a> {
         dangling().filter(|_| !self.after.damaged.get() && !self.before.damaged.get()).unwrap_or_default()
     }
 
+    /// Whether a file refers to something that would be at one of `targets`, and that the commit lacks.
+    pub fn lacks_any(&self, path: &str, entry: Entry, targets: &[String]) -> Option<bool> {
+        let file = File::new(path, entry)?;
+        let references = self.references(file)?;
+        let missing = references.iter().filter_map(|it| Some((it.clone(), self.missing(file, it)?)));
+        let missing = missing.filter(|(_, wanted)| wanted.paths.iter().any(|path| targets.contains(path)));
+        Some(self.in_effect(file, missing.collect()).is_some_and(|found| !found.is_empty()))
+    }
+
     /// Whether a folder with this path lies above the file, or directly in a root of sources.
     fn has_source_folder(&self, file: File<'_>, end: &str) -> bool {
         self.after.ending_in(end).any(|(folder, _)| {

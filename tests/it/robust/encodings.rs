@@ -38,7 +38,7 @@ fn files_give_the_same_result_however_they_were_saved() {
     };
     let wanted = audit(clean.map(str::as_bytes));
     assert!(wanted[0].contains("error plan/") && wanted[0].contains("warning files/listed"), "{wanted:?}");
-    assert!(wanted[1].starts_with("[\"confirmed\""), "{wanted:?}");
+    assert!(wanted[1].starts_with("[\"consistent\""), "{wanted:?}");
     let variants = clean.map(saved);
     for way in 0..variants[0].len() {
         assert_eq!(audit(variants.each_ref().map(|all| &all[way][..])), wanted, "way {way}");

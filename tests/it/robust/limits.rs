@@ -61,7 +61,7 @@ fn deep_or_huge_terraform_is_refused() {
         let repo = Repo::new();
         import(&repo, &commit(AUTHOR, IMPORT.as_bytes(), &file("stacks/shop/main.tf", text)));
         let record = last(&repo);
-        assert!(verdicts(&record) == ["confirmed"] || record["unchecked"].is_array(), "{record}");
+        assert!(verdicts(&record) == ["consistent"] || record["unchecked"].is_array(), "{record}");
     }
 }
 
@@ -78,7 +78,7 @@ fn cycles_of_modules_end() {
         )
     };
     import(limits::MODULE_DEPTH, "logs");
-    assert_eq!(verdicts(&last(&repo)), ["confirmed"]);
+    assert_eq!(verdicts(&last(&repo)), ["consistent"]);
     for depth in [0, limits::MODULE_DEPTH] {
         import(depth, "absent");
         assert_eq!(verdicts(&last(&repo)), ["contradicted"]);

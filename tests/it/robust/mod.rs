@@ -51,7 +51,7 @@ fn last(repo: &Repo) -> Value {
 }
 
 fn verdicts(record: &Value) -> Vec<&str> {
-    record["claims"].as_array().unwrap().iter().map(|claim| claim["verdict"].as_str().unwrap()).collect()
+    record["claims"].as_array().unwrap().iter().map(crate::support::standing).collect()
 }
 
 /// The last commit is not accused, and names what it left unchecked.

@@ -75,7 +75,7 @@ fn a_linked_terraform_file_is_followed_only_inside_the_tree() {
     std::fs::write(&outside, BUCKET).unwrap();
     let absolute = outside.path().to_str().unwrap();
     for (target, verdict) in
-        [("../../shared/logs.txt", "confirmed"), ("main.tf", "unverifiable"), (absolute, "unverifiable")]
+        [("../../shared/logs.txt", "consistent"), ("main.tf", "unverifiable"), (absolute, "unverifiable")]
     {
         let repo = Repo::new();
         let link = format!("M 120000 inline stacks/shop/main.tf\ndata {}\n{target}\n", target.len());

@@ -294,7 +294,7 @@ fn deeds_that_no_run_did_are_not_borne_out() {
         "  # terraform_data.main will be imported\nPlan: 1 to import, 0 to add, 0 to change, 0 to destroy.\n",
         0,
     );
-    assert_outcomes(&repo, "imports", &[("[db] Import terraform_data.main", "confirmed tree")]);
+    assert_outcomes(&repo, "imports", &[("[db] Import terraform_data.main", "consistent")]);
     repo.pretend("stacks/db", "tofu state rm a.b", "Removed terraform_data.old\n", 0).pretend(
         "stacks/db",
         "tofu apply",

@@ -20,10 +20,7 @@ fn verdicts(run: &Run) -> Vec<String> {
     let report = run.json();
     let claims =
         report["commits"].as_array().unwrap().iter().rev().flat_map(|commit| commit["claims"].as_array().unwrap());
-    claims
-        .filter(|claim| claim["family"] == "issues")
-        .map(|claim| claim["verdict"].as_str().unwrap().to_owned())
-        .collect()
+    claims.filter(|claim| claim["family"] == "issues").map(|claim| crate::support::standing(claim).to_owned()).collect()
 }
 
 fn at_odds(mock: &Mock) -> Repo {
@@ -50,7 +47,10 @@ fn check_finds_what_is_at_odds_with_the_tracker() {
         let mock = Mock::new(api, 5);
         let run = mock.run(&at_odds(&mock), &["check", "--format", "json", "--fail-on", "warning"]);
         assert_eq!(findings(run.expect(1, "was reopened after this commit")), AT_ODDS, "{api:?}");
-        assert_eq!(verdicts(&run), [&["contradicted"][..], &["confirmed"; 6]].concat());
+        assert_eq!(
+            verdicts(&run),
+            ["contradicted", "consistent", "confirmed", "consistent", "consistent", "confirmed", "consistent"]
+        );
         assert_eq!(mock.server.writes(), 0);
     }
 }
@@ -116,7 +116,7 @@ fn the_export_of_beads_serves_a_dry_run_and_never_accuses() {
     let run = in_bare(&["check", "--read-tracker", "--format", "json", "HEAD~^!"]);
     assert_eq!(
         (verdicts(&run), findings(&run).len()),
-        (["confirmed", "confirmed", "unverifiable"].map(String::from).to_vec(), 0)
+        (["consistent", "consistent", "unverifiable"].map(String::from).to_vec(), 0)
     );
 }
 
@@ -129,5 +129,5 @@ fn check_and_sync_both_know_an_id_by_the_prefix_of_beads() {
     let in_bare =
         |args: &[&str]| Run::of(repo.command(BINARY).args(["-C", "../bare"]).args(args).env_remove("BEADS_DIR"), b"");
     assert_eq!(actions(&in_bare(&["sync", "--format", "json"])), ["app-sed planned comment close"]);
-    assert_eq!(verdicts(&in_bare(&["check", "--read-tracker", "--format", "json"])), ["confirmed"]);
+    assert_eq!(verdicts(&in_bare(&["check", "--read-tracker", "--format", "json"])), ["consistent"]);
 }

@@ -12,7 +12,7 @@ use crate::model::wording::{counted, grouped, one_line};
 use crate::model::{Family, Id};
 use crate::releases::LogFinding;
 
-/// The twins of a commit that share one of its findings.
+/// The commits that repeat a finding of another: its twins by the message, and those with the same cause by the rule.
 type Twins<'a> = FxHashMap<(Id, &'a str), Vec<Id>>;
 
 /// Something that could not be checked.
@@ -30,8 +30,11 @@ impl<'a> Report<'a> {
     pub(super) fn verdict(self) -> Section<'a> {
         let mut twins = Twins::default();
         for record in &self.release.commits {
-            for (finding, twin) in record.findings.iter().filter_map(|finding| Some((finding, finding.twin_of?))) {
-                twins.entry((twin, &*finding.message)).or_default().push(record.id);
+            for finding in &record.findings {
+                let by_cause = finding.same_cause_as.map(|first| (first, finding.rule));
+                if let Some(first) = by_cause.or(finding.twin_of.map(|twin| (twin, &*finding.message))) {
+                    twins.entry(first).or_default().push(record.id);
+                }
             }
         }
         let twins = Rc::new(twins);
@@ -135,6 +138,9 @@ fn in_commit(record: &Record, finding: &Fault, twins: &Twins<'_>) -> (Line, Line
     let mut context = vec![Span::Commit(record.id)];
     if let Some(twins) = twins.get(&(record.id, &*finding.message)) {
         context.extend([vec![text(" and its twin ")], commits(twins)].concat());
+    }
+    if let Some(others) = twins.get(&(record.id, finding.rule)) {
+        context.extend([vec![text(" and, with the same cause, ")], commits(others)].concat());
     }
     context.extend([text(" · "), subject(record)]);
     context.extend(finding.mended_by.into_iter().flat_map(|mend| [text(" → mended by "), Span::Commit(mend)]));
