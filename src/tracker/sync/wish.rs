@@ -49,7 +49,7 @@ pub fn gather(
             }
             (standing, _) => standing,
         };
-        let cut_off = commit.parents.first().is_some_and(|&parent| reader.commit(parent).is_err());
+        let cut_off = !audit.unchecked.is_empty() && reader.changes(commit).is_err();
         let events = LazyCell::new(|| events::of(&reader, config, commit, &audit.facts));
         for (reference, route) in distinct(audit, trackers) {
             let mut action = Action {
@@ -145,7 +145,10 @@ fn admit(
         Standing::Absent => return refuse(Reason::OffBranch, &format!("not on the closing branch, {branch}")),
         Standing::RevertedBy(revert) => return refuse(Reason::Reverted, &format!("reverted by {}", revert.short())),
         Standing::Stands if cut_off && role(reference) == Role::Completes => {
-            return refuse(Reason::Unaudited, "this clone lacks its parent, so its changes cannot be audited");
+            return refuse(
+                Reason::Unaudited,
+                "this clone lacks its parent or its trees, so its changes cannot be audited",
+            );
         }
         Standing::Stands => {}
     }

@@ -274,3 +274,13 @@ fn an_address_is_ours_with_or_without_www() {
     mock.run(&repo, &["sync", "--apply", "--branch", "main"]).expect(0, "closed 2 issues");
     assert_eq!(mock.closed(), [1, 2]);
 }
+
+#[test]
+fn a_clone_with_no_trees_closes_nothing() {
+    let (mock, repo) = (Mock::new(Api::Github, 1), history(["Start"]));
+    repo.write("cart.py", "total = 1\n").commit("Fix the cart\n\nCloses #1");
+    repo.git(&["config", "uploadpack.allowFilter", "true"]);
+    repo.git(&["clone", "--filter=tree:0", "--no-checkout", "--no-local", ".", "../partial"]);
+    let run = mock.run(&repo, &["-C", "../partial", "sync", "--apply", "--format", "json"]);
+    assert_eq!(actions(&run), ["#1 skipped unaudited"]);
+}
