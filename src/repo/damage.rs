@@ -18,11 +18,18 @@ impl fmt::Display for Damage {
 impl Repo {
     /// Records that an audit needed `what` and could not read it, and gives the words for that.
     pub fn unread(&self, what: &str, cause: &anyhow::Error) -> String {
-        self.lacks_objects.fetch_or(cause.is::<Damage>(), Ordering::Relaxed);
+        if cause.is::<Damage>() {
+            self.record_missing();
+        }
         format!("{what}: {cause:#}")
     }
 
-    /// Whether a missing or corrupt object was the cause of anything [`Self::unread`].
+    /// Records that a missing or corrupt object left something unchecked.
+    pub fn record_missing(&self) {
+        self.lacks_objects.store(true, Ordering::Relaxed);
+    }
+
+    /// Whether that has happened.
     pub fn lacks_objects(&self) -> bool {
         self.lacks_objects.load(Ordering::Relaxed)
     }

@@ -341,6 +341,12 @@ fn the_action_fails_where_it_cannot_do_all_of_its_job() {
     forge.job("", "main", "AUDIT_RANGE='--no-walk HEAD\nHEAD~'", &script).expect(1, "2 commits audited");
     forge.repo.git(&["config", "uploadpack.allowFilter", "true"]);
     forge.job("--filter=tree:0", "main", "", &script).expect(2, "the clone has no trees");
+    // A file that a later commit changes is one that a checkout does not fetch.
+    forge.repo.write("notes.txt", "one\n").commit("Begin the notes");
+    forge.repo.write("notes.txt", "two\n").commit("Go on");
+    let job = |more: &str| forge.job("--filter=blob:none", "main", &format!("AUDIT_RANGE=HEAD~2.. {more}"), &script);
+    job("AUDIT_SARIF=out.sarif").expect(2, "::error title=git-audit::missing or damaged objects");
+    job("GIT_AUDIT_ALLOW_MISSING=true").expect(0, "left unchecked");
 }
 
 #[test]

@@ -85,7 +85,7 @@ impl Changelog {
         });
         // With no release yet, it is no gap that the sections have no tags to be compared with.
         let mut unchecked = if covered.is_empty() { Vec::new() } else { audit.unchecked };
-        let cut_short = audit.summary.incomplete.or(damage);
+        let cut_short = audit.summary.incomplete.or(damage).inspect(|_| repo.record_missing());
         unchecked.extend(cut_short.map(|cause| format!("{} is checked only in part, since {cause}", file.path)));
         Ok(Some(Self { file: file.path, commit, findings: audit.findings, unchecked, faults: Vec::new() }))
     }

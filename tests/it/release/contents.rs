@@ -220,9 +220,10 @@ fn a_report_never_replaces_the_change_log() {
 fn damage_that_hinders_the_audit_of_the_log_is_named_and_the_report_is_written() {
     let repo = logged("CHANGELOG.md");
     lose(&repo, "HEAD~");
-    repo.audit(&["release", "v1.1.0"]).expect(0, "CHANGELOG.md is checked only in part");
+    repo.audit(&["release", "v1.1.0"]).expect(2, "CHANGELOG.md is checked only in part");
     lose(&repo, "v1.1.0:CHANGELOG.md");
-    repo.audit(&["release", "v1.1.0"]).expect(0, "the change log: cannot read CHANGELOG.md");
+    repo.audit(&["release", "v1.1.0"]).expect(2, "the change log: cannot read CHANGELOG.md");
+    repo.audit(&["release", "v1.1.0", "--allow-missing"]).expect(0, "the change log: cannot read CHANGELOG.md");
     assert!(report(&repo, &["v1.1.0"])["unread_changelog"].is_string());
     repo.audit(&["check", "--", "CHANGELOG.md"]).expect(2, "leave the path out");
     lose(&repo, "v1.1.0");
