@@ -145,6 +145,8 @@ pub trait Evidence {
     fn find(&self, side: Side, name: &dyn Fn(&[u8]) -> bool) -> Option<Vec<(String, Entry)>>;
     /// The content of the file `entry`, which is at `path`.
     fn content(&self, path: &str, entry: Entry) -> Option<Bytes>;
+    /// The same up to the limit for any object, for what no size excuses.
+    fn large_content(&self, path: &str, entry: Entry) -> Option<Bytes>;
     /// The size of a file in bytes.
     fn size(&self, entry: Entry) -> Option<u64>;
     fn lines(&self, change: &Change) -> Option<Rc<LineDiff>>;

@@ -148,6 +148,11 @@ pub fn is_state_name(path: &str) -> bool {
     path.ends_with(".tfstate")
 }
 
+/// Whether a file is worth reading past the size limit, since a large stack's state or plan may be saved under its name.
+pub fn may_be_large_state(path: &str) -> bool {
+    ends_like_any(path, &["*.json", "*state*", "*plan*"])
+}
+
 /// Whether a file may tell Terragrunt what to generate in the folders below it.
 pub fn is_generator_input(path: &str) -> bool {
     path.ends_with(".hcl")

@@ -105,6 +105,10 @@ impl Evidence for Snapshot<'_> {
         self.known(path, self.reader.blob(entry.id))
     }
 
+    fn large_content(&self, path: &str, entry: Entry) -> Option<Bytes> {
+        self.known(path, self.reader.read(entry.id, gix::objs::Kind::Blob))
+    }
+
     fn size(&self, entry: Entry) -> Option<u64> {
         self.reader.size(entry.id)
     }

@@ -9,7 +9,7 @@ pub mod stated;
 use crate::config::Config;
 use crate::model::path::{file_name, folder_of};
 use crate::model::{Entry, EntryKind, Evidence, Side};
-use crate::paths::generated::{Kind, by_name};
+use crate::paths::generated::{Kind, by_name, may_be_large_state};
 use crate::paths::may_be_anything;
 use crate::source::generated::{is_encrypted, kind_of_content};
 
@@ -25,7 +25,9 @@ pub fn kind_of<'p>(evidence: &dyn Evidence, config: &Config, path: &'p str, entr
     if is_settled || !entry.is_file() || !may_be_anything(path) {
         return named;
     }
-    let Some(content) = evidence.content(path, entry) else {
+    let content =
+        if may_be_large_state(path) { evidence.large_content(path, entry) } else { evidence.content(path, entry) };
+    let Some(content) = content else {
         return named.or_else(|| is_large_program(evidence, path, entry).then_some((Kind::Binary, path)));
     };
     let shown = kind_of_content(&content).map(|kind| (kind, path));

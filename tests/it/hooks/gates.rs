@@ -1,4 +1,4 @@
-//! No subject, author or folder lets a secret, state or a conflict through.
+//! No subject, author, folder or size lets a secret, state or a conflict through.
 
 use super::REMOVES_A;
 use crate::support::{Repo, STATE};
@@ -46,4 +46,11 @@ fn state_is_state_in_a_generated_folder_too() {
         repo.write(path, STATE).commit(format!("Commit the generated {path}"));
         repo.audit(&["-n", "1"]).stopped("generated/undisclosed").expect(1, "state");
     }
+}
+
+#[test]
+fn state_is_state_past_the_size_limit() {
+    let repo = Repo::stocked(&[]);
+    repo.write("old.json", STATE.to_owned() + &" ".repeat(33 << 20)).commit("Go on");
+    repo.audit(&["-n", "1"]).stopped("generated/undisclosed");
 }
