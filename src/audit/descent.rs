@@ -4,13 +4,15 @@
 //! commit is then the start of each lane, and a question takes one comparison. The history is read once, and only as
 //! far back as it is asked about.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashMap;
 
-use crate::model::{Id, digest};
+use crate::model::{Commit, Id, digest};
 use crate::repo::Walk;
 
 /// For each lane, how many of its commits descend from a commit or are that commit.
-type Descendants = Vec<u32>;
+type Descendants = FxHashMap<u32, u32>;
 
 pub(super) struct Descent<'r> {
     history: Walk<'r>,
@@ -21,7 +23,7 @@ pub(super) struct Descent<'r> {
     /// The parents that are yet to be read.
     waiting: FxHashMap<Id, Descendants>,
     /// The commit that was read last.
-    current: (Id, Descendants),
+    current: (Arc<Commit>, Descendants),
 }
 
 impl<'r> Descent<'r> {
@@ -36,28 +38,34 @@ impl<'r> Descent<'r> {
     pub fn descends(&mut self, later: Id, commit: Id) -> bool {
         while !self.places.contains_key(&digest(commit)) && self.advance().is_some() {}
         let (current, descendants) = &self.current;
-        let is_among = |&(lane, place): &(u32, u32)| descendants.get(lane as usize).is_some_and(|&count| place < count);
-        *current == commit && self.places.get(&digest(later)).is_some_and(is_among)
+        let is_among = |&(lane, place): &(u32, u32)| descendants.get(&lane).is_some_and(|&count| place < count);
+        current.id == commit && self.places.get(&digest(later)).is_some_and(is_among)
     }
 
     fn advance(&mut self) -> Option<()> {
         let commit = self.history.next()?;
-        let mut descendants = self.waiting.remove(&commit.id).unwrap_or_default();
-        let lane = descendants.iter().zip(&self.lanes).position(|(count, length)| count == length);
-        let lane = lane.unwrap_or_else(|| {
-            self.lanes.push(0);
-            descendants.resize(self.lanes.len(), 0);
-            self.lanes.len() - 1
-        });
-        self.places.insert(digest(commit.id), (lane as u32, self.lanes[lane]));
-        self.lanes[lane] += 1;
-        descendants[lane] += 1;
-        for &parent in commit.parents.iter().filter(|&&parent| !self.places.contains_key(&digest(parent))) {
+        let (child, descendants) = std::mem::take(&mut self.current);
+        // The last parent gets the original, so that a line of commits copies nothing.
+        for (&parent, mut more) in child.parents.iter().zip(std::iter::repeat_n(descendants, child.parents.len())) {
             let known = self.waiting.entry(parent).or_default();
-            known.resize(known.len().max(descendants.len()), 0);
-            known.iter_mut().zip(&descendants).for_each(|(known, &count)| *known = count.max(*known));
+            if known.len() < more.len() {
+                std::mem::swap(known, &mut more);
+            }
+            for (lane, count) in more {
+                let most = known.entry(lane).or_default();
+                *most = count.max(*most);
+            }
         }
-        self.current = (commit.id, descendants);
+        let mut descendants = self.waiting.remove(&commit.id).unwrap_or_default();
+        let whole = descendants.iter().find(|&(&lane, &count)| count == self.lanes[lane as usize]);
+        let (lane, place) = whole.map_or((self.lanes.len() as u32, 0), |(&lane, &count)| (lane, count));
+        if place == 0 {
+            self.lanes.push(0);
+        }
+        self.lanes[lane as usize] += 1;
+        descendants.insert(lane, place + 1);
+        self.places.insert(digest(commit.id), (lane, place));
+        self.current = (commit, descendants);
         Some(())
     }
 }

@@ -21,7 +21,7 @@ struct Later {
     /// How many came before it in the walk.
     place: usize,
     id: Id,
-    /// The digests of the names of the files that it deletes.
+    /// The digests of the names of the files that it deletes, sorted.
     deleted: Box<[u64]>,
     /// Whether it changes what git ignores, as one does who untracks files.
     untracks: bool,
@@ -31,7 +31,8 @@ impl Later {
     /// Whether it sets out to delete files with these names. Where they are the lesser part of what it deletes, they
     /// only go along with a folder or a feature.
     fn aims_at(&self, names: &FxHashSet<u64>) -> bool {
-        self.untracks || 2 * self.deleted.iter().filter(|name| names.contains(name)).count() >= self.deleted.len()
+        let count = |name| self.deleted.partition_point(|it| it <= name) - self.deleted.partition_point(|it| it < name);
+        self.untracks || 2 * names.iter().map(count).sum::<usize>() >= self.deleted.len()
     }
 }
 
@@ -53,10 +54,12 @@ impl<'r> Fixes<'r> {
     pub fn record(&mut self, audit: &Audit) {
         let changes = &audit.footprint.changes;
         let (deleted, written): (Vec<&Change>, Vec<_>) = changes.iter().partition(|change| change.new.is_none());
+        let mut names: Box<[u64]> = deleted.iter().map(|change| digest(file_name(&change.path))).collect();
+        names.sort_unstable();
         let later = Rc::new(Later {
             place: self.passed,
             id: audit.commit.id,
-            deleted: deleted.iter().map(|change| digest(file_name(&change.path))).collect(),
+            deleted: names,
             untracks: written.iter().any(|change| file_name(&change.path) == ".gitignore"),
         });
         self.passed += 1;

@@ -115,6 +115,10 @@ impl<'a> NamedFiles<'a> {
         Self { case, paths: paths.filter(is_named).collect() }
     }
 
+    pub fn has(&self, path: &str) -> bool {
+        self.paths.binary_search(&path).is_ok()
+    }
+
     /// Those in the sentence around some words, or in its label.
     pub fn beside(&self, at: At) -> Vec<&'a str> {
         let sentence = LazyCell::new(|| self.case.document.sentence_at(at));

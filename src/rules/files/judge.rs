@@ -273,10 +273,16 @@ impl<'a> Judge<'a> {
             return moved.map_or(unknown("the new name is not given"), |change| Answer::True(did(change)));
         };
         let (gone, target) = (touched.iter().find(|change| change.new.is_none()), Matcher::new(to));
-        let arrived = self.changes.iter().find(|change| {
+        let arrivals = self.changes.iter().filter(|change| {
             let is_target = target.covers(&change.path) || target.abbreviates(&change.path);
             is_target && change.new.is_some() && (change.old.is_none() || gone.is_some())
         });
+        // In a folder, only a file of the same name or content is the one that moved.
+        let is_it = |new: &&Change| {
+            let is_same = |old: &&Change| file_name(&old.path) == file_name(&new.path) || old.old == new.new;
+            !names_a_file(&claim.path) || names_a_file(to) || gone.is_some_and(is_same)
+        };
+        let arrived = arrivals.clone().find(is_it).or(arrivals.clone().next());
         let adds_nothing = self.changes.iter().all(|change| change.old.is_some());
         let stays = |new: &Change| {
             let only_one = |paths: Vec<String>| paths.len() == 1 && paths[0] != new.path;
@@ -285,7 +291,10 @@ impl<'a> Judge<'a> {
                 && self.search.tracked(claim, matcher).is_some_and(only_one)
         };
         match (gone, arrived) {
-            (Some(old), Some(new)) => Answer::True(format!("the commit deletes {} and writes {}", old.path, new.path)),
+            (Some(old), Some(new)) => {
+                let shown = format!("the commit deletes {} and writes {}", old.path, new.path);
+                if is_it(&new) { Answer::True(shown) } else { Answer::Consistent(shown) }
+            }
             _ if claim.form == Form::Loose => unknown(""),
             (Some(old), None) if names_a_file(to) || adds_nothing => {
                 untrue(&old.path, format!("{}, but adds no {to}", did(old)), adds_nothing)

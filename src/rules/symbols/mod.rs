@@ -57,7 +57,7 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
     let searches = case.at_most(MOST_NAMES, "names in code", case.facts.symbols.iter());
     let named = NamedFiles::new(case);
     let searches: Vec<Search<'_>> = searches.map(|symbol| Search::new(symbol, named.beside(symbol.at))).collect();
-    let proofs = find_proofs(case, changes, &searches);
+    let proofs = find_proofs(case, changes, &searches, &named);
     let only_locks = changes.iter().any(|it| paths::is_lock(&it.path))
         && changes.iter().all(|it| paths::is_lock(&it.path) || paths::is_manifest(&it.path));
     let mut faults: Vec<(&Search<'_>, Fault)> = Vec::new();
@@ -110,7 +110,12 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
 }
 
 /// The best proof of each claim. Each file is read once, the likeliest first, and none after the last claim is settled.
-fn find_proofs(case: &Case<'_>, changes: &[Change], searches: &[Search<'_>]) -> Vec<Option<Proof>> {
+fn find_proofs(
+    case: &Case<'_>,
+    changes: &[Change],
+    searches: &[Search<'_>],
+    named: &NamedFiles<'_>,
+) -> Vec<Option<Proof>> {
     let by_path = |search: &Search<'_>| changes.iter().find_map(|change| search.by_path(change));
     let mut proofs: Vec<Option<Proof>> = searches.iter().map(by_path).collect();
     let mut files: Vec<&Change> = changes.iter().collect();
@@ -120,6 +125,7 @@ fn find_proofs(case: &Case<'_>, changes: &[Change], searches: &[Search<'_>]) -> 
         Class::Test => 2,
         Class::Document | Class::Lock => 3,
     });
+    files.sort_by_key(|change| !named.has(&change.path) || paths::is_test(&change.path));
     let is_firm = searches.iter().any(|search| search.symbol.form > Form::Loose || search.symbol.list.is_some());
     for change in files.into_iter().take(if is_firm { MOST_FILES } else { MOST_FILES_IF_LOOSE }) {
         let path = change.path.as_str();

@@ -134,7 +134,7 @@ fn judge(case: &Case<'_>, rulings: &mut Rulings<'_>, count: &TestCount, stated: 
     let is_sibling =
         |other: &TestCount| other.added == count.added && other.number != number && !other.topic.is_empty();
     let is_total = (count.topic.is_empty() || !case.facts.test_counts.iter().any(is_sibling))
-        && (count.added || number >= TELLING);
+        && (count.added || number >= TELLING && (count.form > Form::Loose || tally.places.len() == 1));
     let meant = topic.as_ref().or((scope.is_that_of(count) && (scope.name.is_some() || is_total)).then_some(&scope));
     if let Some(meant) = meant.filter(|meant| meant.tally.adds(number)) {
         rulings.confirm(stated, Basis::Tree, meant.proof()).path = meant.tally.places.first().map(|it| it.0.clone());
