@@ -124,7 +124,7 @@ fn file(input: &[u8]) {
     let settings = source::Settings::new(name, content);
     for (number, line) in settings.numbered() {
         settings.owners(number);
-        source::excerpt(line);
+        source::value::is_version_range(line);
         let (first, last) = (line.split(' ').next().unwrap_or_default(), line.rsplit(' ').next().unwrap_or_default());
         let _ =
             (source::value::has(line, last), source::value::qualifies(line, last), source::value::compare(first, last));

@@ -121,7 +121,9 @@ impl Args {
             return Ok(content);
         }
         let event = serde_json::from_str(&Commit::decode(&content, None));
-        let Event { pull_request } = event.with_context(|| format!("{} is no pull request's event", file.display()))?;
+        // The parser's own error would quote the file.
+        let Event { pull_request } =
+            event.ok().with_context(|| format!("{} is no pull request's event", file.display()))?;
         Ok(format!("{}\n\n{}", pull_request.title, pull_request.body.unwrap_or_default()).into_bytes())
     }
 }

@@ -220,7 +220,7 @@ impl Config {
         let source = Source { name: name.to_owned(), text: Commit::decode(content, None) };
         match toml::from_str::<Self>(&source.text) {
             Ok(config) => Ok(Self { source, ..config }),
-            Err(error) => Err(source.error(error.span().map_or(0, |span| span.start), error.message())),
+            Err(error) => Err(source.error(error.span().map_or(0, |span| span.start), &without_value(error.message()))),
         }
     }
 
@@ -237,6 +237,14 @@ impl Config {
     /// The JSON schema of the file.
     pub fn schema() -> String {
         format!("{:#}\n", schemars::schema_for!(Self).as_value())
+    }
+}
+
+/// serde quotes a string that stands where another type should. The line's number is enough to find it.
+fn without_value(problem: &str) -> String {
+    match problem.strip_prefix("invalid type: string ").and_then(|rest| rest.rsplit_once(", expected ")) {
+        Some((_, expected)) => format!("invalid type: string, expected {expected}"),
+        None => problem.to_owned(),
     }
 }
 

@@ -2,7 +2,6 @@
 
 pub mod conflict;
 pub mod data;
-mod excerpt;
 pub mod generated;
 mod language;
 mod lexer;
@@ -18,13 +17,12 @@ mod syntax;
 mod test_cases;
 pub mod value;
 
-pub use excerpt::{excerpt, names_a_secret};
 pub use language::{Content, Language, language, language_named, language_of_extension};
 pub use lexer::{Part, Piece, blanked, lex, part_at};
 pub use name::{Fit, Name, name_words};
 pub use occurrence::{Role, Searched};
 pub use settings::{Settings, key, pins_a_wrapper};
-pub use substance::{Difference, difference, lengths};
+pub use substance::{Difference, Line, difference, lengths};
 pub use symbol::{Sighting, Sought};
 pub use test_cases::{TestCase, has_known_tests, may_hold_tests, test_cases};
 

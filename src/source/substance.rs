@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::{Language, Part, blanked, language, lex};
+use crate::model::Side;
 
 /// The words from which a string reads as a sentence for people, and no longer as a name or a value.
 const SENTENCE: usize = 3;
@@ -18,10 +19,18 @@ pub enum Difference {
     Wording,
     Code {
         /// A line that holds a name or a value which comes or goes.
-        line: String,
+        line: Line,
         /// Whether some go, so that what was there before behaves otherwise.
         replaces: bool,
     },
+}
+
+/// A line of the old or the new version of a file.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Line {
+    pub side: Side,
+    pub number: usize,
+    pub text: String,
 }
 
 pub fn difference(language: &Language, old: &[u8], new: &[u8]) -> Difference {
@@ -35,8 +44,10 @@ pub fn difference(language: &Language, old: &[u8], new: &[u8]) -> Difference {
     new_terms.iter().for_each(|term| *surplus.entry(term).or_default() += 1);
     // A term may stand in many places. The first that the other side does not share is the one that changed.
     let shared = old_terms.iter().zip(&new_terms).take_while(|(old, new)| old == new).count();
-    let gained = new_terms[shared..].iter().find(|term| surplus[*term] > 0).map(|term| line_around(new, term));
-    let lost = old_terms[shared..].iter().find(|term| surplus[*term] < 0).map(|term| line_around(old, term));
+    let gained =
+        new_terms[shared..].iter().find(|term| surplus[*term] > 0).map(|term| line_around(Side::After, new, term));
+    let lost =
+        old_terms[shared..].iter().find(|term| surplus[*term] < 0).map(|term| line_around(Side::Before, old, term));
     let replaces = lost.is_some();
     gained.or(lost).map_or(Difference::Wording, |line| Difference::Code { line, replaces })
 }
@@ -74,9 +85,10 @@ fn is_running_text(line: &[u8]) -> bool {
 }
 
 /// The line of `text` that holds `term`, which is a slice of it.
-fn line_around(text: &[u8], term: &[u8]) -> String {
+fn line_around(side: Side, text: &[u8], term: &[u8]) -> Line {
     let at = term.as_ptr().addr() - text.as_ptr().addr();
     let start = memchr::memrchr(b'\n', &text[..at]).map_or(0, |end| end + 1);
     let end = memchr::memchr(b'\n', &text[at..]).map_or(text.len(), |length| at + length);
-    String::from_utf8_lossy(&text[start..end]).into_owned()
+    let number = memchr::memchr_iter(b'\n', &text[..start]).count() + 1;
+    Line { side, number, text: String::from_utf8_lossy(&text[start..end]).into_owned() }
 }

@@ -24,6 +24,21 @@ pub fn is_version(value: &str) -> bool {
     release.contains('.') && release.split('.').all(|part| part.parse::<u32>().is_ok())
 }
 
+/// Whether a text is only versions and their operators, such as `^1.2`, `2.x` or `>=1, <2`.
+pub fn is_version_range(text: &str) -> bool {
+    let mut versions = text.split(|c| " ,|^~<>=!".contains(c)).filter(|part| !part.is_empty()).peekable();
+    let is_one = |part: &str| is_version(part) || is_plain(part.trim_end_matches(['.', 'x', '*']));
+    versions.peek().is_some() && versions.all(is_one) && !text.contains([':', '/', '@'])
+}
+
+/// Whether a value from a file may be printed: it is a version, or a number with a known unit or none.
+pub fn is_plain(value: &str) -> bool {
+    /// A longer run of digits may be an account's number or a code.
+    const MOST_DIGITS: usize = 7;
+    let digits = value.bytes().filter(u8::is_ascii_digit).count();
+    is_version(value) || digits <= MOST_DIGITS && !magnitudes(bare(value)).is_empty()
+}
+
 fn is_hash(value: &str) -> bool {
     value.len() >= HASH_DIGITS && value.bytes().all(|byte| byte.is_ascii_hexdigit())
 }

@@ -12,6 +12,7 @@ mod grammar;
 mod help;
 mod history;
 mod hooks;
+mod leaks;
 mod library;
 mod links;
 mod log;

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashSet;
 
 use super::added::{Gain, additions};
-use crate::changelog::{Changelog, Series, Words, cited_by, cites, file, quoted};
+use crate::changelog::{Changelog, Series, Words, cited_by, cites, file};
 use crate::model::{Change, Commit, Evidence, Finding, Id, Severity, Tag, Version};
 use crate::parse::{Mentions, Sense};
 use crate::paths::{self, Class};
@@ -52,8 +52,11 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
     let changes = case.evidence.changes().unwrap_or_default();
     for change in changes.iter().filter(|change| change.old.is_some() && file::is_changelog(&change.path)) {
         let content = change.new.filter(|new| new.is_file()).and_then(|new| case.evidence.content(&change.path, new));
-        let found = content.map(|content| late_entries(case.evidence, case.commit, &change.path, &content));
-        found.iter().flatten().for_each(|late| _ = rulings.raise(late.finding(&change.path)));
+        let Some(content) = content else { continue };
+        let log = LazyCell::new(|| Changelog::parse(&content));
+        for late in late_entries(case.evidence, case.commit, &change.path, &content) {
+            rulings.raise(late.finding(&change.path, &log));
+        }
     }
 }
 
@@ -63,12 +66,14 @@ pub fn some_entries(count: usize) -> String {
 }
 
 impl Late {
-    pub fn finding(&self, path: &str) -> Finding {
+    fn finding(&self, path: &str, log: &Changelog) -> Finding {
         let entries = some_entries(self.entries.len());
         let message = format!("adds {entries} to {} in {path}, which is already released", self.version);
         let mut finding = Finding::new(RULE.id, self.severity, message);
-        for text in self.entries.iter().take(5) {
-            finding.evidence(format!("new entry: \"{}\"", quoted(text)));
+        let sections = log.sections.iter().filter(|section| section.heading.version.as_ref() == Some(&self.version));
+        let is_late = |at| self.entries.iter().any(|text| text == log.words_at(at));
+        for entry in sections.flat_map(|section| &section.entries).filter(|entry| is_late(entry.at)).take(5) {
+            finding.evidence(format!("{path}:{} is a new entry", entry.at.line));
         }
         let (tag, day) = (&self.tag.name, self.tag.date().date_naive());
         finding.paths([path]).evidence(format!("{tag} was tagged on {day}, before this commit"));

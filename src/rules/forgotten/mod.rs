@@ -7,15 +7,14 @@ pub mod still_used;
 use super::Case;
 use crate::model::inert::{pathspec, shell_word};
 use crate::model::{BrokenReference, Remedy};
-use crate::source::excerpt;
 use crate::source::references::Dangling;
 
 /// More lines of evidence than this would hide the remedy.
 const MOST_PROOFS: usize = 4;
 
-/// `src/a.ts:3: import { f } from './b'`.
+/// `src/a.ts:3 refers to src/b.ts`.
 fn place(reference: &Dangling) -> String {
-    format!("{}:{}: {}", reference.from, reference.line, excerpt(&reference.text))
+    format!("{}:{} refers to {}", reference.from, reference.line, reference.paths[0])
 }
 
 /// The command that stages these paths.

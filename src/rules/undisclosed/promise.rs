@@ -1,12 +1,12 @@
 //! "Docs only", and a `docs:` type, against what the diff changes.
 
 use crate::model::wording::counted;
-use crate::model::{Basis, Change, Entry, Family, Finding, Form, Promise, PromiseKind, Severity};
+use crate::model::{Basis, Change, Entry, Family, Finding, Form, Promise, PromiseKind, Severity, Side};
 use crate::parse::{Mentions, Sense};
 use crate::paths::{self, Class};
 use crate::rules::diff::accounted;
 use crate::rules::{Case, Check, Rule, Rulings, Stated};
-use crate::source::{Difference, difference, excerpt, language};
+use crate::source::{Difference, Line, difference, language};
 
 pub static RULE: Rule = Rule {
     id: "undisclosed/promise",
@@ -41,7 +41,7 @@ enum Keeping {
     Stretched,
     Unknown,
     /// With a line that shows it, and whether code that was there changes.
-    Broken(String, bool),
+    Broken(Line, bool),
 }
 
 fn keeping(case: &Case<'_>, change: &Change, kind: PromiseKind) -> Keeping {
@@ -152,7 +152,7 @@ fn under_docs_type(case: &Case<'_>, rulings: &mut Rulings<'_>) {
     };
     let mut found = survey(case, changes.iter().filter(is_unnamed), PromiseKind::DocsOnly);
     found.retain(|(keeping, path)| {
-        matches!(keeping, Keeping::Broken(line, replaces) if (*replaces || paths::is_configuration(path)) && !words.speaks_of_line(line))
+        matches!(keeping, Keeping::Broken(line, replaces) if (*replaces || paths::is_configuration(path)) && !words.speaks_of_line(&line.text))
     });
     if !found.is_empty() && !case.facts.squash {
         let finding = rulings.flag(Severity::Warning, "the subject calls this documentation").at(case.facts.subject.at);
@@ -162,7 +162,8 @@ fn under_docs_type(case: &Case<'_>, rulings: &mut Rulings<'_>) {
 
 fn show_breaches(finding: &mut Finding, changes: &[Change], found: &[(Keeping, &str)]) {
     let broken = found.iter().filter_map(|(keeping, path)| match keeping {
-        Keeping::Broken(line, _) => Some((*path, format!("{path}: `{}`", excerpt(line)))),
+        Keeping::Broken(Line { side: Side::After, number, .. }, _) => Some((*path, format!("{path}:{number} changes"))),
+        Keeping::Broken(Line { number, .. }, _) => Some((*path, format!("{path} loses code from line {number}"))),
         _ => None,
     });
     let (paths, lines): (Vec<&str>, Vec<String>) = broken.unzip();

@@ -1,6 +1,7 @@
 //! What the changed lines say to a stated value.
 
 use std::cell::OnceCell;
+use std::fmt;
 use std::rc::Rc;
 
 use super::Bump;
@@ -9,7 +10,7 @@ use crate::model::{Change, Form, LineDiff, Side};
 use crate::paths::{self, Class};
 use crate::rules::Case;
 use crate::source::value::{self, abbreviates, alike, has, is_version};
-use crate::source::{Fit, Settings, excerpt, key, names_a_secret, pins_a_wrapper};
+use crate::source::{Fit, Settings, key, pins_a_wrapper};
 
 /// The most files whose lines are compared.
 const MOST_FILES: usize = 60;
@@ -18,19 +19,21 @@ const MOST_FOR_LOOSE: usize = 8;
 /// The most lines of one file, or of one hunk, whose keys are looked at.
 const MOST_LINES: usize = 50;
 
-/// A line of a file.
+/// A line of a file, shown as `path:line`.
 pub struct Place {
     pub path: String,
-    pub line: String,
+    number: u32,
 }
 
 impl Place {
-    pub fn new(path: &str, line: &str) -> Self {
-        Self { path: path.to_owned(), line: line.to_owned() }
+    pub fn new(path: &str, number: u32) -> Self {
+        Self { path: path.to_owned(), number }
     }
+}
 
-    pub fn shown(&self) -> String {
-        excerpt(&self.line)
+impl fmt::Display for Place {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{}:{}", self.path, self.number)
     }
 }
 
@@ -106,28 +109,28 @@ impl File<'_> {
         let settings = holders.first().and_then(|_| self.settings())?;
         holders.retain(|&(number, _)| !settings.line(number).is_empty());
         let numbers: Vec<u32> = holders.iter().map(|&(number, _)| number).collect();
-        let &(_, first) = holders.first()?;
+        let &(first, _) = holders.first()?;
         let own = bump.name.own_lines(path, settings, &numbers, value::is_distinctive(to));
         holders.retain(|&(number, line)| own.contains(&number) && self.bears_out(bump, settings, number, line));
         let Some(from) = &bump.value.from else {
             // A line that is only moved, or changed in something else, had the value before.
             let fresh = holders.iter().find(|&&(number, line)| !self.replaced(number, line).contains(&line));
             return Some(
-                fresh.map_or(Found::Elsewhere(Place::new(path, first)), |it| Found::Set(Place::new(path, it.1))),
+                fresh.map_or(Found::Elsewhere(Place::new(path, first)), |it| Found::Set(Place::new(path, it.0))),
             );
         };
         let had_it = |old: &&str| has(old, from) || value::numbers(old).any(|number| abbreviates(number, from));
-        if let Some((_, line)) = holders.iter().find(|&&(number, line)| self.replaced(number, line).iter().any(had_it))
+        if let Some(&(number, _)) =
+            holders.iter().find(|&&(number, line)| self.replaced(number, line).iter().any(had_it))
         {
-            return Some(Found::Set(Place::new(path, line)));
+            return Some(Found::Set(Place::new(path, number)));
         }
         // A range, and a lock with several copies of a package, do not tell which version was in use.
-        holders
-            .retain(|(_, line)| self.class != Class::Lock && !line.contains(['^', '~', '>']) && !names_a_secret(line));
+        holders.retain(|(_, line)| self.class != Class::Lock && !line.contains(['^', '~', '>']));
         let other_old = holders.iter().find_map(|&(number, line)| {
             let [old] = self.replaced(number, line)[..] else { return None };
             let old = value::replaced(old, line)?.0.filter(|old| alike(from, old))?;
-            Some(Found::OtherOld(Place::new(path, line), old.to_owned()))
+            Some(Found::OtherOld(Place::new(path, number), old.to_owned()))
         });
         Some(other_old.unwrap_or(Found::Elsewhere(Place::new(path, first))))
     }
@@ -185,7 +188,7 @@ impl<'a> Edited<'a> {
     }
 
     /// The place where the claim's own key takes another value than the stated one, with the old value and the new.
-    pub fn other_value(&self, bump: &Bump<'_>) -> Option<(Place, String, String)> {
+    pub fn other_value(&self, bump: &Bump<'_>) -> Option<(Place, Option<String>, String)> {
         let (from, to) = (bump.value.from.as_deref(), bump.value.to.as_str());
         // Without the old value to go by, only a subject is plain enough.
         if self.files.len() > MOST_FILES || !from.map_or(bump.in_subject, |from| alike(from, to)) {
@@ -196,7 +199,7 @@ impl<'a> Edited<'a> {
             let (path, lines) = (&file.change.path, file.lines()?);
             for (number, line) in lines.numbered(Side::After).take(MOST_LINES).filter(|_| !lines.removed.is_empty()) {
                 let [old] = file.replaced(number, line)[..] else { continue };
-                let Some((old, new)) = value::replaced_like(old, line, to).filter(|_| !names_a_secret(line)) else {
+                let Some((old, new)) = value::replaced_like(old, line, to) else {
                     continue;
                 };
                 let fit = file.settings().map(|settings| bump.name.fit(path, settings, number))?;
@@ -216,7 +219,7 @@ impl<'a> Edited<'a> {
                 let is_explained =
                     || self.case.facts.values.iter().any(|it| has(new, &it.to) || abbreviates(new, &it.to));
                 if is_own && !is_explained() {
-                    swaps.push((Place::new(path, line), old.unwrap_or("no version").to_owned(), new.to_owned()));
+                    swaps.push((Place::new(path, number), old.map(str::to_owned), new.to_owned()));
                 }
             }
         }

@@ -91,42 +91,50 @@ fn stated(value: &Value, form: Form) -> Stated {
 
 fn judge(case: &Case<'_>, rulings: &mut Rulings<'_>, bump: &Bump<'_>, found: Found, edited: &Edited<'_>) {
     let (Value { name, from, to, at, .. }, stated) = (bump.value, stated(bump.value, bump.form));
+    // Any other text in a file may be a secret.
+    let may_print = |real: &str| value::is_plain(real) || real == to || from.as_deref() == Some(real);
+    let shown = |real: &str| if may_print(real) { real.to_owned() } else { "another value".to_owned() };
     let (message, proof, path, fix) = match found {
         Found::Set(place) => {
-            rulings.confirm(stated, Basis::Tree, format!("{} now has `{}`", place.path, place.shown()));
+            rulings.confirm(stated, Basis::Tree, format!("{place} now has {to}"));
             return;
         }
         _ if bump.form == Form::Loose => return,
         Found::OtherOld(place, old) => {
             let said = from.as_deref().unwrap_or_default();
-            let proof = format!("{} goes from {old} to {to}: `{}`", place.path, place.shown());
+            let proof = format!("{place} goes from {} to {to}", shown(&old));
             (
-                format!("the message says it was {said}, but it was {old}"),
+                format!("the message says it was {said}, but it was {}", shown(&old)),
                 proof.into(),
                 Some(place.path),
                 Some((said, old)),
             )
         }
         _ if let Some((place, old, new)) = edited.other_value(bump) => {
-            let proof = format!("{} goes from {old} to {new}: `{}`", place.path, place.shown());
+            let proof = match old.filter(|old| may_print(old)) {
+                Some(old) => format!("{place} goes from {old} to {}", shown(&new)),
+                None => format!("{place} now has {}", shown(&new)),
+            };
             (
-                format!("the message says {to}, but the diff sets {new}"),
+                format!("the message says {to}, but the diff sets {}", shown(&new)),
                 proof.into(),
                 Some(place.path),
                 Some((to.as_str(), new)),
             )
         }
         _ if let Some((standing, place)) = standing(case, bump, edited, matches!(found, Found::Elsewhere(_))) => {
-            let (truth, has) = match standing {
-                Standing::Old => ("the commit leaves it as it was", "still has"),
-                Standing::New => ("it had that value before", "already had"),
+            let (truth, proof) = match standing {
+                Standing::Old => (
+                    "the commit leaves it as it was",
+                    format!("{place} still has {}", from.as_deref().unwrap_or("another value")),
+                ),
+                Standing::New => ("it had that value before", format!("{place} already had {to}")),
             };
             let message = format!("the message says {name} goes to {to}, but {truth}");
-            (message, format!("{} {has} `{}`", place.path, place.shown()).into(), Some(place.path), None)
+            (message, proof.into(), Some(place.path), None)
         }
         Found::Elsewhere(place) => {
-            return rulings
-                .consistent(stated, format!("{} now has `{}`, which may be what is meant", place.path, place.shown()));
+            return rulings.consistent(stated, format!("{place} now has {to}, which may be what is meant"));
         }
         Found::Nowhere if is_version_bump(case, bump) && edited.sets_no_number(to) => {
             (format!("the message says {to}, but the diff sets no version"), describe(edited.changes), None, None)
@@ -143,6 +151,7 @@ fn judge(case: &Case<'_>, rulings: &mut Rulings<'_>, bump: &Bump<'_>, found: Fou
         "stage the change, or correct the message"
     });
     if let Some((said, real)) = fix
+        && may_print(&real)
         && let Some(part) = case.document.locate(*at, value::bare(said))
     {
         // No edit: the message may have the value that was meant, and the file a typo.

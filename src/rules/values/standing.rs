@@ -41,8 +41,9 @@ pub fn standing(case: &Case<'_>, bump: &Bump<'_>, edited: &Edited<'_>, arrives: 
     }
     let mut named = Vec::new();
     let mut search = |path: &str, settings: &Settings| {
-        let lines = settings.numbered().map(|(_, line)| line).filter(|line| numbers(line).any(|it| alike(to, it)));
-        named.extend(lines.filter(|line| bump.name.is_on(line)).map(|line| Place::new(path, line)));
+        let lines =
+            settings.numbered().filter(|(_, line)| numbers(line).any(|it| alike(to, it)) && bump.name.is_on(line));
+        named.extend(lines.map(|(number, line)| (Place::new(path, number), line.to_owned())));
     };
     for file in &files {
         search(&file.change.path, file.settings()?);
@@ -54,12 +55,12 @@ pub fn standing(case: &Case<'_>, bump: &Bump<'_>, edited: &Edited<'_>, arrives: 
             search(path, &Settings::new(path, &case.evidence.content(path, Some(*entry).filter(|it| it.is_file())?)?));
         }
     }
-    let standing = if named.iter().all(|place| has(&place.line, to)) {
+    let standing = if named.iter().all(|(_, line)| has(line, to)) {
         Standing::New
-    } else if named.iter().all(|place| from.map_or(arrives && !has(&place.line, to), |from| has(&place.line, from))) {
+    } else if named.iter().all(|(_, line)| from.map_or(arrives && !has(line, to), |from| has(line, from))) {
         Standing::Old
     } else {
         return None;
     };
-    Some((standing, named.into_iter().next()?))
+    Some((standing, named.into_iter().next()?.0))
 }

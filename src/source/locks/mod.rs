@@ -10,7 +10,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::excerpt;
+use super::value::is_version_range;
 use crate::model::path::{ancestors, child, file_name, folder_of, join};
 use crate::model::{Cache, Change, Commit, Entry, Evidence, Id, Side, without_shared_ends};
 
@@ -282,18 +282,18 @@ fn unmet(old: &Asked, new: &Asked, locked: &Locked) -> Vec<String> {
     if differing.len() * ONE_IN > old.requirements.len() {
         return Vec::new();
     }
-    // A range may be an address with a login.
-    let shown = |range: &str| if range.contains("://") { excerpt(range) } else { range.to_owned() };
     let is_digested = locked.kind == Pins::Digested;
     let (had, has): (FxHashSet<_>, FxHashSet<_>) =
         (old.requirements.iter().map(|it| &it.name).collect(), new.requirements.iter().map(|it| &it.name).collect());
     let added = new.requirements.difference(&old.requirements).filter(|it| !differing.contains(it.name.as_str()));
     let added = added.filter(|it| !locked.meets(it) || is_digested && had.contains(&it.name)).map(|it| {
-        let asked = format!("{} {}", it.name, shown(&it.range));
+        // In place of a version there may be an address with a login.
+        let asked = if is_version_range(&it.range) { format!("{} {}", it.name, it.range) } else { it.name.clone() };
         match (locked.other_section(it), locked.pins.get(&it.name).map(Vec::as_slice)) {
             (Some(section), _) => format!("has {} in {}; the lock file still has it in {section}", it.name, it.section),
-            (_, Some([pin])) => format!("asks for {}; the lock file still has {}", asked.trim_end(), shown(pin)),
-            _ => format!("asks for {}, which the lock file lacks", asked.trim_end()),
+            (_, Some([pin])) if is_version_range(pin) => format!("asks for {asked}; the lock file still has {pin}"),
+            (_, Some([_])) => format!("asks for {asked}; the lock file still has another version"),
+            _ => format!("asks for {asked}, which the lock file lacks"),
         }
     });
     let dropped = old.requirements.iter().filter(|it| !it.optional && !locked.omits(it) && !has.contains(&it.name));

@@ -82,8 +82,6 @@ pub struct Dangling {
     /// The file that refers.
     pub from: String,
     pub line: usize,
-    /// The text of that line.
-    pub text: String,
     /// The places where the target would be found, the likeliest first.
     pub paths: Vec<String>,
     /// False where the target may be a library's, or something that the build makes.
@@ -267,9 +265,8 @@ impl<'a> References<'a> {
                 continue;
             }
             let wanted = missing.remove(&reference)?;
-            let (from, text) = (file.path.to_owned(), String::from_utf8_lossy(lines[line].trim_ascii()).into_owned());
             let is_local = wanted.origin == Origin::Local;
-            found.push(Dangling { from, line: line + 1, text, paths: wanted.paths, is_local });
+            found.push(Dangling { from: file.path.to_owned(), line: line + 1, paths: wanted.paths, is_local });
         }
         found.sort_by_key(|dangling| dangling.line);
         Some(found)

@@ -16,12 +16,12 @@ fn released() -> Repo {
 }
 
 #[test]
-fn an_entry_for_later_work_is_quoted_until_it_is_moved() {
+fn an_entry_for_later_work_is_reported_until_it_is_moved() {
     let repo = released();
     edit(&repo, OLD, &format!("{OLD}- Retry failed uploads\n"));
     let id = work(&repo, "Retry failed uploads");
     assert_eq!(raised(&repo.check("HEAD")), [LATE]);
-    repo.audit(&["check"]).expect(0, "\"Retry failed uploads\"");
+    repo.audit(&["check"]).expect(0, "CHANGELOG.md:8 is a new entry");
     release(&repo, "1.2.0", &["Other things"]);
     assert_eq!(raised(&repo.check(&id)), [LATE]);
     assert_eq!(findings(&repo, &[]), ["warning late-entry 1.1.0"]);
@@ -170,7 +170,7 @@ fn the_hook_warns_as_check_does_later() {
     let hooked = Run::of(repo.command("git").args(["commit", "-m", "Retry failed uploads"]), b"");
     let finding = &repo.check("HEAD")["findings"][0];
     assert_eq!(finding["rule"], "changelog/late-entry");
-    hooked.expect(0, finding["message"].as_str().unwrap()).expect(0, "\"Retry failed uploads\"");
+    hooked.expect(0, finding["message"].as_str().unwrap()).expect(0, "CHANGELOG.md:8 is a new entry");
 }
 
 #[test]
