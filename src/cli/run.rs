@@ -6,7 +6,8 @@ use std::io::ErrorKind;
 use super::{Context, tell};
 use crate::model::Severity;
 use crate::runs::command::Command;
-use crate::runs::{Kind, Recorder, process};
+use crate::runs::process::{self, Ending};
+use crate::runs::{Kind, Recorder};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -42,12 +43,26 @@ pub fn run(Args { kind, command: words }: Args, context: &Context) -> ! {
     let mut command = std::process::Command::new(&words[0]);
     command.args(&words[1..]);
     let ended = match recorder {
-        None => process::become_command(command),
-        Some(mut recorder) => process::watch(command, |line| recorder.read(line))
-            .inspect(|status| recorder.finish(*status).unwrap_or_else(complain)),
+        None => process::become_command(command).map(Ending::from),
+        Some(mut recorder) => {
+            let ended = match recorder.reads_output() {
+                true => process::watch(command, recorder.changes_state(), |line| recorder.read(line)),
+                false => process::wait(command).map(Ending::from),
+            };
+            ended.inspect(|ending| recorder.finish(ending.status).unwrap_or_else(complain))
+        }
     };
     match ended {
-        Ok(status) => process::exit_like(status),
+        Ok(Ending { status, write_error: Some(error) })
+            if status.success() && error.kind() == ErrorKind::BrokenPipe =>
+        {
+            process::exit_on_closed_pipe()
+        }
+        Ok(Ending { status, write_error: Some(error) }) if error.kind() != ErrorKind::BrokenPipe => {
+            tell(Severity::Error, &format!("cannot write the output of {}: {error}", words[0].display()));
+            if status.success() { std::process::exit(1) } else { process::exit_like(status) }
+        }
+        Ok(Ending { status, .. }) => process::exit_like(status),
         Err(error) => {
             tell(Severity::Error, &format!("cannot run {}: {error}", words[0].display()));
             // As a shell ends for a command that it cannot find, or cannot start.

@@ -43,10 +43,17 @@ impl<'r> Recorder<'r> {
         Ok(Some(Self { repo, command, root, folder, content, transcript, summary }))
     }
 
+    /// Part of an unknown command's output may look like a test runner's, and its counts would then be too low.
+    pub fn reads_output(&self) -> bool {
+        self.command.kind != Kind::Tests || !self.command.declared
+    }
+
+    pub fn changes_state(&self) -> bool {
+        !matches!(self.command.kind, Kind::Tests | Kind::Plan)
+    }
+
     pub fn read(&mut self, line: &str) {
         match self.command.kind {
-            // Part of an unknown command's output may look like a runner's, and its counts would then be too low.
-            Kind::Tests if self.command.declared => {}
             Kind::Tests => self.summary.line(line),
             _ => self.transcript.line(line),
         }
