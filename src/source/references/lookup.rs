@@ -155,7 +155,10 @@ pub fn copied_files(first: &str, rest: &str) -> Vec<String> {
 
 /// Programs, archives and whole folders are often built before the image is.
 pub fn build_context(site: &Site<'_>, target: &str) -> Option<Wanted> {
-    language(target).and_then(|_| anywhere(site, target))
+    let wanted = language(target).and_then(|_| anywhere(site, target))?;
+    // The context may lie outside the repository, so the file's folder must be here.
+    let is_local = site.tree.has_folder(folder_of(&wanted.paths[0]));
+    Some(wanted.local_if(is_local))
 }
 
 /// A workflow or an action in the repository itself, which a job may have checked out into any folder.
