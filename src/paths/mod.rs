@@ -4,7 +4,7 @@ pub mod generated;
 mod pattern;
 pub mod secret;
 
-use crate::model::path::{extension, file_name, folders};
+use crate::model::path::{bare_name, extension, file_name, folders};
 use crate::source::{Content, language};
 
 /// What a file is for, as far as its path tells.
@@ -184,6 +184,14 @@ pub fn is_manifest(path: &str) -> bool {
         || among(MANIFEST_EXTENSIONS, extension(name))
         || extension(name) == "txt"
             && (name.starts_with("requirements") || folders(path).next() == Some("requirements"))
+}
+
+/// Whether a file is named as one that a tool starts from, so that nothing needs to import it.
+pub fn is_entry_point(path: &str) -> bool {
+    let name = bare_name(path);
+    // Further down, an index only gathers its folder's exports.
+    among(&["__main__", "_app", "app", "cli", "flake", "lib", "main", "page", "server"], name)
+        || name == "index" && matches!(folders(path).next(), None | Some("src" | "lib"))
 }
 
 /// Whether a path is a test, or lies among tests and their data.

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use rustc_hash::FxHashSet;
 
 use super::{MOST_PROOFS, meeting, place};
-use crate::model::path::{ancestors, bare_name, extension, file_name, folder_of, upwards};
+use crate::model::path::{ancestors, extension, file_name, folder_of, upwards};
 use crate::model::wording::some_of;
 use crate::model::{Severity, Side};
 use crate::paths::{self, Class};
@@ -37,8 +37,6 @@ Remedy: restore the file, or change the files that refer to it.",
     check: Check::Change(check),
 };
 
-/// The names of files that a tool starts from, so that nothing needs to import them.
-const ENTRY_POINTS: &[&str] = &["__main__", "_app", "app", "cli", "flake", "lib", "main", "page", "server"];
 /// How many files are visited on the way up to an entry point. Each takes a search of the tree.
 const MOST_VISITED: usize = 30;
 
@@ -97,19 +95,13 @@ fn has_live_code(references: &References<'_>, files: impl Iterator<Item = String
     let (mut waiting, mut seen): (VecDeque<String>, _) = (files.collect(), FxHashSet::default());
     while let Some(path) = waiting.pop_front().filter(|_| seen.len() < MOST_VISITED) {
         if is_product_code(&path) && seen.insert(path.clone()) {
-            if is_entry_point(&path) {
+            if paths::is_entry_point(&path) {
                 return true;
             }
             waiting.extend(references.importers(&path, &paths::is_set_aside));
         }
     }
     false
-}
-
-fn is_entry_point(path: &str) -> bool {
-    let name = bare_name(path).to_ascii_lowercase();
-    // Further down, an index only gathers its folder's exports.
-    ENTRY_POINTS.contains(&name.as_str()) || name == "index" && matches!(file_name(folder_of(path)), "" | "src" | "lib")
 }
 
 fn is_product_code(path: &str) -> bool {

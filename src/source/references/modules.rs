@@ -2,9 +2,9 @@
 
 use memchr::memmem;
 
+use super::is_recipe;
 use super::lookup::{Origin, Site, Wanted};
 use crate::model::path::{ancestors, extension, file_name, folder_of, folders, is_within, join};
-use crate::paths;
 
 /// Whether the text holds a name, and not only a longer one.
 fn holds_word(text: &[u8], word: &str) -> bool {
@@ -69,8 +69,8 @@ pub fn python(site: &Site<'_>, target: &str) -> Option<Wanted> {
 /// or of its sources, or the package refers to itself. Elsewhere a package may only share a library's name.
 fn is_on_python_path(site: &Site<'_>, root: &str, top: &str) -> bool {
     matches!(file_name(root), "" | "src" | "lib")
-        || is_within(site.path, &format!("{root}/{top}")) && !paths::is_test(&format!("{root}/"))
-        || site.tree.list(root).has(paths::is_manifest)
+        || is_within(site.path, &format!("{root}/{top}")) && !file_name(root).starts_with("test")
+        || site.tree.list(root).has(|name| is_recipe(name) || name == "requirements.txt")
 }
 
 /// Any file may be the root of a crate, so both places count.
