@@ -3,25 +3,15 @@
 use super::among;
 use crate::model::path::{file_name, folder_of, folders};
 
-const STEMS: [&str; 10] = [
-    "changelog",
-    "change_log",
-    "change-log",
-    "changes",
-    "history",
-    "news",
-    "releases",
-    "release_notes",
-    "release-notes",
-    "releasenotes",
-];
-const ENDINGS: [&str; 11] = ["md", "markdown", "mdx", "mkd", "mkdn", "mdown", "mdwn", "mkdown", "", "txt", "rst"];
+const STEMS: &str =
+    "changelog change_log change-log changes history news releases release_notes release-notes releasenotes";
+const ENDINGS: &str = "md markdown mdx mkd mkdn mdown mdwn mkdown txt rst adoc asciidoc rdoc org";
 
 /// How likely a file of this name is the change log, the likeliest being the least; `None` if it is none.
 pub fn rank(name: &str) -> Option<(usize, usize)> {
-    let (stem, ending) = name.split_once('.').unwrap_or((name, ""));
-    let place = |list: &[&str], part: &str| list.iter().position(|listed| listed.eq_ignore_ascii_case(part));
-    Some((place(&STEMS, stem)?, place(&ENDINGS, ending)?))
+    let (stem, ending) = name.split_once('.').unwrap_or((name, "txt"));
+    let place = |list: &str, part: &str| list.split(' ').position(|listed| listed.eq_ignore_ascii_case(part));
+    Some((place(STEMS, stem)?, place(ENDINGS, ending)?))
 }
 
 /// Whether a path is a change log of this project, not a sample or that of a copied library.

@@ -84,13 +84,13 @@ impl Changelog {
         cite::scan(self.words_at(entry.at), &|label| self.link(label))
     }
 
-    /// The two tags of the comparison that a section's heading links to.
-    pub fn compared<'a>(&'a self, section: &'a Section) -> Option<(&'a str, &'a str)> {
+    /// The newer tag of the comparison that a section's heading links to.
+    pub fn compared<'a>(&'a self, section: &'a Section) -> Option<&'a str> {
         let heading = self.words_at(section.at);
         let defined = || self.link(heading.split_once('[')?.1.split_once(']')?.0);
         let (_, range) = heading.split_once("/compare/").or_else(|| defined()?.split_once("/compare/"))?;
-        let (from, to) = range.split([')', ' ', '"', '?', '>']).next()?.split_once("..")?;
-        Some((from, to.trim_start_matches('.')))
+        let (_, to) = range.split([')', ' ', '"', '?', '>']).next()?.split_once("..")?;
+        Some(to.trim_start_matches('.'))
     }
 
     /// Whether any section is that of a release.

@@ -131,7 +131,7 @@ impl<'a> Series<'a> {
 fn own_prefix<'a>(log: &Changelog, package: &str, releases: &[Release<'a>], all: &Families<'a>) -> Option<&'a str> {
     let families = &all.tags;
     let linked = releases.iter().take(5).find_map(|release| {
-        let tag = Version::parse(&log.compared(release.section)?.1.replace("%40", "@").replace("%2F", "/"))?;
+        let tag = Version::parse(&log.compared(release.section)?.replace("%40", "@").replace("%2F", "/"))?;
         let (&prefix, family) = families.get_key_value(&*tag.prefix)?;
         find(family, release.version).filter(|_| tag.cmp_bare(release.version).is_eq()).map(|_| prefix)
     });
@@ -151,7 +151,7 @@ fn own_prefix<'a>(log: &Changelog, package: &str, releases: &[Release<'a>], all:
             (true, true) if matched > 0 || releases.len() < 3 => 1,
             (true, false) if matched > 0 && 2 * (matched - belied) >= releases.len().min(family.len().max(3)) => 1,
             // Any two packages have a 0.1.0 and a 0.2.0, so the numbers alone must agree nearly throughout.
-            (false, true) if matched > 0 && 4 * (matched - belied) >= 3 * releases.len() => 1,
+            (false, true) if matched > 0 && 4 * (matched - belied) >= 3 * releases.len().min(family.len().max(20)) => 1,
             (false, false) if matched >= 3 && 5 * (matched - belied) >= 4 * releases.len().max(family.len()) => 1,
             _ => return None,
         };

@@ -85,10 +85,10 @@ fn a_heading_that_only_speaks_of_a_version_needs_no_tag() {
 #[test]
 fn the_only_log_is_found_in_any_folder_and_needs_no_markup() {
     let repo = Repo::new();
-    repo.write("kiln/Changes", "What's new in version 1.3\n\n* b\n\nWhat's new in version 1.1\n\n* a\n")
+    repo.write("kiln/NEWS.adoc", "What's new in version 1.3\n\n* b\n\nWhat's new in version 1.1\n\n* a\n")
         .commit("Start");
     ["1.1", "1.2", "1.3"].into_iter().for_each(|tag| _ = repo.git(&["tag", tag]));
-    repo.audit(&["changelog"]).expect(0, "kiln/Changes: 2 sections against 3 tags");
+    repo.audit(&["changelog"]).expect(0, "kiln/NEWS.adoc: 2 sections against 3 tags");
 }
 
 #[test]
