@@ -1,10 +1,9 @@
 #!/usr/bin/env python3
 """Plant accidents in the real commits of clones, and report the share that git-audit catches.
 
-    benches/plant.py BINARY CLONE... [--kind forgotten|stale] [--most N] [-v]
+    benches/plant.py BINARY CLONE... [--most N] [-v]
 
-forgotten  A commit is remade without one file that it adds and that another of its added lines names.
-stale      A commit is remade from a tree that lacks its parent's change, so that it also undoes the parent.
+A commit is remade without one file that it adds and that another of its added lines names.
 
 What to plant is chosen with git and plain text search, not with git-audit's own readers. The clones are only read:
 the new commits go into a scratch repository that borrows their objects.
@@ -155,33 +154,19 @@ def forgotten(repo: Scratch, commit: str) -> Plant | None:
     return None
 
 
-def stale(repo: Scratch, commit: str, parent: str) -> Plant | None:
-    own, theirs = repo.changes(commit), repo.changes(parent)
-    if not own or not 0 < len(theirs) <= MOST_FILES or {it.path for it in own} & {it.path for it in theirs}:
-        return None
-    group = "one file undone" if len(theirs) == 1 else "several files undone"
-    subjects = repo.git("log", "--no-walk=unsorted", "--format=%s", commit, parent).splitlines()
-    return Plant(group, commit, repo.remake(commit, theirs), parent, " <- undoes ".join(subjects))
-
-
 def is_caught(plant: Plant, findings: list[dict[str, Any]]) -> bool:
-    """Whether an error or a warning names the undone commit, or the dropped file with any extension or its folder."""
+    """Whether an error or a warning names the dropped file, with any extension, or its folder."""
     lost = PurePosixPath(plant.lost)
-    for finding in (finding for finding in findings if finding["severity"] != "note"):
-        if finding["rule"].startswith("forgotten/"):
-            names = {PurePosixPath(path).name.split(".")[0] for path in finding["paths"]}
-            if names & {lost.name.split(".")[0], lost.parent.name}:
-                return True
-        elif plant.group.endswith("undone") and plant.lost[:8] in json.dumps(finding):
-            return True
-    return False
+    raised = [it for it in findings if it["severity"] != "note" and it["rule"].startswith("forgotten/")]
+    names = {PurePosixPath(path).name.split(".")[0] for finding in raised for path in finding["paths"]}
+    return bool(names & {lost.name.split(".")[0], lost.parent.name})
 
 
-def plant_in(repo: Scratch, kind: str, most: int, seed: int) -> list[Plant]:
+def plant_in(repo: Scratch, most: int, seed: int) -> list[Plant]:
     plants: list[Plant] = []
-    for commit, parent in repo.commits(seed):
+    for commit, _ in repo.commits(seed):
         try:
-            plant = forgotten(repo, commit) if kind == "forgotten" else stale(repo, commit, parent)
+            plant = forgotten(repo, commit)
         except subprocess.CalledProcessError:
             continue  # A partial clone lacks some files.
         plants += [plant] if plant else []
@@ -202,28 +187,26 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("binary", type=Path)
     parser.add_argument("clones", type=Path, nargs="+")
-    parser.add_argument("--kind", choices=["forgotten", "stale"], action="append", help="the default is both")
-    parser.add_argument("--most", type=int, default=30, help="accidents of each kind in each clone")
+    parser.add_argument("--most", type=int, default=30, help="accidents in each clone")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("-v", "--verbose", action="store_true", help="list every miss")
     args = parser.parse_args()
-    for kind in args.kind or ["forgotten", "stale"]:
-        planted: Counter[str] = Counter()
-        caught: Counter[str] = Counter()
-        for clone in args.clones:
-            with tempfile.TemporaryDirectory() as folder:
-                repo = Scratch(clone, Path(folder))
-                plants = plant_in(repo, kind, args.most, args.seed)
-                findings = audit(args.binary.resolve(), repo, plants) if plants else {}
-            for plant in plants:
-                planted[plant.group] += 1
-                if is_caught(plant, findings[plant.planted]):
-                    caught[plant.group] += 1
-                elif args.verbose:
-                    print(f"missed {clone} {plant.real[:10]} {json.dumps(plant.lost)} {json.dumps(plant.detail)}")
-        rows = [(group, caught[group], planted[group]) for group in sorted(planted)]
-        for group, part, whole in [*rows, ("all", caught.total(), planted.total())]:
-            print(f"{kind:10}{group:22}{part:5} of {whole:<5}{part / max(whole, 1):7.1%}")
+    planted: Counter[str] = Counter()
+    caught: Counter[str] = Counter()
+    for clone in args.clones:
+        with tempfile.TemporaryDirectory() as folder:
+            repo = Scratch(clone, Path(folder))
+            plants = plant_in(repo, args.most, args.seed)
+            findings = audit(args.binary.resolve(), repo, plants) if plants else {}
+        for plant in plants:
+            planted[plant.group] += 1
+            if is_caught(plant, findings[plant.planted]):
+                caught[plant.group] += 1
+            elif args.verbose:
+                print(f"missed {clone} {plant.real[:10]} {json.dumps(plant.lost)} {json.dumps(plant.detail)}")
+    rows = [(group, caught[group], planted[group]) for group in sorted(planted)]
+    for group, part, whole in [*rows, ("all", caught.total(), planted.total())]:
+        print(f"{group:22}{part:5} of {whole:<5}{part / max(whole, 1):7.1%}")
 
 
 if __name__ == "__main__":

@@ -44,7 +44,7 @@ pub fn correct(
     let left_behind = LazyCell::new(left_behind);
     for _ in 0..MOST_ROUNDS {
         let (message, mut edits) = (&result.audit.commit.message, Vec::new());
-        let open = result.audit.findings.iter().filter(|finding| finding.severity > Severity::Note);
+        let open = result.audit.findings.iter().filter(|finding| finding.waived.is_none());
         // Paths that have to go or to come will change the numbers too.
         let unsettled = open.clone().filter(|it| it.severity == Severity::Error && it.remedy != Remedy::Reword);
         result.held.clear();

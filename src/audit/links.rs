@@ -9,7 +9,6 @@ use super::twins::Twins;
 use crate::model::revert::Awaiting;
 use crate::model::{Audit, Cache, Id, Severity, digest};
 use crate::repo::{Remote, Repo, Walk};
-use crate::rules::undisclosed::silent_revert;
 
 /// How many of the latest findings, and of the latest closed issues, are sure to be remembered.
 const REMEMBERED: usize = 25_000;
@@ -78,8 +77,7 @@ impl<'r> Links<'r> {
 
     fn record_reverts(&mut self, audit: &Audit) {
         let (id, footprint) = (audit.commit.id, &audit.footprint);
-        let is_restored = audit.findings.iter().any(|it| it.rule == silent_revert::RULE.id && it.mended_by.is_some());
-        if audit.reverted_by.is_some() || is_restored {
+        if audit.reverted_by.is_some() {
             return;
         }
         footprint.reverts.iter().for_each(|&reverted| self.reverts.entry(reverted).or_default().push(id));

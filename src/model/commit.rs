@@ -53,6 +53,10 @@ impl Commit {
         self.has_subject(other.subject())
     }
 
+    pub(crate) fn has_message_of(&self, other: &Self) -> bool {
+        self.message.trim() == other.message.trim()
+    }
+
     /// Whether its subject is that of a revert of `other`.
     pub(crate) fn quotes_as_reverted(&self, other: &Self) -> bool {
         use super::revert::{reverted_subject, without_number};

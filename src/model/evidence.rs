@@ -154,8 +154,6 @@ pub trait Evidence {
     fn commit(&self, id: Id) -> Option<Arc<Commit>>;
     /// The changes of another commit against its first parent.
     fn changes_of(&self, commit: &Commit) -> Option<Rc<[Change]>>;
-    /// Any one of those changes. Much cheaper than all of them.
-    fn any_change_of(&self, commit: &Commit) -> Option<Change>;
     /// The latest commit with this subject, letter case and punctuation aside, from `since` up to this one.
     fn commit_with_subject(&self, subject: &str, since: DateTime<Utc>) -> Option<Arc<Commit>>;
     /// What a path holds in another commit; `Some(None)` if it does not exist.

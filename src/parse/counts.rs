@@ -76,7 +76,7 @@ fn unit(noun: Senses, adds: Option<bool>) -> Unit {
     }
 }
 
-/// `count = [ Edit, [ { word }, ( Across | In | Origin ) ] ], [ Roughly ], counted, [ ( In | Origin ), folder ]`
+/// `count = [ Edit ], [ Roughly ], counted, [ ( In | Origin ), folder ]`
 fn count<'a>(sentence: Sentence<'a>, before: Words<'a>, input: Words<'a>) -> Option<Count> {
     let (rest, Counted { amount, adjectives, noun, participle }) = counted(input).ok()?;
     let lead_in = before.short_of(Determiner | Roughly);
@@ -91,7 +91,7 @@ fn count<'a>(sentence: Sentence<'a>, before: Words<'a>, input: Words<'a>) -> Opt
     let folder = folder.filter(|(_, folder)| noun.has(FileUnit) && !names_a_file(folder.path));
 
     let firm = is_of_the_diff(sentence, before, input, folder.map_or(rest, |(after, _)| after), noun.has(FileUnit))
-        && (verb.is_some() || participle.is_some() || before.short_of(All).ends(Preposition))
+        && (verb.is_some() || participle.is_some())
         && !matches!(unit, Unit::Folders | Unit::Lines);
     let signs_follow = (Comma, token(|token| signed_pair(token, Form::Loose))).parse(rest).is_ok();
     let is_diffstat =
@@ -113,22 +113,17 @@ fn count<'a>(sentence: Sentence<'a>, before: Words<'a>, input: Words<'a>) -> Opt
 }
 
 /// Whether the count that begins `input` and ends before `rest` is the object of the statement's verb ("Delete 3
-/// files"), says how far its edit spreads ("Fix the name across 3 files"), or is the whole statement ("3 files added").
+/// files"), or is the whole statement ("3 files added").
 fn is_of_the_diff(sentence: Sentence<'_>, before: Words<'_>, input: Words<'_>, rest: Words<'_>, files: bool) -> bool {
     let opening = sentence.statement().before(input);
     let governed = opening.starts(Edit | Revert) && opening.short_of(Determiner | Roughly).len() == 1;
     let alone = (opening.is_empty() || before.ends(Colon) && before.len() <= 3) && !sentence.pasted;
-    let breaks = Relative | Condition | Conjunction | Was | Instead | Dash | OpenParen | Colon | Semicolon | Arrow;
-    let link = before.short_of(All);
-    let spread = (link.ends(Across | In) || link.ends(Origin) && !rest.starts(To))
-        && opening.head(2).has(Edit | Revert)
-        && !opening.has(breaks);
     // "Delete 3 files from the server" is not about the diff, and "removes 90 lines from each run" tells of a program.
     // Files that are added "to" something are entries of a list.
     let listed = files && opening.starts(Add) && rest.starts(To) && !rest.head(3).has(Tracking);
     let whole = rest.at_pause() || rest.starts(AfterCount) && !listed;
     let asserted = input[0].stance.is_asserted() && !input[0].is(Code) && !rest.until(Mark).has(OfARun);
-    asserted && (files && spread || whole && (governed || alone))
+    asserted && whole && (governed || alone)
 }
 
 /// Whether "N files changed" is a diffstat of this whole commit: not a quotation, and not of a part or of another range.

@@ -11,7 +11,6 @@ use super::lexicon::senses;
 use super::{Block, Mentions, Reading, Text, Token};
 use crate::model::wording::one_line;
 use crate::model::{At, Commit, Facts, Finding, holds_version};
-use crate::source::name_words;
 
 /// What a commit message or a pull request says.
 #[derive(Default)]
@@ -84,10 +83,9 @@ impl<'a> Document<'a> {
         Mentions::of_tokens(&sentence.map(|it| [it.label().0, it.words.0].concat()).unwrap_or_default())
     }
 
-    /// The words at one place that say what it is about, as [`name_words`] spells them.
-    pub fn telling_words(&self, at: At) -> impl Iterator<Item = String> {
-        let words = self.tokens_at(at).iter().flat_map(|token| name_words(token.text));
-        words.filter(|word| word.len() > 2 && !senses(word).has(Untelling))
+    /// Whether the words at one place are written as code: in backticks, or with the parentheses of a call.
+    pub fn is_code(&self, at: At) -> bool {
+        self.tokens_at(at).iter().any(|token| token.is(Code)) || self.text_at(at).contains('(')
     }
 
     /// Whether the words at one place are neither negated, planned, quoted nor said of other work.
@@ -126,11 +124,6 @@ impl<'a> Document<'a> {
         Quote::of(self.text_at(at))
     }
 
-    /// The subject, for a finding to show.
-    pub fn title(&self) -> Quote {
-        self.quote(self.facts.subject.at)
-    }
-
     /// Where a value stands last within the words at `at`, for an edit to replace.
     pub fn locate(&self, at: At, value: &str) -> Option<At> {
         let words = self.text_at(at);
@@ -159,6 +152,12 @@ impl<'a> Document<'a> {
     /// The lines of the message, for the rules of style.
     pub fn outline(&self) -> Outline<'a> {
         Outline::new(self.text.source)
+    }
+
+    /// Whether it is as long as the report of a whole session, which often covers more than one commit.
+    pub fn is_long(&self) -> bool {
+        const LONGEST_ORDINARY: usize = 30;
+        self.text.source.lines().nth(LONGEST_ORDINARY).is_some()
     }
 
     /// Whether the subject marks a release, whose message may describe the commits before it.

@@ -22,7 +22,6 @@ mod notes;
 mod operations;
 pub mod path;
 mod plans;
-mod repeats;
 mod stance;
 mod subject;
 mod symbols;
@@ -37,14 +36,13 @@ pub mod words;
 
 use anyhow::{Result, ensure};
 
-pub use accidents::{Topics, routine_of};
+pub use accidents::routine_of;
 pub use disclosure::Disclosure;
 pub use document::Document;
 pub use form::{Line, Outline};
 pub use lexicon::Sense;
 pub use losses::Losses;
 pub use mentions::Mentions;
-pub use repeats::Repeat;
 pub use text::{Block, Text};
 pub use token::Token;
 pub use words::Words;

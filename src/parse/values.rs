@@ -70,7 +70,9 @@ fn numeric<'a>(sentence: Sentence<'a>, before: Words<'a>, input: Words<'a>) -> O
     let hedged = before.has(Negation)
         || sentence.has(ValueElsewhere)
         || name.has(Relative | Condition | Conjunction | For | And | Comma | OpenParen)
-        || rest.starts(Arrow);
+        || rest.starts(Arrow)
+        // The file may have "10 minutes" in another unit, and only the old value would show which.
+        || from.is_none() && rest.starts(Measure);
     let firm = leads && !hedged && to.stance.is_asserted() && (in_subject || from.is_some());
     let first = verb.filter(|verb| verb.len() > 1 || name.is_empty()).unwrap_or(name).0.first().unwrap_or(&input[0]);
     let place = (opt(Measure), In | For | On, opt(Determiner), token_if(|word| !word.is(Mark))).parse(rest);

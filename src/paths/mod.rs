@@ -88,19 +88,6 @@ const VENDOR_FOLDERS: &[&str] =
     &["3rdparty", "jniLibs", "prebuilt", "third-party", "third_party", "thirdparty", "vendor", "vendored"];
 const SYSTEM_FOLDERS: &[&str] =
     &["bin", "dev", "etc", "lib", "lib64", "opt", "proc", "run", "sbin", "sys", "usr", "var"];
-const COLLECTIONS: &[&str] = &[
-    "apps",
-    "charts",
-    "environments",
-    "envs",
-    "modules",
-    "packages",
-    "plugins",
-    "projects",
-    "roles",
-    "services",
-    "stacks",
-];
 const EXAMPLE_FOLDERS: &[&str] = &["demo", "demos", "example", "examples", "playground", "sample", "samples"];
 const AUTOMATION_FOLDERS: &[&str] = &["ci", "hack", "script", "scripts", "tools"];
 const AUTOMATION_NAMES: &[&str] = &["book", "justfile", "makefile", "mkdocs", "taskfile", "tox"];
@@ -284,16 +271,6 @@ pub fn is_of_one_machine(target: &str) -> bool {
     top.is_some_and(|top| !SYSTEM_FOLDERS.contains(&top))
         || target.starts_with("/var/folders/")
         || target.get(1..2) == Some(":")
-}
-
-/// Whether a folder holds units of one kind side by side, such as stacks or packages.
-pub fn is_collection(folder: &str) -> bool {
-    among(COLLECTIONS, file_name(folder))
-}
-
-/// Whether a folder holds what the units beside it share.
-pub fn is_shared(folder: &str) -> bool {
-    among(&["base", "common", "core", "global", "modules", "shared"], file_name(folder))
 }
 
 /// Whether a file is kept without being built: vendored, archived, a fixture, or code to be copied into other projects.

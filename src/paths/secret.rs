@@ -23,9 +23,10 @@ const BARE: &[&str] = &["master.key", "credentials/*.key", ".vault-token", ".vau
 const TEMPLATE_MARKS: &[&str] =
     &["default", "defaults", "demo", "dist", "dummy", "example", "fake", "sample", "template", "tmpl", "tpl"];
 /// The parts of a path that mark a key made to be shared, for a server on one's own machine.
-const DEVELOPMENT_MARKS: &[&str] = &["ci", "dev", "development", "insecure", "localhost", "selfsigned", "snakeoil"];
+const DEVELOPMENT_MARKS: &[&str] = &["ci", "dev", "development"];
 /// How the words begin that mark a toy anywhere in a path. A folder called `dev` or `ci` is often deployed; these are not.
-const TOY_PREFIXES: &[&str] = &["devcontainer", "dummy", "localhost", "snakeoil"];
+const TOY_PREFIXES: &[&str] =
+    &["devcontainer", "dummy", "insecure", "localhost", "selfsigned", "snakeoil", "unsecure", "vagrant"];
 /// The same for whole words, which begin too many others.
 const TOY_MARKS: &[&str] = &["demo", "example", "fake", "sample", "tutorial"];
 
@@ -68,7 +69,7 @@ pub fn is_for_development(path: &str) -> bool {
 /// Whether a path belongs to a demonstration, a dummy or a server on one's own machine.
 pub fn is_toy(path: &str) -> bool {
     // A domain such as `example.com` says nothing of the key that is kept for it.
-    let lower = path.to_ascii_lowercase().replace("example.", "");
+    let lower = path.to_ascii_lowercase().replace("example.", "").replace("self-signed", "selfsigned");
     has_part(&lower, TOY_MARKS)
         || lower.split(['/', '.', '_', '-']).any(|part| TOY_PREFIXES.iter().any(|start| part.starts_with(start)))
 }

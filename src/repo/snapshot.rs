@@ -145,10 +145,6 @@ impl Evidence for Snapshot<'_> {
         self.reader.commit_with_subject(subject, since.timestamp()..=until, self.commit)
     }
 
-    fn any_change_of(&self, commit: &Commit) -> Option<Change> {
-        self.reader.any_change(commit).ok()?
-    }
-
     fn entry_in(&self, commit: Id, path: &str) -> Option<Option<Entry>> {
         self.known(path, self.reader.commit(commit).and_then(|commit| self.reader.entry(commit.tree, path)))
     }

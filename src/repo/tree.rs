@@ -122,15 +122,6 @@ impl Reader<'_> {
 
     /// The same, less deletions and whatever one of the `others` has as `new` does, if there are any others.
     pub(super) fn diff_unless_in(&self, old: Option<Id>, new: Id, others: Vec<Id>) -> Result<Vec<Change>> {
-        self.some_changes(old, new, others, usize::MAX)
-    }
-
-    /// Any one change of a commit against its first parent, for much less than all of them cost.
-    pub(super) fn any_change(&self, commit: &Commit) -> Result<Option<Change>> {
-        Ok(self.some_changes(self.parent_tree(commit)?, commit.tree, Vec::new(), 1)?.pop())
-    }
-
-    fn some_changes(&self, old: Option<Id>, new: Id, others: Vec<Id>, most: usize) -> Result<Vec<Change>> {
         if others.contains(&new) {
             return Ok(Vec::new());
         }
@@ -167,9 +158,6 @@ impl Reader<'_> {
                     folders.push((named.path(&folder), old.map(|e| e.id), new.map(|e| e.id), elsewhere, depth + 1));
                 } else if old != new {
                     changes.push(Change { path: named.path(&folder), old, new });
-                    if changes.len() == most {
-                        return Ok(changes);
-                    }
                 }
             }
         }

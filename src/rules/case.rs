@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
+use super::Rule;
 use super::diff::Moves;
 use crate::config::Config;
 use crate::model::wording::grouped;
-use crate::model::{Cache, Change, Commit, Entry, Evidence, Facts, Id};
+use crate::model::{Cache, Change, Commit, Entry, Evidence, Facts, Id, Severity};
 use crate::parse::Document;
 use crate::paths::{self, Class};
 use crate::runs::{Runs, Supplied};
@@ -103,6 +104,13 @@ impl<'a> Case<'a> {
             let deleted = deleted.get_or_init(|| gone().filter_map(|change| Some(change.old?.id)).collect());
             Some((change.path.as_str(), change.new.filter(|entry| !deleted.contains(&entry.id))?))
         })
+    }
+
+    /// The severity of a finding that is real only about half the time. While the commit is being made, a false one
+    /// costs a glance, so it is a warning. Later it is a note, unless the configuration gives the rule a severity.
+    pub(super) fn hook_warning(&self, rule: &Rule) -> Severity {
+        let is_asked_for = self.config.level(rule.id).is_some();
+        if self.evidence.work_tree().is_some() || is_asked_for { Severity::Warning } else { Severity::Note }
     }
 
     pub(super) fn terraform(&self) -> &Tree<'a> {

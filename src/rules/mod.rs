@@ -12,7 +12,6 @@ pub mod generated;
 mod imports;
 mod issues;
 mod plan;
-mod repeated;
 mod rulings;
 mod runs;
 mod secrets;
@@ -83,10 +82,9 @@ pub static ALL: &[&Rule] = &[
     &files::LISTED,
     &files::STATED,
     &files::edits::RULE,
-    &repeated::RULE,
+    &files::repeated::RULE,
     &secrets::RULE,
     &generated::added::RULE,
-    &generated::ignored::RULE,
     &generated::rewritten::RULE,
     &generated::stated::RULE,
     &commits::cited::RULE,
@@ -103,7 +101,6 @@ pub static ALL: &[&Rule] = &[
     &undisclosed::links::EMBEDDED_REPOSITORY,
     &undisclosed::links::LOCAL_LINK,
     &undisclosed::run_bit::RULE,
-    &undisclosed::silent_revert::RULE,
     &undisclosed::deletion::RULE,
     &undisclosed::routine::RULE,
     &undisclosed::promise::RULE,
@@ -139,6 +136,8 @@ pub static RETIRED: &[(&str, &str)] = &[
         "A log may run by version, by date or by branch, so few of its findings were worth acting on.",
     ),
     ("changelog/missing-entry", "Most commits that a log leaves out are left out on purpose."),
+    ("generated/ignored", "An ignored file is nearly always added on purpose: 2 of 8 findings were real."),
+    ("undisclosed/silent-revert", "Work is nearly always undone on purpose: 1 of 17 findings was real."),
 ];
 
 /// The rules on secrets, state and conflict markers, which run on the commits that `[skip]` covers too.

@@ -27,8 +27,8 @@ Environment files, Terraform's variable files, `.npmrc`, `.pypirc`, `.netrc` and
 a password, token or key gains a random value. The value is never printed.
 
 Examples, fixtures, keys among tests, certificates, placeholders and encrypted files pass. It is a warning where the secret may be
-made up: under a path that speaks of development or a demonstration (`localhost.key`, `shop-demo/`, `.devcontainer/`),
-in a `development:` or `test:` section, in an authority's key beside such a path, or as a password that a person chose.
+made up: in a comment, in a `development:` or `test:` section, or as a password that a person chose. Only the hook warns
+under a path that speaks of development or a demonstration (`localhost.key`, `shop-demo/`, `.devcontainer/`).
 Naming the file in the message is no excuse; only a waiver is. A range reports the newest change to the same files,
 and counts the others.
 
@@ -79,10 +79,14 @@ fn describe(case: &Case<'_>, path: &str, old: Option<Entry>, new: Entry) -> Opti
     let mut names: Vec<&str> = found.iter().map(|it| it.setting.as_deref().unwrap_or("a private key")).collect();
     names.dedup();
     let evidence = format!("{path}:{}: this {noun} holds {}", found.first()?.line, some_of(&names, MOST_SETTINGS));
-    let is_sure = found.iter().any(|secret| secret.is_sure)
-        && !paths::secret::is_for_development(path)
-        && !signs_toys(case, path);
-    Some((if is_sure { Severity::Error } else { Severity::Warning }, evidence))
+    let severity = if paths::secret::is_for_development(path) || signs_toys(case, path) {
+        case.hook_warning(&RULE)
+    } else if found.iter().any(|secret| secret.is_sure) {
+        Severity::Error
+    } else {
+        Severity::Warning
+    };
+    Some((severity, evidence))
 }
 
 fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {

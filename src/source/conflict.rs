@@ -11,7 +11,7 @@ use crate::model::path::extension;
 /// How long git makes a marker unless `conflict-marker-size` says otherwise.
 pub const MARKER_SIZE: usize = 7;
 
-/// A middle marker, with an opening one before it, a closing one after it, or both.
+/// The markers of one conflict, or those of them that are left.
 pub struct Conflict<'t> {
     pub line: usize,
     /// The offset of the first marker.
@@ -20,6 +20,7 @@ pub struct Conflict<'t> {
     pub sides: &'t [u8],
     /// The closing marker, which names the other side; empty if there is none.
     pub closing: &'t [u8],
+    pub has_middle: bool,
 }
 
 /// The lines of a text without their ends, each with its offset.
@@ -33,28 +34,31 @@ pub fn conflicts(text: &[u8], size: usize) -> Vec<Conflict<'_>> {
     let (mut found, mut opening, mut middle) = (Vec::new(), None, None);
     // An opening that is no marker, such as one behind a quotation mark, makes the next closing none either.
     let mut is_imitated = false;
-    let mut end = |opening: Option<(usize, usize)>, middle, at: usize, closing| {
-        let (line, start) = opening.unwrap_or(middle);
+    let mut end = |opening: Option<(usize, usize)>, middle: Option<(usize, usize)>, at: usize, closing| {
+        let Some((line, start)) = opening.or(middle) else { return };
         let inside = memchr::memchr(b'\n', &text[start..at]).map_or(at, |length| start + length);
-        found.push(Conflict { line, start, sides: &text[inside..at], closing });
+        found.push(Conflict { line, start, sides: &text[inside..at], closing, has_middle: middle.is_some() });
     };
     for (number, (at, line)) in (1..).zip(lines(text)) {
         let Some((marker, label)) = line.split_at_checked(size) else { continue };
         let is = |mark: u8| marker.iter().all(|&byte| byte == mark);
         // These two labels are the edit format of coding tools.
         if is(b'<') && label.starts_with(b" ") && !matches!(label, b" SEARCH" | b" ORIGINAL") {
-            opening.and(middle).into_iter().for_each(|middle| end(opening, middle, at, &[]));
+            end(opening, opening.and(middle), at, &[]);
             (opening, middle, is_imitated) = (Some((number, at)), None, false);
         } else if is(b'=') && label.is_empty() {
             middle = Some((number, at));
         } else if is(b'>') && label.starts_with(b" ") {
-            middle.filter(|_| !is_imitated).into_iter().for_each(|middle| end(opening, middle, at, line));
+            if !is_imitated {
+                // A closing marker that stands alone is its own beginning.
+                end(opening.or(middle).or(Some((number, at))), middle, at, line);
+            }
             (opening, middle, is_imitated) = (None, None, false);
         } else if opening.is_none() {
             is_imitated |= line.contains(&b'<') && line.split(|&byte| byte != b'<').any(|run| run.len() >= size);
         }
     }
-    opening.and(middle).into_iter().for_each(|middle| end(opening, middle, text.len(), &[]));
+    end(opening, opening.and(middle), text.len(), &[]);
     found
 }
 

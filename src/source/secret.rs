@@ -14,7 +14,7 @@ pub struct Secret {
     /// Tells it from other secrets within one run.
     pub digest: u64,
     /// False for what may as well be made up for a local database: a password that a person chose, or a value in a
-    /// section for development or tests.
+    /// comment or in a section for development or tests.
     pub is_sure: bool,
 }
 
@@ -144,7 +144,7 @@ pub fn credentials(content: &[u8]) -> Vec<Secret> {
                 line: lines_before + line,
                 setting: Some(name.to_owned()),
                 digest: digest(value),
-                is_sure: is_sure && !is_local,
+                is_sure: is_sure && !is_local && !text.trim_start().starts_with('#'),
             }));
         }
         lines_before += document.matches('\n').count() + 1;
@@ -177,6 +177,10 @@ fn judge(name: &str, value: &str) -> Option<bool> {
     let ends = |ends: &[&str]| ends.iter().any(|it| name.ends_with(it));
     let has = |parts: &[&str]| parts.iter().any(|it| name.contains(it));
     if !(name == "auth" || ends(PASSWORD_NAMES) || ends(TOKEN_NAMES)) || has(PUBLIC_NAMES) {
+        return None;
+    }
+    // Whether it is a real key is for `private_keys` to say.
+    if value.starts_with(ENCODED_BEGIN) {
         return None;
     }
     // Kubernetes and Docker store values in base64, in which a placeholder looks random.

@@ -6,19 +6,14 @@ use std::fmt;
 
 use anyhow::Result;
 use chrono::{DateTime, Utc};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use sha2::{Digest, Sha256};
 
 use super::Branch;
 use super::dialect::Dialect;
-use crate::config::Config;
 use crate::model::revert::Awaiting;
 use crate::model::{Commit, CommitRole, Id, IssueRef, Resolved};
-use crate::parse::Document;
-use crate::repo::{Reader, Repo, Snapshot};
-use crate::rules::undisclosed::silent_revert;
-use crate::rules::{Case, Memo};
-use crate::runs::Supplied;
+use crate::repo::{Reader, Repo};
 
 /// A digest of a message, which stays the same when the commit is rebased or cherry-picked.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -75,29 +70,18 @@ struct Entry {
     /// Only of a commit that refers to an issue.
     fingerprint: Option<Fingerprint>,
     closes: Vec<IssueRef>,
-    /// The commits of this repository that it names as reverted, or silently undoes.
+    /// The commits of this repository that it names as reverted.
     reverts: Vec<Id>,
 }
 
 impl Branch {
-    /// Silent reverts take diffs to find, so they are known only as far back as bears on the `concerned` commits.
-    pub(super) fn history(&self, repo: &Repo, dialect: &Dialect, config: &Config, concerned: &[Id]) -> Result<History> {
+    pub(super) fn history(&self, repo: &Repo, dialect: &Dialect) -> Result<History> {
         let mut history = History::default();
         let read = |reader: &Reader<'_>, (): &(), commit: &Commit| Entry::read(reader, commit, dialect);
         repo.map_commits(&mut repo.walk_between(&self.tips, &[]), read, |entry| {
             history.places.insert(entry.id, history.commits.len());
             history.commits.push(entry);
             Ok(true)
-        })?;
-        let (depth, mut place) = (history.depth_of(concerned), 0);
-        let undone = |reader: &Reader<'_>, memo: &Memo, commit: &Commit| {
-            let (evidence, document) = (Snapshot::new(reader, commit), Document::of(commit, &[]).unwrap_or_default());
-            silent_revert::undone_by(&Case::new(commit, &document, &evidence, config, Supplied::default(), memo))
-        };
-        repo.map_commits(&mut repo.walk_between(&self.tips, &[]), undone, |undone| {
-            history.add_silent_revert(repo, place, &undone);
-            place += 1;
-            Ok(place < depth)
         })?;
         history.link_reverts(repo);
         Ok(history)
@@ -144,42 +128,6 @@ impl History {
         let undone = self.undone_fixes.get(&issue.key()).into_iter().flatten().filter(|&&other| other > place).count();
         let at = returns.first().copied().unwrap_or(self.commits[place].committed);
         (returns.len() + undone > 0).then_some(Relanding { count: 1 + returns.len() + undone, at })
-    }
-
-    /// The place of the oldest of these commits, or of any that closes one of their issues.
-    fn depth_of(&self, commits: &[Id]) -> usize {
-        let places = || commits.iter().filter_map(|id| self.places.get(id).copied());
-        let issues: FxHashSet<String> =
-            places().flat_map(|place| &self.commits[place].closes).map(IssueRef::key).collect();
-        let first_fix = self.commits.iter().rposition(|entry| entry.closes.iter().any(|it| issues.contains(&it.key())));
-        places().chain(first_fix).max().unwrap_or_default()
-    }
-
-    /// Notes that the commit at `place` silently undoes these, the latest first, unless a later one restores them.
-    /// One that restores a fix and closes its issue again speaks for itself.
-    fn add_silent_revert(&mut self, repo: &Repo, place: usize, undone: &[Id]) {
-        for &lost in undone {
-            let restorer = self.restorer(&repo.reader(), place, lost, undone[0]).filter(|it| it.closes.is_empty());
-            match (restorer.map(|entry| entry.committed), self.places.get(&lost)) {
-                (Some(time), Some(&lost)) => self.returns.entry(lost).or_default().push(time),
-                _ => self.commits[place].reverts.push(lost),
-            }
-        }
-    }
-
-    /// The first commit after `place` that brings the files of `lost` back to what they were at `latest`.
-    fn restorer(&self, reader: &Reader<'_>, place: usize, lost: Id, latest: Id) -> Option<&Entry> {
-        /// Lost work is noticed soon or done anew, and a few files tell it.
-        const MOST_COMMITS: usize = 500;
-        const MOST_FILES: usize = 30;
-        let changes = reader.changes(&*reader.commit(lost).ok()?).ok()?;
-        let holds_it = |id: Id| {
-            let file = |id: Id, path: &str| reader.entry(reader.commit(id).ok()?.tree, path).ok();
-            changes.iter().take(MOST_FILES).all(|change| file(id, &change.path) == file(latest, &change.path))
-        };
-        let is_new_in =
-            |id: Id| reader.commit(id).is_ok_and(|it| it.parents.first().is_some_and(|&parent| !holds_it(parent)));
-        self.commits[..place].iter().rev().take(MOST_COMMITS).find(|entry| holds_it(entry.id) && is_new_in(entry.id))
     }
 
     /// Goes from new to old, so that a revert which is itself reverted is known for that in time.

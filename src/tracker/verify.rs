@@ -55,8 +55,7 @@ impl Trackers<'_> {
         if by_tracker.is_empty() {
             return Ok(verification);
         }
-        let concerned: Vec<Id> = by_tracker.values().flat_map(BTreeMap::values).flatten().map(|it| it.commit).collect();
-        let history = branch.history(self.repo, &dialect, config, &concerned)?;
+        let history = branch.history(self.repo, &dialect)?;
         let fixed: HashSet<Target> = history.closings().filter_map(|reference| self.route(reference).ok()).collect();
         for (kind, issues) in by_tracker {
             match self.open(kind, Access::Read, &issues.keys().map(String::as_str).collect::<Vec<_>>()) {

@@ -7,7 +7,7 @@
 //! --- delete PATH
 //! --- message            `{parent}` is the parent's id, whose subject is "Lay out the first files"
 //! --- expect             every error and warning, as `error files/listed`; claims that must be there,
-//!                        as `confirmed files`; `no confirmed`; and `says TEXT` for words that the output must hold
+//!                        as `confirmed files`; notes that must be there, as `note files/stated`; `no confirmed`; and `says TEXT` for words that the output must hold
 //! ```
 
 use std::path::Path;
@@ -65,13 +65,17 @@ fn run(case: &str) -> Option<String> {
     let (findings, rest): (Vec<&str>, Vec<&str>) =
         expected.iter().partition(|line| line.starts_with("error ") || line.starts_with("warning "));
     let claims = record["claims"].as_array().unwrap();
+    let notes = record["findings"].as_array().unwrap().iter().filter(|finding| finding["severity"] == "note");
     let holds = |line: &&str| match line.split_once(' ').unwrap() {
         ("says", words) => repo.audit(&["show"]).stdout.contains(&words.replace("{parent}", &parent[..8])),
+        ("note", rule) => notes.clone().any(|finding| finding["rule"] == rule),
         ("no", verdict) => claims.iter().all(|claim| claim["verdict"] != verdict),
         ("consistent", family) => claims.iter().any(|claim| claim["consistent"] == true && claim["family"] == family),
         (verdict, family) => claims.iter().any(|claim| claim["verdict"] == verdict && claim["family"] == family),
     };
-    let unfounded = findings.is_empty() && claims.iter().any(|claim| claim["verdict"] == "contradicted");
+    let unfounded = findings.is_empty()
+        && notes.clone().count() == 0
+        && claims.iter().any(|claim| claim["verdict"] == "contradicted");
     (raised(&record) != findings || unfounded || !rest.iter().all(holds))
         .then(|| format!("=== {}\nwanted {expected:?}\n{}", case.lines().next().unwrap(), repo.audit(&["show"]).stdout))
 }

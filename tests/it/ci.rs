@@ -307,6 +307,7 @@ fn woodpecker_trusts_the_previous_pipeline_only_if_it_was_of_this_branch() {
 #[test]
 fn the_action_and_the_recipes_check_the_description() {
     let repo = started(&[]);
+    repo.write(".git-audit.toml", "[rules]\n\"files/listed\" = \"error\"\n").commit("Hold lists to the letter");
     repo.git(&["switch", "-qc", "topic"]);
     let root = repo.write("b.tf", "1").commit("Add b.tf");
     repo.git(&["switch", "-q", "main"]);

@@ -54,16 +54,6 @@ fn a_body_that_is_used_again_for_another_diff() {
 }
 
 #[test]
-fn a_squash_whose_first_step_was_already_merged() {
-    let repo = started();
-    repo.write("src/retry.py", "PAUSE = 1\n").commit(format!("Pause (#1)\n\n{STEP}"));
-    let squash =
-        format!("Print more (#2)\n\n* Pause\n\n{STEP}\n* Print more\n\nThe second line helps to read the log.\n");
-    repo.write("src/app.py", "print(2)\n").commit(squash);
-    assert_eq!(raised(&repo.check("HEAD")), ["warning files/repeated"]);
-}
-
-#[test]
 fn a_change_that_is_applied_again_keeps_its_message() {
     let repo = started();
     repo.write("src/retry.py", "PAUSE = 1\n").commit(format!("Pause\n\n{STEP}"));

@@ -68,8 +68,8 @@ fn a_range_is_its_net_change_from_the_merge_base() {
     let repo = branched();
     for range in ["main..topic", "main...topic", "main.."] {
         check(&repo, "Add more\n\nFiles added:\n- new.tf\n", &[range]).expect(0, "1 claim confirmed");
-        check(&repo, "Add more\n\nFiles added:\n- new.tf\n- tmp.tf\n", &[range]).expect(1, "files/listed");
-        check(&repo, "Add more\n\nFiles added:\n- new.tf\n- a.tf\n", &[range]).expect(1, "files/listed");
+        check(&repo, "Add more\n\nFiles added:\n- new.tf\n- tmp.tf\n", &[range]).expect(0, "warning[files/listed]");
+        check(&repo, "Add more\n\nFiles added:\n- new.tf\n- a.tf\n", &[range]).expect(0, "warning[files/listed]");
     }
     for format in ["json", "sarif", "junit", "github", "markdown"] {
         check(&repo, REMOVES_A, &["main..", "--format", format]).expect(1, "files/listed");

@@ -143,6 +143,10 @@ pub fn parse(sentence: Sentence<'_>, found: &mut Vec<FileClaim>) -> bool {
         && (description.starts(Colon) || description.iter().any(|it| it.is(Code) && !it.is(Dotted)));
     let headed = heading.and_then(|heading| heading.action).filter(|_| of_files || !of_a_part);
     let stated = printed.or(marker(description)).or(headed);
+    // Under "Not changed:", such an entry says nothing of the rest of its file.
+    let is_denied = heading.is_some_and(|heading| heading.action == Some(FileAction::Untouched));
+    let (stated, form) =
+        if is_denied && stated.is_none() { (Some(FileAction::Untouched), Form::Loose) } else { (stated, form) };
     let excluded = heading.is_none() && sentence.labels().any(leaves_alone);
     let mut folder = None;
     for Member { named, to, remark, plain } in members {

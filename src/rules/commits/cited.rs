@@ -20,7 +20,8 @@ A rebase changes hashes and leaves the messages that cite them behind.
 A hash that does not resolve is a warning only where its quoted subject belongs to another commit here, or where the
 message calls it a commit or reverts it. Bare hexadecimal digits, another project's commit, a squash body, a
 paraphrased subject and a shallow clone are left alone. A hash that resolves need not be an ancestor. A range reports
-the newest hash that does not resolve, and counts the others.
+the newest hash that does not resolve, and counts the others. In a revert that was never rebased, the hash was right
+until the history was rewritten, so only the hook warns.
 
 Remedy: cite the hash that the commit has on this branch.",
     check: Check::Message(check),
@@ -100,12 +101,15 @@ fn missing(case: &Case<'_>, rulings: &mut Rulings<'_>, cited: &CommitRef) {
     let stated = Stated::new(Family::Commits, cited.at);
     let owner = if cited.foreign && !cited.verbatim { None } else { owner(case, cited) };
     let message = format!("commit {} is not in this repository", &cited.hex[..cited.hex.len().min(DIGITS_SHOWN)]);
+    // git writes the hash into a revert. Unless the revert was rebased, it was right until the whole history was rewritten.
+    let was_right = cited.role == CommitRole::Reverts && case.commit.author.time == case.commit.committer.time;
+    let severity = if was_right { case.hook_warning(&RULE) } else { Severity::Warning };
     if let Some(owner) = owner {
         if cited.role == CommitRole::Reverts {
             rulings.reverts(owner.id);
         }
         let proof = format!("the quoted subject belongs to {}", owner.id.short());
-        let finding = rulings.contradict(stated, Basis::History, Severity::Warning, message, proof);
+        let finding = rulings.contradict(stated, Basis::History, severity, message, proof);
         finding.help("cite the hash that the commit has on this branch; a rebase changes it").cause(REWRITTEN);
         correct(case, finding, cited, &owner);
     } else if cited.role == CommitRole::Bare {
@@ -118,7 +122,7 @@ fn missing(case: &Case<'_>, rulings: &mut Rulings<'_>, cited: &CommitRef) {
             .contradict(
                 stated,
                 Basis::History,
-                Severity::Warning,
+                severity,
                 message,
                 format!("no object begins with {}", cited.hex),
             )

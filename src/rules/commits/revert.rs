@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use crate::model::path::file_name;
 use crate::model::wording::counted;
-use crate::model::{Basis, Change, Commit, CommitRole, Evidence, Family, Resolved, Severity, Side, digest};
+use crate::model::{Basis, Change, Commit, CommitRef, CommitRole, Evidence, Family, Resolved, Severity, Side, digest};
 use crate::rules::diff::{describe, gather};
 use crate::rules::{Case, Check, Rule, Rulings, Stated};
 
@@ -19,6 +19,7 @@ Readers and release tools take the named change to be gone.
 
 A revert is confirmed when its diff is the inverse of that commit's, or takes back three in four of its lines. It is
 contradicted only when the two have no file and no line in common, since code moves between a commit and its revert.
+Several reverts in one commit may cancel out, and are never contradicted.
 
 Remedy: name the commit that is undone.",
     check: Check::Message(check),
@@ -48,9 +49,12 @@ fn taken_back(evidence: &dyn Evidence, original: &[Change], revert: &[Change]) -
     Some((done.intersection(&undone).count(), done.len()))
 }
 
+fn reverted<'a>(case: &Case<'a>) -> impl Iterator<Item = &'a CommitRef> {
+    case.facts.commits.iter().filter(|cited| cited.role == CommitRole::Reverts)
+}
+
 fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
-    let reverts = case.facts.commits.iter().filter(|cited| cited.role == CommitRole::Reverts);
-    for cited in case.at_most(MOST, "reverts", reverts) {
+    for cited in case.at_most(MOST, "reverts", reverted(case)) {
         let Resolved::Commit(commit) = case.evidence.resolve(&cited.hex) else { continue };
         if undoes(case, rulings, Stated::new(Family::Commits, cited.at), &commit) {
             rulings.reverts(commit.id);
@@ -85,7 +89,7 @@ fn undoes(case: &Case<'_>, rulings: &mut Rulings<'_>, stated: Stated, commit: &C
                 false => rulings.consistent(stated, proof),
             }
         }
-        Some(_) if apart && !commit.is_merge() => {
+        Some(_) if apart && !commit.is_merge() && reverted(case).count() == 1 => {
             let paths: Vec<&str> = original.iter().map(|change| change.path.as_str()).collect();
             let (message, proof) =
                 (format!("this commit undoes nothing of {name}"), gather(&format!("{name} changed"), &paths));

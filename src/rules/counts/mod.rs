@@ -7,7 +7,7 @@ use self::measure::{Measure, measure};
 use super::diff::describe;
 use super::{Case, Check, Rule, Rulings, Stated};
 use crate::model::wording::counted;
-use crate::model::{Basis, Change, Count, Family, FileAction, Form, Severity, Unit};
+use crate::model::{Basis, Change, Count, Family, Form, Severity, Unit};
 
 pub static RULE: Rule = Rule {
     id: "counts/mismatch",
@@ -22,9 +22,9 @@ A diffstat pasted before the last `git add`, or a count from memory, tells a rev
 A count is compared with the files that it speaks of: \"3 Python files\", \"12 test files\", \"4 files in docs/\". One that
 only equals some other part of the diff is consistent. A diffstat must match, with or without renames.
 
-A number in a sentence is contradicted when it is larger than the diff allows. A smaller one may count a part, unless
-it is the message's only word on what is deleted. \"About\" allows a quarter either way. Numbers that no verb of editing
-governs, such as the files in a backup, can only be confirmed.
+A number in a sentence is contradicted when it is larger than the diff allows; a smaller one may count a part. \"About\"
+allows a quarter either way. Numbers that are not the object of a verb of editing, as in \"across 12 files\", can only be
+confirmed. It is a warning if a diffstat is off by a tenth or a sentence doubles the diff, and otherwise a note.
 
 Remedy: correct the number, or stage what is missing.",
     check: Check::Message(check),
@@ -80,7 +80,7 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
                 rulings.consistent(stated, format!("{has}, and a part of them has that number"));
             }
             None if count.form == Form::Loose => {}
-            None if is_diffstat || is_too_many || !fits_total && is_all_that_is_said(case, count) => {
+            None if is_diffstat || is_too_many => {
                 wrong.push((stated, count, measure));
             }
             None => rulings.doubt(stated, format!("{has}; a part of them may be meant")),
@@ -96,13 +96,22 @@ fn accuse(case: &Case<'_>, rulings: &mut Rulings<'_>, wrong: &[(Stated, &Count, 
         format!("the message says {}, but {}", counted(count.number as usize, &measure.noun), measure.describe());
     let claims =
         wrong.iter().map(|(stated, count, measure)| (*stated, format!("{}, not {}", measure.describe(), count.number)));
-    let finding = rulings.contradict_all(claims, Basis::Tree, Severity::Warning, message);
+    let severity = if wrong.iter().any(|(_, count, it)| misleads(count, it)) { Severity::Warning } else { Severity::Note };
+    let finding = rulings.contradict_all(claims, Basis::Tree, severity, message);
     let others = finding.evidence.split_off(1);
     finding.evidence.clear();
     finding.evidence(describe(case.evidence.changes().unwrap_or_default())).evidence.extend(others);
     finding.help("correct the number, or stage what is missing");
     if measure.real > 0 {
         case.document.renumber(finding, count.at, measure.real);
+    }
+}
+
+/// Whether a wrong number is worth correcting: a diffstat that is off by a tenth, or a sentence that doubles the diff.
+fn misleads(count: &Count, measure: &Measure) -> bool {
+    match count.form {
+        Form::Listed => 10 * count.number.abs_diff(measure.real) > count.number,
+        _ => count.number >= 2 * measure.most,
     }
 }
 
@@ -127,12 +136,3 @@ fn counts_parts(count: &Count, measure: &Measure, changes: &[Change]) -> bool {
     is_plain && (count.number < TELLING_FILES || count.unit == Unit::FilesAdded && count.number == changes.len() as u64)
 }
 
-/// Whether a number of deleted files is the message's only word on what goes, so that it cannot count a part.
-fn is_all_that_is_said(case: &Case<'_>, count: &Count) -> bool {
-    let facts = case.facts;
-    count.unit == Unit::FilesRemoved
-        && count.within.is_none()
-        && facts.counts.iter().filter(|other| !is_of_lines(other)).count() == 1
-        && facts.edits.iter().filter(|edit| edit.action == FileAction::Removed).count() <= 1
-        && facts.files.iter().all(|claim| claim.action != FileAction::Removed)
-}

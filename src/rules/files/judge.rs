@@ -128,12 +128,13 @@ impl<'a> Judge<'a> {
         Some(path.clone())
     }
 
-    /// "Add a.rs" can be loose talk of a part of it. The opposite deed cannot, nor can the entry of a list.
+    /// "Add a.rs" can be loose talk of a part of it. The opposite deed cannot, nor can a listed removal.
     fn touched_otherwise(&self, claim: &FileClaim, change: &Change) -> Answer {
         let (opposite, removed) = (change.kind() != ChangeKind::Modified, claim.action == FileAction::Removed);
         let of_the_whole = opposite || removed && names_a_file(&claim.path);
-        if claim.form == Form::Listed || of_the_whole && !self.search.is_in_text(&claim.path) {
-            untrue(&change.path, did(change), opposite || removed)
+        let is_listed = claim.form == Form::Listed && (opposite || removed);
+        if is_listed || of_the_whole && !self.search.is_in_text(&claim.path) {
+            untrue(&change.path, did(change), true)
         } else {
             Answer::Unknown(format!("{}, so a part of it may be meant", did(change)))
         }
@@ -151,10 +152,10 @@ impl<'a> Judge<'a> {
         let is_namesake = claim.action == FileAction::Added && claim.beside.is_none() && !tracked.contains(&claim.path);
         let is_nowhere = tracked.is_empty() || is_namesake && !claim.path.contains('/') && claim.form == Form::Listed;
         let answer = if is_nowhere { self.nowhere(claim, neighbours) } else { self.unchanged(claim, &tracked) };
-        // "Add cache.db to .gitignore" speaks of a line. So may a list, where ignore files are all that changes.
-        let ignores_only = self.changes.iter().all(|change| paths::is_ignore_file(&change.path));
+        // "Add cache.db to .gitignore" speaks of a line. So may a list, where an ignore file changes.
+        let edits_ignore_file = self.changes.iter().any(|change| paths::is_ignore_file(&change.path));
         let may_be_text =
-            (claim.form < Form::Listed || ignores_only) && (names_a_file(&claim.path) || claim.beside.is_none());
+            (claim.form < Form::Listed || edits_ignore_file) && (names_a_file(&claim.path) || claim.beside.is_none());
         match answer {
             Answer::False { .. } if may_be_text && self.search.is_in_text(&claim.path) => {
                 unknown("the file is not in the diff, but the changed lines mention it")

@@ -3,6 +3,7 @@
 pub mod edits;
 mod judge;
 mod matcher;
+pub mod repeated;
 mod search;
 
 use self::judge::{Answer, Judge};
@@ -10,7 +11,7 @@ pub use self::matcher::Matcher;
 use super::diff::{describe, gather};
 use super::{Case, Check, Rule, Rulings, Stated};
 use crate::model::wording::some_of;
-use crate::model::{Basis, Change, ChangeKind, EvidenceLine, Family, FileAction, FileClaim, Form, Severity};
+use crate::model::{Basis, Change, ChangeKind, EvidenceLine, Family, FileAction, FileClaim, Form, LeftOut, Severity};
 use crate::paths;
 
 pub static LISTED: Rule = Rule {
@@ -24,8 +25,9 @@ A reviewer takes such a list for the commit, but it is often written before the 
     - src/old.rs                    <- the commit does not touch it
 
 The list needs a heading that says it describes the commit: \"Files changed\", \"New files\", \"## Deleted\",
-\"Files not touched\". An entry may be a full path, a bare name, a folder, a glob or `a/{b,c}.rs`. An entry whose
-file is touched, though not as the heading says, or that is not in the repository at all, can be a warning instead.
+\"Files not touched\". An entry may be a full path, a bare name, a folder, a glob or `a/{b,c}.rs`. It is an error
+if a file that is listed as removed is still there, or if the hook finds the change in the work tree. Otherwise it is a
+warning, since a list may recap earlier commits.
 Merges, reverts and squash bodies are never contradicted, nor is what a release commit says of code, nor a heading or
 entry that qualifies itself: \"(not committed)\", \"no edits required\".
 
@@ -48,7 +50,8 @@ A file that is spoken of and not in the diff was most often never staged.
 The verb must open the sentence and have the path as its whole object. A bare path is no claim. Nor is a name that
 the changed lines themselves mention (\"Add cache.db to .gitignore\"), or anything under a heading such as
 \"Next steps\". Such words can still be confirmed. A file that is nowhere is suspect only if its folder exists, or if the
-files named beside it are in the commit. A symbolic link stands for its target.
+files named beside it are in the commit. A symbolic link stands for its target. A message of over 30 lines often recaps
+more than its commit, so there only the hook warns.
 
 Remedy: stage the file, or correct the sentence.",
     check: Check::Message(|case, rulings| check(case, rulings, false)),
@@ -109,8 +112,17 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>, listed: bool) {
                 untrue.push(Untrue { claim, stated, severity: Severity::Warning, path, evidence });
             }
             Answer::Unknown(why) => rulings.doubt(stated(claim), why),
-            Answer::False { path, evidence, plain } => {
-                let severity = if listed && plain { Severity::Error } else { Severity::Warning };
+            Answer::False { path, mut evidence, plain } => {
+                let is_unstaged = is_unstaged(case, claim, &path);
+                if is_unstaged {
+                    evidence = format!("{path} is changed in the work tree, but is not staged");
+                }
+                // Lists often recap earlier commits too, so the tree alone makes an error only of a removal.
+                let severity = match claim.form {
+                    Form::Listed if is_unstaged || plain && claim.action == FileAction::Removed => Severity::Error,
+                    Form::Sentence if case.document.is_long() => case.hook_warning(&STATED),
+                    _ => Severity::Warning,
+                };
                 untrue.push(Untrue { claim, stated: stated(claim), severity, path, evidence });
             }
         }
@@ -122,6 +134,13 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>, listed: bool) {
     for (count, run) in untrue.chunk_by(wrong_alike).enumerate() {
         accuse(rulings, run, Some(changes).filter(|_| count < MOST_DESCRIBED));
     }
+}
+
+/// Whether the work tree holds a change to this path that the claim describes, and that was not staged.
+fn is_unstaged(case: &Case<'_>, claim: &FileClaim, path: &str) -> bool {
+    case.evidence.work_tree().filter(|_| claim.action != FileAction::Untouched).is_some_and(|disk| {
+        disk.left_out(path) == Some(LeftOut::Untracked) || disk.unstaged().iter().any(|changed| changed == path)
+    })
 }
 
 /// One finding for a run of entries that are wrong in the same way.

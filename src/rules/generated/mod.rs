@@ -1,7 +1,6 @@
 //! The `generated` family: files that a program wrote and that a repository does not normally keep.
 
 pub mod added;
-pub mod ignored;
 mod kept;
 pub mod rewritten;
 pub mod stated;

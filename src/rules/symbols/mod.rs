@@ -30,7 +30,8 @@ recent commit that did the work, or in the hook the change that is not staged.
 
 Only a verb with the name for its object is held against the diff. \"Add tests for `fetch()`\", \"Drop the `limit` upper
 bound\" and \"The job removes `session_id`\" are not. A word that may be a product's name is contradicted only where
-a recent commit or an unstaged change did the work.
+a recent commit or an unstaged change did the work. So is a name in the subject that is not written as code, in backticks
+or with `()`. Of such a name in the body, only the hook warns.
 
 Remedy: stage the change, or correct the name, or drop the words.",
     check: Check::Message(check),
@@ -48,6 +49,8 @@ const MOST_FILES_IF_LOOSE: usize = 10;
 struct Fault {
     stated: Stated,
     proof: String,
+    /// False for a name in plain prose of which the history shows nothing, since that may be loosely spelled.
+    is_sure: bool,
     /// The unstaged file that would make it true.
     unstaged: Option<String>,
 }
@@ -105,8 +108,10 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
         true => "describe only what this commit changes, with the names that the code has".to_owned(),
         false => format!("stage {}, or drop the words", some_of(&unstaged, 3)),
     };
+    let is_sure = faults.iter().any(|(_, fault)| fault.is_sure);
+    let severity = if is_sure { Severity::Warning } else { case.hook_warning(&RULE) };
     let claims = faults.into_iter().map(|(_, fault)| (fault.stated, fault.proof));
-    rulings.contradict_all(claims, Basis::Tree, Severity::Warning, message).paths(unstaged).help(help);
+    rulings.contradict_all(claims, Basis::Tree, severity, message).paths(unstaged).help(help);
 }
 
 /// The best proof of each claim. Each file is read once, the likeliest first, and none after the last claim is settled.
@@ -197,6 +202,7 @@ fn fault(
         return Some(Fault {
             stated,
             proof: format!("`{name}` is {action} in {path}, which is not staged"),
+            is_sure: true,
             unstaged: Some(path),
         });
     }
@@ -205,12 +211,15 @@ fn fault(
     if !is_missing || case.document.calls_itself_documentation() && !is_of_code {
         return None;
     }
-    let proof = match Versions::in_recent_commit(case, concerns, |files| search.settled_by(files)) {
+    let (proof, is_sure) = match Versions::in_recent_commit(case, concerns, |files| search.settled_by(files)) {
         // A list that does not say "new" may well name a test that is there.
         Some(_) if search.symbol.form == Form::Loose => return None,
-        Some((commit, proof)) => format!("{lack}; it was {action} earlier, in {}: {commit}", proof.path),
+        Some((commit, proof)) => (format!("{lack}; it was {action} earlier, in {}: {commit}", proof.path), true),
         None if search.symbol.may_be_word => return None,
-        None => lack,
+        None if changes.is_empty() || case.document.is_code(search.symbol.at) => (lack, true),
+        // A subject is short of room, and names things as people say them.
+        None if search.symbol.at.line == case.facts.subject.at.line => return None,
+        None => (lack, false),
     };
-    Some(Fault { stated, proof, unstaged: None })
+    Some(Fault { stated, proof, is_sure, unstaged: None })
 }

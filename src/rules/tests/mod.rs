@@ -21,7 +21,8 @@ A number of tests is easily guessed, or carried over from an earlier commit, and
 
 Tests are counted by their definitions, for the usual frameworks of Python, JavaScript, TypeScript, Rust, Go, Java,
 Kotlin, Ruby and C#. The number is confirmed when it is that of the commit, or of the file, class or topic that it is
-given for. It is contradicted when it is more than the diff could hold, or when it is not that of a new file.
+given for. It is contradicted when it is more than the diff could hold, or when it is not that of a new file. That is a
+warning if three tests and a sixth of them are missing, or if the hook finds them unstaged, and otherwise a note.
 
 A smaller number may be a subtotal. A larger one is left alone where tests are parametrised, made in a loop or written
 for an unknown framework, and in a commit that calls itself documentation. A test that moves may be counted as new.
@@ -37,6 +38,8 @@ const MOST_COUNTS: usize = 100;
 const MOST_FILES: usize = 400;
 /// The least number that is taken for the diff's where the tests are not called new.
 const TELLING: u64 = 3;
+/// Nobody acts on fewer missing tests than this, or than a sixth of those that are claimed.
+const MISLEADING: u64 = 3;
 
 fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
     if case.facts.test_counts.is_empty() {
@@ -168,9 +171,10 @@ fn accuse(case: &Case<'_>, rulings: &mut Rulings<'_>, count: &TestCount, stated:
     }
     let tally = &scope.tally;
     let message = format!("the message says {}, but {}", counted(count.number as usize, "test"), scope.gain());
-    let finding = rulings.contradict(stated, Basis::Tree, Severity::Warning, message, scope.proof());
-    finding.help("correct the number");
     let missing = count.number.saturating_sub(tally.added);
+    let severity = if missing >= MISLEADING.max(count.number.div_ceil(6)) { Severity::Warning } else { Severity::Note };
+    let finding = rulings.contradict(stated, Basis::Tree, severity, message, scope.proof());
+    finding.help("correct the number");
     let added_by = |files: &mut dyn Iterator<Item = Versions>| {
         let other = Scope::of(count.within.as_deref(), &files.map(FileTests::of).collect::<Vec<_>>());
         (other.is_that_of(count) && other.tally.added > 0).then_some(other.tally)
@@ -181,6 +185,7 @@ fn accuse(case: &Case<'_>, rulings: &mut Rulings<'_>, count: &TestCount, stated:
         let paths: Vec<String> = unstaged.places.into_iter().map(|(path, _)| path).collect();
         finding.evidence(format!("{} more in {}, which is not staged", unstaged.added, some_of(&paths, 3)));
         finding.help(format!("stage {}, or correct the number", some_of(&paths, 3))).paths(paths);
+        finding.severity = Severity::Warning;
         return;
     }
     // A few tests would match those of some commit by chance.

@@ -19,7 +19,7 @@ pub static RULE: Rule = Rule {
     summary: "Unresolved conflict markers.",
     doc: "\
 A file gains a conflict: a line that begins with seven `<` and a label, a line of seven `=`, and a line that
-begins with seven `>`. The first or the last may have been deleted.
+begins with seven `>`. The first or the last may have been deleted, and in a program one alone is enough.
 Where `conflict-marker-size` is set, markers have that length. Merges are checked too, for
 conflicts that no parent has.
 
@@ -66,7 +66,11 @@ fn new_conflict(case: &Case<'_>, change: &Change) -> Option<usize> {
         .content(path, entry)
         .filter(|it| !is_binary(it) && [b"<<<< ", b">>>> "].iter().any(|end| memmem::find(it, *end).is_some()))?;
     let (text, size) = (as_utf8(&content), marker_size(case.evidence, path)?);
-    let mut found = Some(conflicts(&text, size)).filter(|found| !found.is_empty())?;
+    let is_code = language(path).is_some_and(|language| language.content == Content::Code);
+    let mut found = conflicts(&text, size);
+    // Prose may show a single marker, while no program can hold one.
+    found.retain(|conflict| conflict.has_middle || is_code);
+    found.first()?;
     let earlier = earlier_versions(case, change)?;
     // A conflict is known by its closing marker, so that resolving one does not excuse another.
     let mut known: FxHashMap<&[u8], usize> = FxHashMap::default();
@@ -74,7 +78,6 @@ fn new_conflict(case: &Case<'_>, change: &Change) -> Option<usize> {
     found.retain(|conflict| known.get_mut(conflict.closing).filter(|left| **left > 0).map(|left| *left -= 1).is_none());
     found.first()?;
 
-    let is_code = language(path).is_some_and(|language| language.content == Content::Code);
     // What a merge tool leaves behind, or a package brings along, is for `generated` to judge.
     let is_sample = paths::is_fixture(path)
         || paths::class(path) == Class::Test && !is_code
@@ -84,6 +87,7 @@ fn new_conflict(case: &Case<'_>, change: &Change) -> Option<usize> {
         || paths::is_test(path)
         || paths::is_documentation(path)
         || !known.is_empty()
+        || found.iter().all(|conflict| !conflict.has_middle)
         || [case.document.words(), &Mentions::new(&path.replace(['/', '.', '_', '-'], " "))]
             .iter()
             .any(|it| it.speaks_of(Sense::ConflictWord));

@@ -23,9 +23,9 @@ Most deletions are meant, so it goes by what marks an accident in the tree. Only
 count are weighed, less moves, generated or ignored files, change-log fragments, files that new ones in their folder
 replace, and files that the commit's edits stop naming.
 
-- It is an error if the commit loses 20 files of code or settings across three top-level folders, while it adds new
-  ones or its subject adds or mends something. Beside mere edits, or a removal in the body, that is a warning.
-- It is a warning if the message tells only of other work, and three files go from top-level folders that the work does
+- It is an error if the commit loses 20 files of code or settings across three top-level folders while it adds new
+  ones. Beside mere edits, or a removal in the body, that is a warning.
+- The hook warns if the message is only about other work, and three files go from top-level folders that the work does
   not touch; or 20 from anywhere, under a message that explains its work at length.
 - Any other loss of 20 files is a note, unless the subject is about a removal, a move or an upheaval.
 
@@ -64,15 +64,16 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
         lost.iter().filter(|path| !worked_in.contains(top(path)) && (worked_in.is_empty() || !top(path).is_empty()));
     let (is_apart, is_many) = (apart.count() >= FEW, lost.len() >= MANY);
     let is_scattered = !worked_in.is_empty() && is_scattered(&lost) && !case.facts.squash;
-    let (is_unspoken, at_length) = (said == Losses::Unspoken, case.document.explains_at_length());
+    let is_unspoken = said == Losses::Unspoken;
+    let is_about_other_work =
+        is_apart && case.document.promises_work() || case.document.explains_at_length() && (is_apart || is_many);
     // A removal that is meant needs edits, but brings no new code.
-    let is_other_work = case.document.promises_work() || added.iter().any(|change| is_live(&change.path));
-    let severity = if is_scattered && is_unspoken && is_other_work {
+    let severity = if is_scattered && is_unspoken && added.iter().any(|change| is_live(&change.path)) {
         Severity::Error
-    } else if is_scattered
-        || is_unspoken && (is_apart && case.document.promises_work() || at_length && (is_apart || is_many))
-    {
+    } else if is_scattered {
         Severity::Warning
+    } else if is_unspoken && is_about_other_work && !worked_in.is_empty() {
+        case.hook_warning(&RULE)
     } else if is_many {
         Severity::Note
     } else {

@@ -6,6 +6,4 @@ pub mod links;
 pub mod promise;
 pub mod routine;
 pub mod run_bit;
-pub mod silent_revert;
 pub mod stray;
-mod undone;

@@ -22,7 +22,7 @@ Reviewers and release tools skip a commit that calls itself documentation.
 where every other file differs only in its comments, and consistent where layout or the wording of sentences changes
 too. A file of an unknown kind settles nothing.
 
-Under a `docs:` type, the finding needs a name or a value that goes from a program, or a changed setting, in a file that
+Under a `docs:` type only the hook warns. That needs a name or a value that goes from a program, or a changed setting, in a file that
 the message does not speak of. Tests, examples and the settings of tools are left alone.
 
 Remedy: commit the code on its own, or change the type.",
@@ -155,7 +155,8 @@ fn under_docs_type(case: &Case<'_>, rulings: &mut Rulings<'_>) {
         matches!(keeping, Keeping::Broken(line, replaces) if (*replaces || paths::is_configuration(path)) && !words.speaks_of_line(&line.text))
     });
     if !found.is_empty() && !case.facts.squash {
-        let finding = rulings.flag(Severity::Warning, "the subject calls this documentation").at(case.facts.subject.at);
+        let finding =
+            rulings.flag(case.hook_warning(&RULE), "the subject calls this documentation").at(case.facts.subject.at);
         show_breaches(finding, changes, &found);
     }
 }

@@ -21,8 +21,9 @@ A subject that a script writes is a promise, and nobody reads the diff under it.
     sync: 2026-03-01 10:00          <- the last 12 such commits touched only .tracker/; this one changes src/ too
 
 With no configuration the habit is learnt from the commit's ancestors: at least 5 of the latest 12 with the same
-subject (numbers and scope aside), three in four of which stay within one top-level folder. A `[[contract]]` in the
-configuration states it outright, and `git-audit init` proposes those. Paths that the message names are accounted for.
+subject (numbers and scope aside), three in four of which change only a tool's data in one top-level folder.
+A `[[contract]]` in the configuration states it outright, and `git-audit init` proposes those.
+Documents, and paths that the message names, are accounted for.
 
 Remedy: commit the other changes on their own.",
     check: Check::Silence(check),
@@ -50,9 +51,9 @@ pub fn habit<D: AsRef<[Change]>>(diffs: &[D]) -> Option<(&str, usize)> {
         }
     }
     let (folder, kept) = keeping.into_iter().max_by_key(|(_, kept)| kept.len())?;
-    // People reuse a subject, such as "fix warning", for edits of source code or of dependencies.
+    // People reuse a subject, such as "update docs", for whatever they edit by hand. A script keeps to its own data.
     let is_by_hand = |change: &Change| {
-        matches!(paths::class(&change.path), Class::Source | Class::Test | Class::Manifest | Class::Lock)
+        !matches!(paths::class(&change.path), Class::Settings | Class::Unknown) && !paths::is_journal(&change.path)
     };
     let is_habit = kept.len() >= LEAST && 4 * kept.len() >= 3 * diffs.len();
     (is_habit && !kept.iter().copied().flatten().any(is_by_hand)).then_some((folder, kept.len()))
@@ -105,7 +106,9 @@ fn unexpected<'c>(case: &'c Case<'_>) -> Option<(Vec<&'c str>, String)> {
     let diffs = earlier_diffs(case)?;
     let (usual, keeping) = habit(&diffs).filter(|(usual, _)| case.evidence.entry(Side::After, usual) != Some(None))?;
     let is_named = |path: &str| case.document.words().spells(file_name(path));
-    let outside = paths.filter(|path| !path.starts_with(usual) && !paths::is_lock(path) && !is_named(path));
+    let outside = paths.filter(|path| {
+        !path.starts_with(usual) && !paths::is_lock(path) && !paths::is_documentation(path) && !is_named(path)
+    });
     Some((
         outside.collect(),
         format!("{keeping} of the last {} commits with this subject touch only {usual}", diffs.len()),

@@ -16,10 +16,10 @@ pub static RULE: Rule = Rule {
     doc: "\
 An editor, a copy or a checkout on Windows drops the bit, and the script fails with \"Permission denied\".
 
-It needs a script that begins with `#!`. Either it was executable and no longer is, or it is a new shell script in a
-folder where at least three others of its extension stand, nine in ten of them executable. A file that the commit
-sources, a message that speaks of permissions, and a commit that changes nothing but modes are left alone. It is only a
-note if the commit itself runs each script through an interpreter, as in `bash ci/test.sh`.
+It needs a script that begins with `#!`. A shell script that was executable and no longer is gets a warning. Only the
+hook warns of other scripts that lose the bit, and of a new shell script in a folder where nearly all others have it. A
+file that the commit sources, a message that speaks of permissions, and a commit that changes nothing but modes are left
+alone. It is only a note if the commit itself runs each script through an interpreter, as in `bash ci/test.sh`.
 
 Remedy: `git update-index --chmod=+x FILE`, and `chmod +x FILE`.",
     check: Check::Silence(check),
@@ -77,18 +77,21 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
             && is_script(path, entry)
             && !is_sourced(case, path)
     });
-    let found: [(Vec<&str>, _); 2] = [
-        (lost.map(|change| change.path.as_str()).collect(), "the parent has them as executable"),
-        (lacking.map(|(path, _)| path).collect(), "the scripts beside them are executable"),
+    // Scripts in other languages are often imported, installed or handed to their interpreter.
+    let (shell, other) = lost.map(|change| change.path.as_str()).partition(|path| paths::may_be_shell_script(path));
+    let found: [(Vec<&str>, _, _); 3] = [
+        (shell, Severity::Warning, "the parent has them as executable"),
+        (other, case.hook_warning(&RULE), "the parent has them as executable"),
+        (lacking.map(|(path, _)| path).collect(), case.hook_warning(&RULE), "the scripts beside them are executable"),
     ];
     let changes_content = |change: &Change| change.old.map(|it| it.id) != change.new.map(|it| it.id);
-    for (paths, evidence) in found.into_iter().filter(|(paths, _)| !paths.is_empty()) {
+    for (paths, severity, evidence) in found.into_iter().filter(|(paths, ..)| !paths.is_empty()) {
         if changes.iter().any(changes_content) && !case.document.words().speaks_of(Sense::FileModeWord) {
             let needs_bit =
                 paths.len() > MOST_READ || paths.iter().any(|path| is_interpreted(case, path) != Some(true));
             rulings
                 .flag(
-                    if needs_bit { Severity::Warning } else { Severity::Note },
+                    if needs_bit { severity } else { Severity::Note },
                     format!("commits {} without the executable bit", counted(paths.len(), "script")),
                 )
                 .evidence(evidence)

@@ -161,13 +161,14 @@ impl<'a> Edited<'a> {
         Self { case, changes, files }
     }
 
-    /// Prose tells of values and sets none, unless the prose is what the claim is about.
+    /// Prose tells of values and sets none, unless the claim is about it. A claim that names its files is about no others.
     fn counts(&self, file: &File<'_>, bump: &Bump<'_>) -> bool {
         if bump.value.form == Form::Loose && self.case.is_bulk(file.change) {
             return false;
         }
         let is_named = || self.case.document.words_at(bump.value.at).names_file(&file.change.path);
-        file.class != Class::Document || bump.value.form > Form::Loose && is_named()
+        (bump.files.is_empty() || bump.files.contains(&file.change.path.as_str()))
+            && (file.class != Class::Document || bump.value.form > Form::Loose && is_named())
     }
 
     pub fn find(&self, bump: &Bump<'_>) -> Found {
@@ -195,7 +196,7 @@ impl<'a> Edited<'a> {
             return None;
         }
         let mut swaps = Vec::new();
-        for file in self.files.iter().filter(|file| !matches!(file.class, Class::Lock | Class::Document)) {
+        for file in self.files.iter().filter(|it| !matches!(it.class, Class::Lock | Class::Document) && self.counts(it, bump)) {
             let (path, lines) = (&file.change.path, file.lines()?);
             for (number, line) in lines.numbered(Side::After).take(MOST_LINES).filter(|_| !lines.removed.is_empty()) {
                 let [old] = file.replaced(number, line)[..] else { continue };
@@ -212,7 +213,9 @@ impl<'a> Edited<'a> {
                     None if is_version(to) => fit > Fit::Unrelated && !pins_a_wrapper(path, line),
                     None => fit == Fit::Key,
                 };
-                if is_own && (has(line, to) || abbreviates(new, to)) {
+                // The stated value may be a range that holds the new one, or the same fraction with a zero more.
+                let is_same_fraction = to.parse::<f64>().is_ok_and(|stated| new.parse() == Ok(stated));
+                if is_own && (has(line, to) || abbreviates(new, to) || has(to, new) || is_same_fraction) {
                     return None;
                 }
                 // Another claim of the message explains its own change.

@@ -9,6 +9,7 @@ use self::edited::{Edited, Found};
 use self::standing::{Standing, standing};
 use super::diff::describe;
 use super::{Case, Check, Rule, Rulings, Stated};
+use crate::model::path::file_name;
 use crate::model::{Basis, Family, Form, Severity, Value};
 use crate::parse::Sense;
 use crate::source::{Name, value};
@@ -46,6 +47,8 @@ struct Bump<'a> {
     form: Form,
     name: Name,
     in_subject: bool,
+    /// The changed files whose names its words spell.
+    files: Vec<&'a str>,
     /// How the old value is said to compare with the new, by a verb such as "raise".
     direction: Option<Ordering>,
 }
@@ -66,7 +69,8 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
         let words = case.document.words_at(value.at);
         let ways = [(Sense::Upward, Ordering::Less), (Sense::Downward, Ordering::Greater)];
         let direction = ways.into_iter().find_map(|(sense, order)| words.speaks_of(sense).then_some(order));
-        bumps.push(Bump { value, form: value.form, name, in_subject: value.at.line == subject.at.line, direction });
+        let files = changes.iter().map(|it| it.path.as_str()).filter(|path| path.contains('.') && words.spells(file_name(path))).collect();
+        bumps.push(Bump { value, form: value.form, name, files, in_subject: value.at.line == subject.at.line, direction });
     }
     let found: Vec<Found> = bumps.iter().map(|bump| edited.find(bump)).collect();
     // A list of "A → B" whose other entries are true describes this commit.

@@ -21,7 +21,7 @@ use super::history::History;
 use super::locate::Access;
 use super::{Branch, Comment, Error, Failing, Issue, Kind, Lookup, Reopened, Result, Tracker, Trackers};
 use crate::config::Config;
-use crate::model::{Audit, Id};
+use crate::model::Audit;
 
 /// The writes that a range of commits calls for.
 pub struct Plan {
@@ -68,11 +68,10 @@ impl Plan {
     pub fn make(mut audited: Audited<'_>, branch: &Branch, to_apply: bool) -> anyhow::Result<Self> {
         let trackers = audited.trackers;
         audited.audits.reverse();
-        let concerned: Vec<Id> = audited.audits.iter().map(|audit| audit.commit.id).collect();
-        let history = if concerned.is_empty() {
+        let history = if audited.audits.is_empty() {
             History::default()
         } else {
-            branch.history(trackers.repo, &audited.dialect, audited.config, &concerned)?
+            branch.history(trackers.repo, &audited.dialect)?
         };
         let (actions, mut issues) = wish::gather(&audited.audits, trackers, audited.config, &branch.name, &history);
         let summary = Totals { commits: audited.commits, ..Totals::default() };

@@ -4,6 +4,7 @@ use super::{REMOVES_A, STATE};
 use crate::support::{BINARY, Repo, Run, raised};
 
 const LISTED: &str = "files/listed";
+const LISTS_STOP: &str = "[rules]\n\"files/listed\" = \"error\"\n";
 
 #[test]
 fn errors_block_warnings_pass_and_a_clean_commit_is_silent() {
@@ -67,11 +68,12 @@ fn an_amend_is_judged_against_the_parent() {
 #[cfg(target_os = "linux")]
 fn what_only_looks_like_an_amend_is_judged_against_head() {
     let repo = Repo::hooked(&[]);
-    repo.write("new.tf", "# new\n").commit("Begin\n\nFiles added:\n- new.tf");
+    repo.write(".git-audit.toml", LISTS_STOP).write("new.tf", "# new\n").commit("Begin\n\nFiles added:\n- new.tf");
     repo.write("b.tf", "# 2\n").attempt(&["commit", "-qaC", "HEAD"]).stopped(LISTED);
     repo.attempt(&["commit", "-qam", "--amend", "-m", "Files added:\n- new.tf"]).stopped(LISTED);
     // True against HEAD, but an amend leaves no trace of the file.
     repo.remove("new.tf")
+        .remove(".git-audit.toml")
         .attempt(&["commit", "-qa", "--amend", "-m", "Tidy\n\nFiles removed:\n- new.tf"])
         .expect(0, "the commit has no new.tf, before or after");
 }
@@ -91,7 +93,7 @@ fn where_the_base_is_in_doubt_only_what_fails_against_both_blocks() {
     hook(&same, REMOVES_A).silent();
     hook(later, "First words\n\nFiles removed:\n- a.tf").silent();
     hook(&same, "Tidy up\n\nFiles removed:\n- b.tf").stopped(LISTED);
-    hook(later, "Tidy up\n\nFiles added:\n- lib/c.tf").stopped(LISTED);
+    hook(later, "Tidy up\n\nFiles removed:\n- lib/c.tf").stopped(LISTED);
 }
 
 #[test]
@@ -257,4 +259,24 @@ fn a_saved_plan_comes_from_the_environment_or_a_setting() {
     commit("", 0).silent();
     repo.remove("../plan.txt");
     commit("", 0).silent();
+}
+
+#[test]
+fn a_listed_change_that_is_not_staged_stops_the_commit() {
+    let repo = Repo::hooked(&[]);
+    let list = "Tidy up\n\nFiles changed:\n- a.tf\n- b.tf";
+    repo.write("b.tf", "# 2\n").write("a.tf", "# 2\n").git(&["add", "b.tf"]);
+    repo.attempt(&["commit", "-qm", list]).stopped(LISTED).expect(1, "a.tf is changed in the work tree");
+    repo.git(&["restore", "a.tf"]);
+    repo.attempt(&["commit", "-qm", list]).expect(0, "warning[files/listed]");
+}
+
+#[test]
+fn what_only_the_hook_warns_of_is_later_a_note_unless_the_configuration_asks() {
+    let repo = Repo::hooked(&[]);
+    repo.write("b.tf", "# 2\n").write("tmp.txt", "later\n").git(&["add", "."]);
+    repo.attempt(&["commit", "-qm", "Explain b"]).expect(0, "warning[undisclosed/stray]");
+    assert_eq!(repo.check("HEAD")["findings"][0]["severity"], "note");
+    repo.write(".git-audit.toml", "[rules]\n\"undisclosed/stray\" = \"warning\"\n");
+    assert_eq!(raised(&repo.check("HEAD")), ["warning undisclosed/stray"]);
 }

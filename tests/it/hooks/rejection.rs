@@ -56,12 +56,12 @@ fn a_mass_deletion_under_all_is_undone_by_one_short_command() {
     let repo = Repo::hooked(&[]);
     (0..300).for_each(|n| _ = repo.write(&format!("part{}/f{n}.tf", n % 3), format!("# {n}\n")));
     repo.commit("Stock up");
-    repo.remove("part0").remove("part1").remove("part2");
-    let run = repo.write("b.tf", "# 2\n").attempt(&["commit", "-am", "Fix b"]);
+    repo.remove("part0").remove("part1").remove("part2").write("new.tf", "# new\n").git(&["add", "new.tf"]);
+    let run = repo.attempt(&["commit", "-am", "Fix b"]);
     assert!(run.stopped("undisclosed/mass-deletion").expect(1, "without --all").stderr.len() < 2000);
     follow(&repo, ".", printed(&run, "git add --update && git restore --staged")).silent();
     follow(&repo, ".", printed(&run, "git commit -e -F")).expect(0, "Fix b");
-    assert_eq!(changed(&repo), "b.tf");
+    assert_eq!(changed(&repo), "new.tf");
 }
 
 #[test]

@@ -37,7 +37,7 @@ fn a_long_true_list_is_checked_in_full() {
     let list = repeated(1500, |n| format!("- src/f{n:04}.py\n"));
     let record = last(&editing(1500, |n| n.to_string(), &format!("Tidy\n\nFiles changed:\n{list}- src/old.py\n")));
     assert_eq!(verdicts(&record).iter().filter(|verdict| **verdict == "confirmed").count(), 1500);
-    assert_eq!(raised(&record), ["error files/listed"]);
+    assert_eq!(raised(&record), ["warning files/listed"]);
 }
 
 #[test]

@@ -107,28 +107,6 @@ fn a_fix_that_lands_again_closes_again_and_only_once() {
 }
 
 #[test]
-fn a_fix_that_a_stale_tree_undoes_counts_as_reverted() {
-    let (mock, repo) = (Mock::new(Api::Github, 1), history([""; 0]));
-    let before = "def total(cart):\n    return sum(cart)\n";
-    repo.write("shop/cart.py", before).write("web/menu.js", "let open = false;\n").commit("Add the shop");
-    let after = "def total(cart):\n    cents = 0\n    for price in cart:\n        cents += round(price * 100)\n    return cents / 100\n";
-    let fix = repo.write("shop/cart.py", after).commit("Round totals to cents\n\nFixes #1");
-    repo.write("shop/cart.py", before).write("web/menu.js", "let open = true;\n");
-    repo.commit("Open the navigation menu by default on wide screens");
-    assert_eq!(actions(&mock.apply(&repo)), ["#1 skipped reverted"]);
-    assert_eq!(actions(&mock.run(&repo, &["sync", "HEAD~", "--format", "json"])), ["#1 skipped reverted"]);
-    mock.store().touch(1).closed = true;
-    mock.run(&repo, &["check", "HEAD~"]).expect(0, "#1 is closed, but the commit that closes it was reverted");
-
-    mock.store().reopen(1);
-    repo.set_clock((LATER + DAY).unsigned_abs());
-    repo.git(&["cherry-pick", &fix]);
-    assert_eq!(actions(&mock.run(&repo, &["sync", "-n1", "--format", "json"])), ["#1 planned comment close"]);
-    repo.git(&["commit", "--amend", "-m", "Bring back what was lost"]);
-    assert_eq!(actions(&mock.apply(&repo)), ["#1 done comment close"]);
-}
-
-#[test]
 fn since_takes_in_an_old_branch_that_was_merged_lately() {
     let (mock, repo) = (Mock::new(Api::Github, 4), history(["Long ago\n\nCloses: #1"]));
     repo.git(&["switch", "-c", "slow"]);
