@@ -5,7 +5,7 @@ use std::error::Error;
 use std::path::Path;
 use std::{env, fs};
 
-#[path = "src/parse/lexicon/hash.rs"]
+#[path = "src/message/lexicon/hash.rs"]
 mod hash;
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
@@ -119,7 +119,7 @@ fn regular_forms(verb: &str) -> Vec<String> {
     vec![with_s(verb), y_as_i(verb).unwrap_or_else(|| stem.clone()) + "ed", stem + "ing"]
 }
 
-/// The Rust source that `src/parse/lexicon.rs` includes.
+/// The Rust source that `src/message/lexicon.rs` includes.
 fn source(lexicon: &Lexicon, spellings: &Spellings) -> String {
     let blocks = lexicon.senses.len().div_ceil(64);
     let set = |senses: &BTreeSet<usize>| {

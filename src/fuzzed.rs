@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::{changelog, model, parse, runs, source, terraform};
+use crate::{changelog, files, message, model, runs, terraform};
 use proptest::prelude::*;
 use proptest::sample::select;
 

@@ -60,23 +60,25 @@
 //! # Ok::<(), anyhow::Error>(())
 //! ```
 
-mod audit;
 mod changelog;
 mod cli;
 mod config;
+mod engine;
+mod files;
 #[cfg(test)]
 mod fuzzed;
+mod git;
 mod hook;
+mod init;
+mod ledger;
 mod library;
+mod message;
 pub mod model;
-mod parse;
-mod paths;
-mod releases;
-mod render;
-mod repo;
+mod output;
+mod release;
 mod rules;
 mod runs;
-mod source;
+mod sync;
 mod terraform;
 mod tracker;
 

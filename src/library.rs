@@ -5,10 +5,10 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use crate::audit::Auditor;
 use crate::config::{Config, FILE_NAME};
+use crate::engine::Auditor;
+use crate::git::{Repo, Revs};
 use crate::model::{Audit, Commit, Facts, Summary};
-use crate::repo::{Repo, Revs};
 
 /// The facts that a commit message states, as `git-audit facts --message` finds them with no configuration.
 ///
@@ -18,7 +18,7 @@ use crate::repo::{Repo, Revs};
 ///
 /// The message is longer than [`limits::MESSAGE`](crate::model::limits::MESSAGE).
 pub fn facts(message: &str) -> Result<Facts> {
-    crate::parse::facts(&Commit::decode(message.as_bytes(), None), &[])
+    crate::message::facts(&Commit::decode(message.as_bytes(), None), &[])
 }
 
 /// A git repository, with the configuration to audit it under. Nothing here writes to it or uses the network.

@@ -6,14 +6,14 @@
 #![no_main]
 #![allow(dead_code, unused_imports, reason = "only the parsers of each layer are called")]
 
-#[path = "../../src/changelog/mod.rs"]
-mod changelog;
+#[path = "../../src/changelog"]
+mod changelog {
+    pub mod parse;
+}
 #[path = "../../src/model/mod.rs"]
 mod model;
-#[path = "../../src/parse/mod.rs"]
-mod parse;
-#[path = "../../src/paths/mod.rs"]
-mod paths;
+#[path = "../../src/message/mod.rs"]
+mod message;
 #[path = "../../src/runs"]
 mod runs {
     pub mod output;
@@ -25,8 +25,8 @@ mod runs {
     pub use trailer::Trailer;
 }
 
-#[path = "../../src/source/mod.rs"]
-mod source;
+#[path = "../../src/files/mod.rs"]
+mod files;
 #[path = "../../src/terraform"]
 mod terraform {
     mod declarations;

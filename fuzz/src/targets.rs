@@ -1,10 +1,10 @@
 //! What must hold of each parser for any bytes. `cargo test` runs the same checks on `seeds/` and `found/`.
 
-use super::changelog::{Changelog, Series, Words};
+use super::changelog::parse::{Changelog, Series, Words};
 use super::model::{Address, At, Commit, Facts};
 use super::runs::{SavedPlan, Trailer};
 use super::terraform::Declarations;
-use super::{parse, source};
+use super::{files, message};
 
 /// Panics if the parser does, or if its result is unsound.
 pub type Target = fn(&[u8]);
@@ -28,7 +28,7 @@ fn assert_place(text: &str, at: At) {
 
 fn message(input: &[u8]) {
     let text = Commit::decode(input, None);
-    let facts = parse::facts(&text, &["app".to_owned()]).expect("the input is within the limit");
+    let facts = message::facts(&text, &["app".to_owned()]).expect("the input is within the limit");
     macro_rules! assert_places {
         ($($list:ident),*) => {
             // No `..`, so that a new kind of fact cannot be forgotten.
@@ -113,29 +113,29 @@ fn changelog(input: &[u8]) {
 fn file(input: &[u8]) {
     let (name, content) = input.split_at(memchr::memchr(b'\n', input).unwrap_or(0));
     let (name, half) = (&*String::from_utf8_lossy(name), &content[..content.len() / 2]);
-    if let Some(language) = source::language(name) {
-        let end = source::lex(language, content).into_iter().fold(0, |end, piece| {
+    if let Some(language) = files::language(name) {
+        let end = files::lex(language, content).into_iter().fold(0, |end, piece| {
             assert!(piece.at.start == end && !piece.at.is_empty(), "the pieces leave a gap");
             piece.at.end
         });
         assert_eq!(end, content.len());
-        source::difference(language, half, content);
+        files::difference(language, half, content);
     }
-    let settings = source::Settings::new(name, content);
+    let settings = files::Settings::new(name, content);
     for (number, line) in settings.numbered() {
         settings.owners(number);
-        source::value::is_version_range(line);
+        files::value::is_version_range(line);
         let (first, last) = (line.split(' ').next().unwrap_or_default(), line.rsplit(' ').next().unwrap_or_default());
         let _ =
-            (source::value::has(line, last), source::value::qualifies(line, last), source::value::compare(first, last));
+            (files::value::has(line, last), files::value::qualifies(line, last), files::value::compare(first, last));
     }
-    source::test_cases(name, content);
-    source::Searched::new(name, content).find("item");
-    source::conflict::conflicts(content, 7);
-    source::secret::credentials(content);
-    source::secret::private_keys(content);
-    source::generated::kind_of_content(content);
-    let _ = (source::data::json(content), source::data::yaml(content));
+    files::test_cases(name, content);
+    files::Searched::new(name, content).find("item");
+    files::conflict::conflicts(content, 7);
+    files::secret::credentials(content);
+    files::secret::private_keys(content);
+    files::generated::kind_of_content(content);
+    let _ = (files::data::json(content), files::data::yaml(content));
 }
 
 /// A file that is skimmed has the blocks that the parser finds in all of it. Their values may differ where the parser

@@ -6,16 +6,16 @@ use anyhow::{Result, ensure};
 
 use super::check::FailOn;
 use super::context::read;
-use super::output::{Output, format_for, protect};
+use super::destination::{Output, format_for, protect};
 use super::{Context, Status, tell};
-use crate::audit::Auditor;
-use crate::audit::tags::Tags;
-use crate::changelog::{Families, Series};
+use crate::changelog::evidence::{Focus, Source, locate};
+use crate::changelog::parse::{Families, Series};
+use crate::changelog::report;
+use crate::engine::Auditor;
+use crate::git::release_tags::Tags;
+use crate::git::{Reader, Repo};
 use crate::model::path::file_name;
 use crate::model::{Id, Severity, limits};
-use crate::releases::{Focus, Source, locate};
-use crate::render::changelog as render;
-use crate::repo::{Reader, Repo};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -82,9 +82,9 @@ pub fn run(args: Args, context: &Context) -> Result<Status> {
     let format = format_for(args.format, file)?.unwrap_or(Kind::Text);
     let mut out = if matches!(format, Kind::Text) { Output::styled(file)? } else { Output::plain(file)? };
     match format {
-        Kind::Text => render::text(&mut out, &audit)?,
-        Kind::Markdown => render::markdown(&mut out, &audit)?,
-        Kind::Json => render::json(&mut out, &audit)?,
+        Kind::Text => report::text(&mut out, &audit)?,
+        Kind::Markdown => report::markdown(&mut out, &audit)?,
+        Kind::Json => report::json(&mut out, &audit)?,
     }
     out.finish()?;
     args.fail_on.status(&audit.summary)

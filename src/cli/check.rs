@@ -6,14 +6,14 @@ use std::path::PathBuf;
 use anyhow::{Context as _, Result, bail, ensure};
 
 use super::context::read_plans;
-use super::output::{Output, format_for, protect};
+use super::destination::{Output, format_for, protect};
 use super::range::{Progress, Range};
 use super::{Context, Status};
-use crate::audit::Auditor;
 use crate::config::Config;
+use crate::engine::Auditor;
+use crate::git::{Repo, Walk, is_zero_id};
 use crate::model::{Severity, Summary};
-use crate::render::{self, Format};
-use crate::repo::{Repo, Walk, is_zero_id};
+use crate::output::{self, Format};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -147,18 +147,18 @@ impl Args {
         let file = self.output.as_deref();
         Ok(match format_for(self.format, file)?.unwrap_or(Kind::Text) {
             Kind::Text if self.text.file().is_some() => {
-                (Box::<render::claims::Message>::default(), Output::styled(file)?)
+                (Box::<output::claims::Message>::default(), Output::styled(file)?)
             }
-            Kind::Text => (Box::new(render::text::Text), Output::styled(file)?),
-            Kind::Json => (Box::<render::json::Json>::default(), Output::plain(file)?),
-            Kind::Sarif => (Box::new(render::sarif::Sarif::new(repo)), Output::plain(file)?),
+            Kind::Text => (Box::new(output::text::Text), Output::styled(file)?),
+            Kind::Json => (Box::<output::json::Json>::default(), Output::plain(file)?),
+            Kind::Sarif => (Box::new(output::sarif::Sarif::new(repo)), Output::plain(file)?),
             Kind::Junit => {
                 let failing =
                     if self.fail_on.fails(Some(Severity::Warning)) { Severity::Warning } else { Severity::Error };
-                (Box::new(render::junit::Junit::new(failing)), Output::plain(file)?)
+                (Box::new(output::junit::Junit::new(failing)), Output::plain(file)?)
             }
-            Kind::Github => (Box::<render::github::Github>::default(), Output::styled(file)?),
-            Kind::Markdown => (Box::<render::claims::Markdown>::default(), Output::plain(file)?),
+            Kind::Github => (Box::<output::github::Github>::default(), Output::styled(file)?),
+            Kind::Markdown => (Box::<output::claims::Markdown>::default(), Output::plain(file)?),
         })
     }
 }

@@ -6,7 +6,7 @@ use anyhow::Result;
 use clap::CommandFactory;
 use clap_complete::{Generator, Shell};
 
-use super::output::Output;
+use super::destination::Output;
 use super::{Cli, Status};
 
 #[derive(clap::Args)]

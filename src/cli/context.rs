@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result};
 
-use super::output::protect;
+use super::destination::protect;
 use crate::config::{Config, FILE_NAME};
+use crate::git::Repo;
 use crate::model::{Id, limits};
-use crate::repo::Repo;
 use crate::runs::SavedPlan;
 
 /// The options that every command takes.

@@ -4,11 +4,11 @@ use std::io::Write;
 
 use anyhow::{Result, ensure};
 
-use super::output::Output;
+use super::destination::Output;
 use super::{Context, Status, tell};
+use crate::git::Snapshot;
 use crate::model::wording::some_of;
 use crate::model::{Commit, Severity};
-use crate::repo::Snapshot;
 use crate::runs::attach;
 use crate::terraform::{Parsed, Tree};
 
@@ -40,7 +40,7 @@ pub fn run(args: Args, context: &Context) -> Result<Status> {
     let (evidence, parsed) = (Snapshot::new(&reader, &commit), Parsed::default());
     let mut out = Output::plain(None)?;
     out.write_all(
-        crate::render::draft::draft(&changes, &attached.trailers, &Tree::new(&evidence, &config, &parsed)).as_bytes(),
+        crate::output::draft::draft(&changes, &attached.trailers, &Tree::new(&evidence, &config, &parsed)).as_bytes(),
     )?;
     out.finish()?;
     Ok(Status::Clean)

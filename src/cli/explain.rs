@@ -3,8 +3,8 @@
 use anyhow::Result;
 
 use super::Status;
-use super::output::Output;
-use crate::render::explain;
+use super::destination::Output;
+use crate::output::explain;
 use crate::rules;
 
 #[derive(clap::Args)]

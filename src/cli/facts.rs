@@ -6,13 +6,13 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 
 use super::context::read;
-use super::output::Output;
+use super::destination::Output;
 use super::range::Range;
 use super::{Context, Status, tell};
+use crate::git::Reader;
+use crate::message;
 use crate::model::{Commit, Id, Severity};
-use crate::parse;
-use crate::render::json::facts_line;
-use crate::repo::Reader;
+use crate::output::json::facts_line;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -27,7 +27,7 @@ pub fn run(args: Args, context: &Context) -> Result<Status> {
     let mut out = Output::plain(None)?;
     if let Some(file) = args.message {
         let config = context.config(context.repo().ok().as_ref())?;
-        let facts = parse::facts(&Commit::decode(&read(&file)?, None), &config.issues.prefixes)?;
+        let facts = message::facts(&Commit::decode(&read(&file)?, None), &config.issues.prefixes)?;
         out.write_all(&facts_line(Id::default(), &facts)?)?;
         return out.finish().map(|()| Status::Clean);
     }
@@ -35,7 +35,7 @@ pub fn run(args: Args, context: &Context) -> Result<Status> {
     let prefixes = context.config(Some(&repo))?.issues.prefixes;
     let mut walk = args.range.walk(&repo)?;
     let work = |_: &Reader<'_>, (): &(), commit: &Commit| {
-        let facts = parse::facts(&commit.message, &prefixes);
+        let facts = message::facts(&commit.message, &prefixes);
         let refusal = facts.as_ref().err().map(|cause| format!("{}: {cause}", commit.id.short()));
         (facts_line(commit.id, &facts.unwrap_or_default()), refusal)
     };

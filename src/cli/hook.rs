@@ -7,14 +7,14 @@ use anyhow::{Context as _, Result, bail, ensure};
 
 use super::context::{read, read_plans};
 use super::{Context, Status, tell};
-use crate::audit::Auditor;
-use crate::audit::correction::correct;
+use crate::engine::Auditor;
+use crate::engine::correction::correct;
+use crate::git::{Reader, Repo};
 use crate::hook::commit_msg::{Attempt, Outcome};
 use crate::hook::push::Push;
+use crate::hook::rejection::{self, Findings};
 use crate::hook::saved::save;
 use crate::model::{Audit, Id, Severity};
-use crate::render::rejection::{self, Findings};
-use crate::repo::{Reader, Repo};
 
 #[derive(clap::Subcommand)]
 pub enum Args {

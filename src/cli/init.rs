@@ -4,12 +4,12 @@ use std::io::Write;
 
 use anyhow::{Result, ensure};
 
-use super::output::{Output, replace};
+use super::destination::{Output, replace};
 use super::{Context, Status, tell};
-use crate::audit::Auditor;
 use crate::config::{Config, FILE_NAME};
+use crate::engine::Auditor;
+use crate::init::proposal;
 use crate::model::Severity;
-use crate::render::proposal;
 
 #[derive(clap::Args)]
 pub struct Args {

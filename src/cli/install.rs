@@ -4,12 +4,12 @@ use std::io::Write;
 
 use anyhow::Result;
 
-use super::output::Output;
+use super::destination::Output;
 use super::{Context, Status, tell};
 use crate::hook::Hook;
 use crate::hook::install::Installer;
 use crate::model::Severity;
-use crate::render::terminal::plain;
+use crate::output::terminal::plain;
 
 #[derive(clap::Args)]
 pub struct InstallArgs {

@@ -5,13 +5,13 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 
-use super::output::{Output, format_for};
+use super::destination::{Output, format_for};
 use super::range::{Progress, Range};
 use super::{Context, Status, tell};
-use crate::audit::events::{Kind, Query};
+use crate::ledger::report;
+use crate::ledger::{Kind, Query};
 use crate::model::Severity;
 use crate::model::wording::{counted, some_of};
-use crate::render::log;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -58,9 +58,9 @@ pub fn run(args: Args, context: &Context) -> Result<Status> {
     let answer = query.run(&repo, &config, &|| range.walk(&repo), &mut |commit| progress.advance(commit))?;
     drop(progress);
     match format {
-        Format::Text => log::text(&mut out, &answer, file.is_none() && std::io::stdout().is_terminal()),
-        Format::Json => log::json(&mut out, &answer),
-        Format::Csv => log::csv(&mut out, &answer),
+        Format::Text => report::text(&mut out, &answer, file.is_none() && std::io::stdout().is_terminal()),
+        Format::Json => report::json(&mut out, &answer),
+        Format::Csv => report::csv(&mut out, &answer),
     }?;
     out.finish()?;
     if !answer.unchecked.is_empty() {

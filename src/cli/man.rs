@@ -7,10 +7,10 @@ use std::path::PathBuf;
 use anyhow::{Context as _, Result, ensure};
 use clap::CommandFactory;
 
-use super::output::Output;
+use super::destination::Output;
 use super::{Cli, Status};
-use crate::render::terminal::plain;
-use crate::{render, rules};
+use crate::output::terminal::plain;
+use crate::{output, rules};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -22,7 +22,7 @@ pub struct Args {
 pub fn run(args: Args) -> Result<Status> {
     let file = args.install.then(make_place).transpose()?;
     let mut page = Output::plain(file.as_deref())?;
-    render::man::page(&mut page, &Cli::command(), rules::ALL)?;
+    output::man::page(&mut page, &Cli::command(), rules::ALL)?;
     page.finish()?;
     let Some(file) = file else { return Ok(Status::Clean) };
     let mut out = Output::plain(None)?;

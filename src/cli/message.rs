@@ -6,15 +6,15 @@ use anyhow::{Context as _, Result, bail, ensure};
 use serde::Deserialize;
 
 use super::context::read;
-use super::output::replace;
+use super::destination::replace;
 use super::tell;
-use crate::audit::Auditor;
-use crate::audit::correction::correct;
+use crate::engine::Auditor;
+use crate::engine::correction::correct;
+use crate::git::Repo;
 use crate::hook::commit_msg::Attempt;
+use crate::hook::rejection::replacement;
 use crate::model::wording::some_of;
 use crate::model::{Audit, Commit, Severity, limits};
-use crate::render::rejection::replacement;
-use crate::repo::Repo;
 
 /// The options that choose commits one by one or ask a tracker about them, which a text has no use for.
 const OF_COMMITS: [&str; 13] = [

@@ -4,6 +4,7 @@ mod changelog;
 mod check;
 mod completions;
 mod context;
+mod destination;
 mod draft;
 mod explain;
 mod facts;
@@ -13,7 +14,6 @@ mod install;
 mod log;
 mod man;
 mod message;
-mod output;
 mod range;
 mod release;
 mod run;
@@ -29,7 +29,7 @@ use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::model::Severity;
-use crate::render::terminal::{paint, plain, severity_style};
+use crate::output::terminal::{paint, plain, severity_style};
 use context::Context;
 
 /// Fact-check git history: verify what commit messages claim, and report what they hide.

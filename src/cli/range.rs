@@ -7,8 +7,8 @@ use anyhow::{Result, anyhow};
 use indicatif::{ProgressBar, ProgressStyle};
 use rustc_hash::FxHashSet;
 
+use crate::git::{Repo, Revs, Walk, parse_date};
 use crate::model::{Commit, Id, Severity};
-use crate::repo::{Repo, Revs, Walk, parse_date};
 
 /// The commits to visit, as `git log` takes them.
 #[derive(clap::Args)]

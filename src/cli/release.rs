@@ -6,16 +6,16 @@ use std::path::PathBuf;
 use anyhow::{Context as _, Result};
 
 use super::check::{FailOn, Missing, without_findings};
-use super::output::{Output, format_for};
+use super::destination::{Output, format_for};
 use super::range::Progress;
 use super::{Context, Status, tell};
-use crate::audit::Auditor;
-use crate::audit::release::{Fate, Grouping, Kind, Options, Release, Request, Scope};
-use crate::audit::tags::Tags;
+use crate::engine::Auditor;
+use crate::git::release_tags::Tags;
+use crate::git::{Remote, Repo, parse_date};
 use crate::model::Severity;
 use crate::model::wording::some_of;
-use crate::render::release::{Forge, Links, Outline, csv, html, json, markdown, text};
-use crate::repo::{Remote, Repo, parse_date};
+use crate::release::report::{Forge, Links, Outline, csv, html, json, markdown, text};
+use crate::release::{Fate, Grouping, Kind, Options, Release, Request, Scope};
 use crate::tracker::{self, kind_of_host};
 
 #[derive(clap::Args)]
@@ -110,7 +110,11 @@ pub fn run(args: Args, context: &Context) -> Result<Status> {
     })?;
     drop(progress);
     release.summary.missing = args.missing.failure(&repo);
-    release.changelog.iter().filter_map(|log| Some(repo.work_tree()?.join(&log.file))).for_each(super::output::protect);
+    release
+        .changelog
+        .iter()
+        .filter_map(|log| Some(repo.work_tree()?.join(&log.file)))
+        .for_each(super::destination::protect);
     hint(&release, &repo).inspect(|hint| tell(Severity::Note, hint));
 
     let outline = || Outline::new(&release, &links, &args.options(&links, context));

@@ -6,11 +6,11 @@ use anyhow::Result;
 
 use super::check::{FailOn, Missing, report};
 use super::context::read_plans;
-use super::output::Output;
+use super::destination::Output;
 use super::{Context, Status};
-use crate::audit::Auditor;
-use crate::render::{self, Format};
-use crate::repo::Revs;
+use crate::engine::Auditor;
+use crate::git::Revs;
+use crate::output::{self, Format};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -41,8 +41,8 @@ pub fn run(args: Args, context: &Context) -> Result<Status> {
     let mut walk =
         repo.walk(&Revs { specs: vec![repo.resolve(&args.rev)?.to_string()], no_walk: true, ..Revs::default() })?;
     let (mut format, out): (Box<dyn Format>, _) = match args.format {
-        Kind::Text => (Box::new(render::show::Show), Output::styled(None)?),
-        Kind::Json => (Box::<render::json::Json>::default(), Output::plain(None)?),
+        Kind::Text => (Box::new(output::show::Show), Output::styled(None)?),
+        Kind::Json => (Box::<output::json::Json>::default(), Output::plain(None)?),
     };
     args.fail_on.status(&report(&auditor, &mut walk, &mut *format, out, args.fail_on, Missing::ALLOWED)?)
 }

@@ -5,15 +5,14 @@ use std::io::{IsTerminal, Write, stderr, stdin};
 use anyhow::{Result, bail, ensure};
 use indicatif::ProgressBar;
 
-use super::output::Output;
+use super::destination::Output;
 use super::range::{Progress, Range};
 use super::trackers::TrackerOptions;
 use super::{Context, Status, tell};
-use crate::audit::Auditor;
+use crate::engine::Auditor;
 use crate::model::Severity;
-use crate::render;
+use crate::sync::{self, Audited, Plan, Report};
 use crate::tracker::Branch;
-use crate::tracker::sync::{self, Audited, Plan, Report};
 
 /// The writes that are made without asking.
 const UNASKED: usize = 50;
@@ -98,7 +97,7 @@ fn confirm(plan: &Report, format: Kind) -> Result<()> {
             "nothing was written: {writes} writes are more than {UNASKED}, and there is no terminal to ask on; add --yes"
         );
     }
-    render::sync::write(&mut anstream::stderr(), plan)?;
+    sync::table::write(&mut anstream::stderr(), plan)?;
     write!(stderr(), "Make these {writes} writes? [y/N] ")?;
     let mut answer = String::new();
     stdin().read_line(&mut answer)?;
@@ -110,8 +109,8 @@ fn print(report: &Report, format: Kind) -> Result<()> {
     report.notices.iter().for_each(|notice| tell(Severity::Note, notice));
     let mut out = if format == Kind::Text { Output::styled(None)? } else { Output::plain(None)? };
     match format {
-        Kind::Text => render::sync::write(&mut out, report)?,
-        Kind::Json => render::json::write(&mut out, report).and_then(|()| writeln!(out))?,
+        Kind::Text => sync::table::write(&mut out, report)?,
+        Kind::Json => crate::output::json::write(&mut out, report).and_then(|()| writeln!(out))?,
     }
     out.finish()
 }

@@ -3,10 +3,10 @@
 use anyhow::Result;
 
 use super::tell;
-use crate::audit::Auditor;
+use crate::engine::Auditor;
+use crate::git::{Repo, Walk};
 use crate::model::review::Arrivals;
 use crate::model::{Id, Severity};
-use crate::repo::{Repo, Walk};
 use crate::tracker::{Branch, Kind, Selection, Trackers};
 
 #[derive(clap::Args)]

@@ -3,8 +3,8 @@
 use anyhow::{Context, Result, bail};
 
 use super::{Config, FILE_NAME};
+use crate::git::Repo;
 use crate::model::{Id, limits};
-use crate::repo::Repo;
 
 impl Config {
     /// The configuration in the work tree, or in a bare repository the one at HEAD.

@@ -1,8 +1,8 @@
 //! What git will make of the message file once the hook has passed it.
 
 use super::invocation::Invocation;
+use crate::git::Settings;
 use crate::model::Commit;
-use crate::repo::Settings;
 use crate::runs::SCISSORS;
 
 /// The characters from which `core.commentChar=auto` picks.

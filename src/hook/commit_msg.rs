@@ -9,10 +9,10 @@ use super::cleanup::{self, Cleaned};
 use super::invocation::Invocation;
 use super::person::{self, person};
 use super::variable;
-use crate::audit::Auditor;
+use crate::engine::Auditor;
+use crate::git::{Reader, Repo, Settings};
+use crate::hook::rejection::{Restaging, Unstage};
 use crate::model::{Audit, Commit, Finding, Id, Person, Severity};
-use crate::render::rejection::{Restaging, Unstage};
-use crate::repo::{Reader, Repo, Settings};
 use crate::runs::{Attached, Trailer, TrailerSyntax, as_audited, attach, with_trailers};
 
 /// A `git commit` under way.

@@ -16,8 +16,8 @@ use super::Hook;
 use super::person;
 use super::push::SINCE_SETTING;
 use super::script::{self, BEGIN, END, Earlier, KEPT_SUFFIX, PROGRAM_SETTING};
+use crate::git::Repo;
 use crate::model::Commit;
-use crate::repo::Repo;
 
 /// The place where one repository's hooks are set up.
 pub struct Installer<'r> {

@@ -6,6 +6,7 @@ pub mod install;
 mod invocation;
 mod person;
 pub mod push;
+pub mod rejection;
 pub mod saved;
 mod script;
 

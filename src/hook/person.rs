@@ -3,8 +3,8 @@
 use chrono::{DateTime, FixedOffset, Utc};
 
 use super::variable;
+use crate::git::Settings;
 use crate::model::Person;
-use crate::repo::Settings;
 
 /// The sections of git's configuration that name people.
 pub const SECTIONS: [&str; 3] = ["user", "author", "committer"];

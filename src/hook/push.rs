@@ -3,8 +3,8 @@
 use anyhow::{Context, Result, bail};
 
 use super::variable;
+use crate::git::{Reader, Ref, Repo, Walk, is_zero_id, parse_date};
 use crate::model::Id;
-use crate::repo::{Reader, Ref, Repo, Walk, is_zero_id, parse_date};
 
 /// Refs whose commits are git's own bookkeeping.
 const NOTES: &str = "refs/notes/";

@@ -8,10 +8,10 @@ use rustc_hash::FxHashSet;
 use super::Rule;
 use super::diff::Moves;
 use crate::config::Config;
+use crate::files::paths::{self, Class};
+use crate::message::Document;
 use crate::model::wording::grouped;
 use crate::model::{Cache, Change, Commit, Entry, Evidence, Facts, Id, Severity};
-use crate::parse::Document;
-use crate::paths::{self, Class};
 use crate::runs::{Runs, Supplied};
 use crate::terraform::{BlockChange, Parsed, Stacks, Tree};
 
@@ -37,8 +37,8 @@ pub struct Case<'a> {
 
 /// What the rules have worked out from objects, kept by id for the commits that follow.
 pub struct Memo {
-    pub(super) references: crate::source::references::Memory,
-    pub(super) manifests: crate::source::locks::Manifests,
+    pub(super) references: crate::files::references::Memory,
+    pub(super) manifests: crate::files::locks::Manifests,
     terraform: Parsed,
     /// For a commit: a digest of its subject's routine, and its first parent.
     pub(super) routines: Cache<Id, Option<(u64, Option<Id>)>>,

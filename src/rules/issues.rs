@@ -3,9 +3,10 @@
 use std::cell::OnceCell;
 
 use super::{Case, Check, Rule, Rulings, Stated};
-use crate::changelog::{Target, cites, file::is_changelog};
+use crate::changelog::parse::file::is_changelog;
+use crate::changelog::parse::{Target, cites};
+use crate::files::paths::{self, Class};
 use crate::model::{Basis, Bytes, Facts, Family, Id, IssueAction, IssueKind, IssueRef, Severity, Side};
-use crate::paths::{self, Class};
 
 pub static MALFORMED: Rule = Rule {
     id: "issues/malformed",

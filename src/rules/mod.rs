@@ -2,7 +2,6 @@
 
 mod case;
 mod change_set;
-pub mod changelog;
 mod commits;
 mod counts;
 mod diff;
@@ -27,8 +26,9 @@ pub use case::{Case, Memo};
 pub use issues::{BEADS_EXPORTS, InRange};
 pub use rulings::{Accusation, Conclusions, Ruling, Rulings, Stated};
 
+use crate::changelog::evidence::{LogFinding, Scope};
+use crate::changelog::rules as changelog;
 use crate::model::Severity;
-use crate::releases::{LogFinding, Scope};
 
 /// One check, with its documentation.
 pub struct Rule {

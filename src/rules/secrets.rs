@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use crate::files::as_utf8;
+use crate::files::generated::is_encrypted;
+use crate::files::paths;
+use crate::files::secret::{Secret, bare_secret, credentials, credentials_by_content, private_keys};
 use crate::model::path::folder_of;
 use crate::model::wording::{counted, some_of};
 use crate::model::{Entry, Remedy, Severity, Side, is_binary};
-use crate::paths;
 use crate::rules::{Case, Check, Rule, Rulings};
-use crate::source::as_utf8;
-use crate::source::generated::is_encrypted;
-use crate::source::secret::{Secret, bare_secret, credentials, credentials_by_content, private_keys};
 
 pub static RULE: Rule = Rule {
     id: "secrets/file",

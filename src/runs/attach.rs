@@ -11,10 +11,10 @@ use super::record::{Content, Edit, Record};
 use super::run::{Kind, Run};
 use super::trailer::Trailer;
 use crate::config::Config;
+use crate::files::paths::{self, Class};
+use crate::git::{Reader, Repo, Snapshot};
 use crate::model::path::is_within;
 use crate::model::{Change, Commit, Entry, EntryKind, Id, Resolved, Side};
-use crate::paths::{self, Class};
-use crate::repo::{Reader, Repo, Snapshot};
 use crate::terraform::{BlockChangeKind, Inputs, Parsed, Stacks, Tree, is_lock_file};
 
 /// The most commits since a run that are searched for the one that it belonged to.
@@ -58,7 +58,7 @@ pub fn attach(repo: &Repo, reader: &Reader<'_>, config: &Config, commit: &Commit
         return Ok(Attached::default());
     }
     let evidence = Snapshot::new(reader, commit);
-    let facts = crate::parse::facts(&commit.message, &config.issues.prefixes).unwrap_or_default();
+    let facts = crate::message::facts(&commit.message, &config.issues.prefixes).unwrap_or_default();
     let stacks = Stacks::new(Tree::new(&evidence, config, &parsed), commit, &facts);
     let chooser = Chooser { repo, reader, commit, stacks: &stacks };
     let (mut runs, mut stale, mut bases) = (fitting(commit, &stacks.tree), Vec::<Stale>::new(), FxHashMap::default());
@@ -243,7 +243,7 @@ fn differs_for_plan(tree: &Tree<'_>, inputs: &Inputs, path: &str, then: &Edit, n
 fn differs_for_tests(path: &str, then: &Edit, now: Option<Entry>) -> bool {
     let Some(now) = now else {
         // Notes, logs and reports lie about in a work tree, and no test needs them.
-        let is_code = crate::source::language(path).is_some() && paths::generated::by_name(path).is_none();
+        let is_code = crate::files::language(path).is_some() && paths::generated::by_name(path).is_none();
         let may_be_needed = || {
             paths::is_manifest(path)
                 || is_code && !matches!(paths::class(path), Class::Document | Class::Lock | Class::Unknown)

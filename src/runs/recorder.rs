@@ -11,10 +11,10 @@ use super::output::runners::Summary;
 use super::output::terraform::{Outcome, Transcript};
 use super::record::{Content, Edit, Record};
 use super::run::{Kind, Run};
+use crate::files::paths;
+use crate::git::Repo;
 use crate::model::path::{file_name, join};
 use crate::model::sha256;
-use crate::paths;
-use crate::repo::Repo;
 use crate::terraform::{fingerprint, is_configuration};
 
 /// A command under way.

@@ -6,8 +6,8 @@ use hcl_edit::structure::Body;
 use serde_json::Value;
 
 use super::declarations::{decode, members, parse_hcl};
+use crate::files::generated::TERRAGRUNT_SIGNATURE;
 use crate::model::sha256;
-use crate::source::generated::TERRAGRUNT_SIGNATURE;
 
 /// SHA-256 of the file `name` without its `import` blocks. `None` if nothing else is in it, or if Terragrunt
 /// generated it.

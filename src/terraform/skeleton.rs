@@ -4,7 +4,7 @@
 
 use memchr::{memchr, memchr_iter, memmem};
 
-use crate::source::{Part, blanked, language_named};
+use crate::files::{Part, blanked, language_named};
 
 /// The attributes and blocks, directly inside a block, that [`Declarations`](super::Declarations) is made from.
 const READ: [&str; 6] = ["count", "for_each", "from", "lifecycle", "source", "to"];

@@ -7,9 +7,9 @@ use super::declarations::{Declarations, is_configuration, is_terraform};
 use super::inputs::Inputs;
 use super::stacks::label;
 use crate::config::Config;
+use crate::files::generated::is_encrypted;
 use crate::model::path::{child, folder_of, join};
 use crate::model::{Cache, Entry, Evidence, Id, Side, is_binary};
-use crate::source::generated::is_encrypted;
 
 /// The most bytes that are searched for one commit, counting a file each time: a few seconds' work.
 const MOST_SEARCHED: u64 = 4 << 30;

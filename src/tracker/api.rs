@@ -115,7 +115,7 @@ pub enum Lookup {
 
 impl Lookup {
     /// Keeps the failure of one key from becoming the failure of all.
-    pub(super) fn or_failed(result: Result<Self>) -> Result<Self> {
+    pub fn or_failed(result: Result<Self>) -> Result<Self> {
         match result {
             Err(Error::Refused(why) | Error::Transient { why, .. }) => Ok(Self::Failed(why)),
             other => other,
@@ -143,7 +143,7 @@ pub enum Reopened {
 
 impl Reopened {
     /// The latest of these reopenings. One that has no time may have been just now.
-    pub(super) fn among(times: impl Iterator<Item = Option<DateTime<Utc>>>) -> Self {
+    pub fn among(times: impl Iterator<Item = Option<DateTime<Utc>>>) -> Self {
         times.map(|time| time.unwrap_or_else(Utc::now)).max().map_or(Self::Never, Self::At)
     }
 }
@@ -167,12 +167,12 @@ impl fmt::Display for Error {
 
 impl Error {
     /// For a request that everything else depends on.
-    pub(super) fn fatal(self) -> Self {
+    pub fn fatal(self) -> Self {
         Self::Fatal(self.to_string())
     }
 
     /// For a server that accepts a request to close and ignores it.
-    pub(super) fn left_open() -> Self {
+    pub fn left_open() -> Self {
         Self::Refused("the server left the issue open; the token may lack the right to close it".to_owned())
     }
 }
@@ -181,7 +181,7 @@ pub type Result<T> = std::result::Result<T, Error>;
 
 /// Tells a server that is down from an issue that fails, so that a run does not retry for hours.
 #[derive(Default)]
-pub(super) struct Failing(u32);
+pub struct Failing(u32);
 
 impl Failing {
     /// Issues in a row that fail even after retries.

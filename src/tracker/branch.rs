@@ -2,8 +2,8 @@
 
 use anyhow::{Context, Result, bail};
 
+use crate::git::Repo;
 use crate::model::Id;
-use crate::repo::Repo;
 
 /// The branch whose commits close issues.
 #[derive(Default)]

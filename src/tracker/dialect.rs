@@ -13,7 +13,7 @@ pub struct Dialect {
 
 impl Trackers<'_> {
     /// Only the prefix of beads tells an id such as `app-sed` from any hyphenated word, so it joins the `configured` ones.
-    pub(super) fn dialect(&self, configured: &[String]) -> Dialect {
+    pub fn dialect(&self, configured: &[String]) -> Dialect {
         let prefixes = configured.iter().cloned().chain(self.beads_prefix().map(str::to_owned)).collect();
         Dialect { prefixes, implements_closes: self.server(Kind::Gitlab).is_some() }
     }
@@ -21,7 +21,7 @@ impl Trackers<'_> {
 
 impl Dialect {
     pub fn facts(&self, message: &str) -> Facts {
-        let mut facts = crate::parse::facts(message, &self.prefixes).unwrap_or_default();
+        let mut facts = crate::message::facts(message, &self.prefixes).unwrap_or_default();
         let closing =
             facts.issues.iter_mut().filter(|it| self.implements_closes && it.implements && it.number.is_some());
         closing.for_each(|reference| reference.action = IssueAction::Closes);

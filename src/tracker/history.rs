@@ -11,13 +11,13 @@ use sha2::{Digest, Sha256};
 
 use super::Branch;
 use super::dialect::Dialect;
+use crate::git::{Reader, Repo};
 use crate::model::revert::Awaiting;
 use crate::model::{Commit, CommitRole, Id, IssueRef, Resolved};
-use crate::repo::{Reader, Repo};
 
 /// A digest of a message, which stays the same when the commit is rebased or cherry-picked.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Fingerprint(u64);
+pub struct Fingerprint(u64);
 
 impl Fingerprint {
     pub fn of(commit: &Commit) -> Self {
@@ -35,7 +35,7 @@ impl fmt::Display for Fingerprint {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Standing {
+pub enum Standing {
     Absent,
     Stands,
     RevertedBy(Id),
@@ -43,7 +43,7 @@ pub(super) enum Standing {
 
 /// A commit that closes an issue after an earlier fix of it was reverted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Relanding {
+pub struct Relanding {
     /// 2 for the second time that a fix lands.
     pub count: usize,
     /// When it did. The author date of a fix that is picked again is that of the first time.
@@ -52,7 +52,7 @@ pub(super) struct Relanding {
 
 /// What the history of a [`Branch`] says about its commits.
 #[derive(Default)]
-pub(super) struct History {
+pub struct History {
     /// Each commit's place, the newest being 0.
     places: FxHashMap<Id, usize>,
     commits: Vec<Entry>,
@@ -75,7 +75,7 @@ struct Entry {
 }
 
 impl Branch {
-    pub(super) fn history(&self, repo: &Repo, dialect: &Dialect) -> Result<History> {
+    pub fn history(&self, repo: &Repo, dialect: &Dialect) -> Result<History> {
         let mut history = History::default();
         let read = |reader: &Reader<'_>, (): &(), commit: &Commit| Entry::read(reader, commit, dialect);
         repo.map_commits(&mut repo.walk_between(&self.tips, &[]), read, |entry| {

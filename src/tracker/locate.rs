@@ -15,7 +15,7 @@ use super::jira::Jira;
 use super::numbered::Numbered;
 use super::server::{Server, kind_of_host, parse_url};
 use super::{Error, Kind, Lookup, Result, Tracker};
-use crate::repo::{Remote, Repo};
+use crate::git::{Remote, Repo};
 
 /// What the user says about the trackers. Each part overrides what would be found.
 #[derive(Clone, Debug, Default)]
@@ -29,23 +29,23 @@ pub struct Selection {
 
 /// The trackers of one repository: at most one forge, Jira and beads.
 pub struct Trackers<'r> {
-    pub(super) repo: &'r Repo,
-    pub(super) remote: Option<Remote>,
-    pub(super) servers: Vec<Server>,
-    pub(super) beads: bool,
+    pub repo: &'r Repo,
+    pub remote: Option<Remote>,
+    pub servers: Vec<Server>,
+    pub beads: bool,
     transition: Option<String>,
     jira_site: OnceCell<Option<String>>,
     beads_prefix: OnceCell<Option<String>>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Access {
+pub enum Access {
     Read,
     Write,
 }
 
 /// A tracker that has answered.
-pub(super) struct Opened {
+pub struct Opened {
     pub tracker: Box<dyn Tracker>,
     /// What each key that was asked for names.
     pub lookups: Vec<Lookup>,
@@ -124,7 +124,7 @@ impl<'r> Trackers<'r> {
     }
 
     /// What the ids of beads begin with, as `bd` or else the export has it.
-    pub(super) fn beads_prefix(&self) -> Option<&str> {
+    pub fn beads_prefix(&self) -> Option<&str> {
         let find = || {
             let folder = beads::find(self.repo);
             let from_bd =
@@ -135,20 +135,20 @@ impl<'r> Trackers<'r> {
     }
 
     /// The host in the links to Jira's issues.
-    pub(super) fn jira_site(&self) -> Option<&str> {
+    pub fn jira_site(&self) -> Option<&str> {
         self.jira_site.get_or_init(|| Jira::site(self.server(Kind::Jira)?)).as_deref()
     }
 
-    pub(super) fn server(&self, kind: Kind) -> Option<&Server> {
+    pub fn server(&self, kind: Kind) -> Option<&Server> {
         self.servers.iter().find(|server| server.kind == kind)
     }
 
-    pub(super) fn forge(&self) -> Option<&Server> {
+    pub fn forge(&self) -> Option<&Server> {
         self.servers.iter().find(|server| server.kind.is_forge())
     }
 
     /// Connects to one tracker and looks up these keys.
-    pub(super) fn open(&self, kind: Kind, access: Access, keys: &[&str]) -> Result<Opened> {
+    pub fn open(&self, kind: Kind, access: Access, keys: &[&str]) -> Result<Opened> {
         let Some(server) = self.server(kind) else { return self.open_beads(access, keys) };
         if access == Access::Write {
             server.require_token()?;
@@ -173,7 +173,7 @@ impl<'r> Trackers<'r> {
     }
 
     /// The web page of a commit, where the remote or the forge tells it.
-    pub(super) fn link_to(&self, commit: crate::model::Id) -> Option<url::Url> {
+    pub fn link_to(&self, commit: crate::model::Id) -> Option<url::Url> {
         let (page, kind) = match (&self.remote, self.forge()) {
             (Some(remote), Some(forge)) if remote.host() == forge.host() && remote.path().ends_with(&forge.project) => {
                 (forge.page_of(&forge.project), Some(forge.kind))

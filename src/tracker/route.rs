@@ -8,21 +8,21 @@ use crate::model::path::file_name;
 use crate::model::{IssueKind, IssueRef};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) struct Target {
+pub struct Target {
     pub kind: Kind,
     pub key: String,
 }
 
 /// Why a reference names no issue of the trackers in use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Astray {
+pub enum Astray {
     OtherRepository,
     PullRequest,
     NoTracker,
 }
 
 impl Trackers<'_> {
-    pub(super) fn route(&self, reference: &IssueRef) -> Result<Target, Astray> {
+    pub fn route(&self, reference: &IssueRef) -> Result<Target, Astray> {
         let url = Url::parse(&reference.id).ok().filter(Url::has_host);
         match reference.kind {
             IssueKind::Number | IssueKind::Url => self.on_forge(reference, url.as_ref()),

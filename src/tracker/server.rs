@@ -6,7 +6,7 @@ use url::Url;
 use super::http::{Client, Credential, Manners, is_loopback};
 use super::numbered::is_hosted_github;
 use super::{Error, Kind, Result};
-use crate::repo::Remote;
+use crate::git::Remote;
 
 /// What a user may leave at the end of an address.
 const API_PATHS: [&str; 6] = ["/api/v1", "/api/v3", "/api/v4", "/rest/api/2", "/rest/api/3", "/rest/api/latest"];

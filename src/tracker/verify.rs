@@ -12,8 +12,8 @@ use super::locate::{Access, Opened};
 use super::route::{Astray, Target};
 use super::{Branch, Issue, Kind, Lookup, Reopened, Trackers};
 use crate::config::Config;
+use crate::git::{Reader, Walk};
 use crate::model::{Commit, Id, IssueAction, IssueRef};
-use crate::repo::{Reader, Walk};
 use crate::rules::tracked::{Answer, Fix, Tracked};
 
 /// What the trackers say to a range.

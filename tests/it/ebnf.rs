@@ -17,7 +17,7 @@ use self::parse::lexicon::{self, Sense, Senses};
 use crate::grammar::{brief, list_of};
 
 /// The lexicon is no part of the library's interface, so it is compiled here again.
-#[path = "../../src/parse"]
+#[path = "../../src/message"]
 #[allow(dead_code, reason = "only its spellings are needed")]
 mod parse {
     pub mod lexicon;

@@ -119,13 +119,7 @@ fn missing(case: &Case<'_>, rulings: &mut Rulings<'_>, cited: &CommitRef) {
         rulings.doubt(stated, "it is not here, but may be a commit of another project");
     } else {
         rulings
-            .contradict(
-                stated,
-                Basis::History,
-                severity,
-                message,
-                format!("no object begins with {}", cited.hex),
-            )
+            .contradict(stated, Basis::History, severity, message, format!("no object begins with {}", cited.hex))
             .help("cite the hash that the commit has on this branch, or name the repository that holds it")
             .cause(REWRITTEN);
     }

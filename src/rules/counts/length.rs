@@ -39,7 +39,7 @@ fn judge(case: &Case<'_>, rulings: &mut Rulings<'_>, length: &Length) -> Option<
     let mut named = case.evidence.changes()?.iter().filter(|change| matcher.names(&change.path));
     let change = named.next().filter(|_| named.next().is_none())?;
     let content = case.evidence.content(&change.path, change.new.or(change.old).filter(|entry| entry.is_file())?)?;
-    let [real, not_blank, of_code] = crate::source::lengths(&change.path, &content);
+    let [real, not_blank, of_code] = crate::files::lengths(&change.path, &content);
     let has = format!("{} has {}", change.path, counted(real as usize, "line"));
     let is_within = |lines: u64, share: u64| lines.abs_diff(length.lines) < LEAST_DIFFERENCE.max(lines / share);
     // "About" is most often written as "500+", which sets no upper end.

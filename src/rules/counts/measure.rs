@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use crate::files::paths::{self, Class};
+use crate::files::{language, language_named};
+use crate::message::{Sense, lexicon};
 use crate::model::path::{extension, file_name, folder_of};
 use crate::model::wording::{counted, grouped};
 use crate::model::{Change, ChangeKind, Count, Form, Unit};
-use crate::parse::{Sense, lexicon};
-use crate::paths::{self, Class};
 use crate::rules::Case;
 use crate::rules::diff::NamedFiles;
-use crate::source::{language, language_named};
 
 /// How deep the folders lie that can be what "stacks" or "packages" counts.
 const FOLDER_DEPTH: usize = 3;

@@ -96,7 +96,8 @@ fn accuse(case: &Case<'_>, rulings: &mut Rulings<'_>, wrong: &[(Stated, &Count, 
         format!("the message says {}, but {}", counted(count.number as usize, &measure.noun), measure.describe());
     let claims =
         wrong.iter().map(|(stated, count, measure)| (*stated, format!("{}, not {}", measure.describe(), count.number)));
-    let severity = if wrong.iter().any(|(_, count, it)| misleads(count, it)) { Severity::Warning } else { Severity::Note };
+    let severity =
+        if wrong.iter().any(|(_, count, it)| misleads(count, it)) { Severity::Warning } else { Severity::Note };
     let finding = rulings.contradict_all(claims, Basis::Tree, severity, message);
     let others = finding.evidence.split_off(1);
     finding.evidence.clear();
@@ -135,4 +136,3 @@ fn counts_parts(count: &Count, measure: &Measure, changes: &[Change]) -> bool {
     let is_plain = count.unit != Unit::Files && measure.most == 0 && !changes.is_empty();
     is_plain && (count.number < TELLING_FILES || count.unit == Unit::FilesAdded && count.number == changes.len() as u64)
 }
-

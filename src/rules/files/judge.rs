@@ -4,11 +4,11 @@ use std::cell::OnceCell;
 
 use super::matcher::Matcher;
 use super::search::{MOST_SEARCHES, Search};
+use crate::files::paths::{self, Class};
+use crate::message::path::names_a_file;
 use crate::model::path::{ancestors, bare_name, file_name, folder_of, is_within};
 use crate::model::wording::counted;
 use crate::model::{Change, ChangeKind, Entry, EntryKind, FileAction, FileClaim, Form, LeftOut, Side};
-use crate::parse::path::names_a_file;
-use crate::paths::{self, Class};
 use crate::rules::Case;
 
 /// Among more changed files than this, one is related to any other by chance.

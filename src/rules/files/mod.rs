@@ -10,9 +10,9 @@ use self::judge::{Answer, Judge};
 pub use self::matcher::Matcher;
 use super::diff::{describe, gather};
 use super::{Case, Check, Rule, Rulings, Stated};
+use crate::files::paths;
 use crate::model::wording::some_of;
 use crate::model::{Basis, Change, ChangeKind, EvidenceLine, Family, FileAction, FileClaim, Form, LeftOut, Severity};
-use crate::paths;
 
 pub static LISTED: Rule = Rule {
     id: "files/listed",

@@ -5,10 +5,10 @@ use std::cell::{Cell, OnceCell};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::matcher::Matcher;
+use crate::files::paths;
+use crate::message::path::names_a_file;
 use crate::model::path::file_name;
 use crate::model::{Change, Entry, FileAction, FileClaim, Form, Side};
-use crate::parse::path::names_a_file;
-use crate::paths;
 use crate::rules::Case;
 
 /// The most claims of one message that may each take a search of the diff or the tree.

@@ -5,13 +5,13 @@ use std::cell::LazyCell;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{MOST_PROOFS, git_add, meeting, place};
+use crate::files::paths;
+use crate::files::references::{Dangling, References, is_output};
+use crate::files::{Content, language, secret};
 use crate::model::path::file_name;
 use crate::model::wording::some_of;
 use crate::model::{Bytes, Change, Finding, LeftOut, Severity, Side, WorkTree, is_binary};
-use crate::paths;
 use crate::rules::{Case, Check, Rule, Rulings};
-use crate::source::references::{Dangling, References, is_output};
-use crate::source::{Content, language, secret};
 
 pub static RULE: Rule = Rule {
     id: "forgotten/file",

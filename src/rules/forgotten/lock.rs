@@ -1,10 +1,10 @@
 //! A lock file that does not follow its manifest.
 
 use super::{MOST_PROOFS, git_add};
+use crate::files::locks::left_behind;
+use crate::files::paths;
 use crate::model::{Remedy, Severity};
-use crate::paths;
 use crate::rules::{Case, Check, Rule, Rulings};
-use crate::source::locks::left_behind;
 
 pub static RULE: Rule = Rule {
     id: "forgotten/lock-file",

@@ -5,9 +5,9 @@ pub mod lock;
 pub mod still_used;
 
 use super::Case;
+use crate::files::references::Dangling;
 use crate::model::inert::{pathspec, shell_word};
 use crate::model::{BrokenReference, Remedy};
-use crate::source::references::Dangling;
 
 /// More lines of evidence than this would hide the remedy.
 const MOST_PROOFS: usize = 4;

@@ -5,13 +5,13 @@ use std::collections::VecDeque;
 use rustc_hash::FxHashSet;
 
 use super::{MOST_PROOFS, meeting, place};
+use crate::files::paths::{self, Class};
+use crate::files::references::{References, is_output, is_recipe};
+use crate::files::{Content, language};
 use crate::model::path::{ancestors, extension, file_name, folder_of, upwards};
 use crate::model::wording::some_of;
 use crate::model::{Severity, Side};
-use crate::paths::{self, Class};
 use crate::rules::{Case, Check, Rule, Rulings};
-use crate::source::references::{References, is_output, is_recipe};
-use crate::source::{Content, language};
 
 pub static RULE: Rule = Rule {
     id: "forgotten/still-used",

@@ -6,12 +6,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::kept::is_kept;
 use super::kind_of;
+use crate::files::paths::generated::{Kind, by_name, is_state_name};
+use crate::files::paths::is_made_for_tests;
+use crate::message::Sense;
 use crate::model::path::{extension, file_name};
 use crate::model::wording::counted;
 use crate::model::{Entry, Severity};
-use crate::parse::Sense;
-use crate::paths::generated::{Kind, by_name, is_state_name};
-use crate::paths::is_made_for_tests;
 use crate::rules::diff::{accounted, gather};
 use crate::rules::{Case, Check, Rule, Rulings};
 

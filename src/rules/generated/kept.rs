@@ -1,10 +1,10 @@
 //! Whether a repository keeps a generated file on purpose. Where the tree cannot be read, it is taken to.
 
 use super::kind_of;
+use crate::files::paths::generated::{Kept, Kind, is_sample};
+use crate::files::paths::{Class, class};
 use crate::model::Side;
 use crate::model::path::{extension, file_name, folder_of, folder_prefix};
-use crate::paths::generated::{Kept, Kind, is_sample};
-use crate::paths::{Class, class};
 use crate::rules::Case;
 
 /// How many files show a habit. One may be an accident.

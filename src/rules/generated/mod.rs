@@ -6,11 +6,11 @@ pub mod rewritten;
 pub mod stated;
 
 use crate::config::Config;
+use crate::files::generated::{is_encrypted, kind_of_content};
+use crate::files::paths::generated::{Kind, by_name, may_be_large_state};
+use crate::files::paths::may_be_anything;
 use crate::model::path::{file_name, folder_of};
 use crate::model::{Entry, EntryKind, Evidence, Side};
-use crate::paths::generated::{Kind, by_name, may_be_large_state};
-use crate::paths::may_be_anything;
-use crate::source::generated::{is_encrypted, kind_of_content};
 
 /// What kind of generated file a path holds, by its name or else by its content. With the kind comes the generated
 /// folder that holds the file, or else its path.

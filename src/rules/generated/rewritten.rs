@@ -3,15 +3,15 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::added::owns_up;
+use crate::files::generated::kind_of_content;
+use crate::files::paths::generated::{Kind, is_generator_input};
+use crate::files::paths::is_lock;
+use crate::message::Sense;
 use crate::model::path::{file_name, folder_of};
 use crate::model::wording::counted;
 use crate::model::{Change, ChangeKind, Severity};
-use crate::parse::Sense;
-use crate::paths::generated::{Kind, is_generator_input};
-use crate::paths::is_lock;
 use crate::rules::diff::accounted;
 use crate::rules::{Case, Check, Rule, Rulings};
-use crate::source::generated::kind_of_content;
 use crate::terraform::is_configuration;
 
 pub static RULE: Rule = Rule {

@@ -1,10 +1,10 @@
 //! "Removes the generated files" and "commits the generated files", against the diff.
 
 use super::kind_of;
+use crate::files::paths::generated::{by_name, is_sample};
 use crate::model::path::{extension, file_name};
 use crate::model::wording::counted;
 use crate::model::{Basis, Change, Family, Remedy, Severity, Side};
-use crate::paths::generated::{by_name, is_sample};
 use crate::rules::diff::{describe, gather};
 use crate::rules::{Case, Check, Rule, Rulings, Stated};
 

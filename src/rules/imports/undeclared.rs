@@ -2,10 +2,10 @@
 
 use super::by_runs::ByRuns;
 use super::place;
+use crate::files::paths::is_documentation;
 use crate::model::path::is_within;
 use crate::model::wording::some_of;
 use crate::model::{Address, Basis, Family, Import, Severity, Side};
-use crate::paths::is_documentation;
 use crate::rules::{Case, Check, Rule, Rulings, Stated};
 use crate::terraform::{Lookup, label};
 

@@ -1,9 +1,9 @@
 //! Stated counts against the resource blocks that the diff adds and removes.
 
 use super::stated;
+use crate::message::Sense;
 use crate::model::wording::{counted, some_of};
 use crate::model::{Basis, OperationKind, Plan, Severity, Stage};
-use crate::parse::Sense;
 use crate::rules::{Case, Check, Rule, Rulings};
 use crate::terraform::{BlockChange, BlockChangeKind, is_instance, spelled};
 

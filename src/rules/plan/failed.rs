@@ -1,7 +1,7 @@
 //! An apply that is told of as done, and that failed.
 
+use crate::message::Sense;
 use crate::model::{Basis, Family, OperationKind, Severity, Stage};
-use crate::parse::Sense;
 use crate::rules::{Case, Check, Rule, Rulings, Stated};
 use crate::runs::Witness;
 

@@ -4,9 +4,9 @@ use std::cell::LazyCell;
 
 use rustc_hash::FxHashSet;
 
+use crate::message::Disclosure;
 use crate::model::wording::{counted, some_of};
 use crate::model::{Address, OperationKind, Severity};
-use crate::parse::Disclosure;
 use crate::rules::plan::matching::{Match, matches};
 use crate::rules::{Case, Check, Rule, Rulings};
 use crate::runs::{Action, Kind, Run, Witness};

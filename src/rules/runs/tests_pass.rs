@@ -1,8 +1,8 @@
 //! "The tests pass", against the recorded runs.
 
+use crate::files::paths::is_documentation;
 use crate::model::path::is_within;
 use crate::model::{Basis, Family, Severity, TestResult};
-use crate::paths::is_documentation;
 use crate::rules::{Case, Check, Rule, Rulings, Stated};
 use crate::runs::{Kind, Run};
 

@@ -1,9 +1,9 @@
 //! `style/conventional`.
 
 use super::written_by_git;
+use crate::message::Outline;
 use crate::model::wording::one_line;
 use crate::model::{At, Severity};
-use crate::parse::Outline;
 use crate::rules::{Case, Check, Rule, Rulings};
 
 pub static RULE: Rule = Rule {

@@ -1,9 +1,9 @@
 //! `style/subject-length` and `style/line-length`.
 
 use super::written_by_git;
+use crate::message::Line;
 use crate::model::wording::counted;
 use crate::model::{Finding, Severity};
-use crate::parse::Line;
 use crate::rules::{Case, Check, Rule, Rulings};
 
 pub static SUBJECT: Rule = Rule {

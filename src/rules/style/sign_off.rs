@@ -1,7 +1,7 @@
 //! `style/sign-off`.
 
+use crate::message::Outline;
 use crate::model::{Person, Severity};
-use crate::parse::Outline;
 use crate::rules::{Case, Check, Rule, Rulings};
 
 pub static RULE: Rule = Rule {

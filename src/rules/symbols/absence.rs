@@ -1,11 +1,11 @@
 //! Shows that a diff lacks what a message says of a name. Whatever cannot be read counts for the message.
 
 use super::proof::Search;
+use crate::files::paths::{is_journal, is_lock};
+use crate::files::{Content, Role, Searched, language};
 use crate::model::{Change, Side, SymbolAction, SymbolKind};
-use crate::paths::{is_journal, is_lock};
 use crate::rules::Case;
 use crate::rules::versions::text;
-use crate::source::{Content, Role, Searched, language};
 
 /// The most files of a tree that are searched for a definition.
 const MOST_FILES: usize = 3000;

@@ -7,10 +7,10 @@ use self::proof::{Proof, Search};
 use super::diff::NamedFiles;
 use super::versions::{Versions, text};
 use super::{Case, Check, Rule, Rulings, Stated};
+use crate::files::Searched;
+use crate::files::paths::{self, Class};
 use crate::model::wording::some_of;
 use crate::model::{Basis, Change, Family, Form, Severity, Side, SymbolAction, SymbolKind};
-use crate::paths::{self, Class};
-use crate::source::Searched;
 
 pub static RULE: Rule = Rule {
     id: "symbols/missing",

@@ -1,10 +1,10 @@
 //! Looks for the place in a diff that bears out a claim about a name.
 
+use crate::files::paths::{self, Class};
+use crate::files::{Content, Role, Searched, Sighting, Sought, language};
 use crate::model::{Change, ChangeKind, Form, Side, Symbol, SymbolAction, SymbolKind};
-use crate::paths::{self, Class};
 use crate::rules::files::Matcher;
 use crate::rules::versions::Versions;
-use crate::source::{Content, Role, Searched, Sighting, Sought, language};
 
 /// A place in a diff that has to do with a claim.
 pub struct Proof {

@@ -6,9 +6,9 @@ use self::tally::{FileTests, Tally, is_for_tests};
 use super::files::Matcher;
 use super::versions::Versions;
 use super::{Case, Check, Rule, Rulings, Stated};
+use crate::files::name_words;
 use crate::model::wording::{counted, some_of};
 use crate::model::{Basis, Family, Form, Severity, TestCount};
-use crate::source::name_words;
 
 pub static RULE: Rule = Rule {
     id: "tests/count",

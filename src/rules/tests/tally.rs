@@ -2,9 +2,9 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::paths::{self, Class};
+use crate::files::paths::{self, Class};
+use crate::files::{Content, TestCase, has_known_tests, language, may_hold_tests, test_cases};
 use crate::rules::versions::Versions;
-use crate::source::{Content, TestCase, has_known_tests, language, may_hold_tests, test_cases};
 
 /// The tests of one changed file.
 pub struct FileTests {

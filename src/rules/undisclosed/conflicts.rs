@@ -5,13 +5,13 @@ use std::cell::LazyCell;
 use memchr::memmem;
 use rustc_hash::FxHashMap;
 
+use crate::files::conflict::{Conflict, MARKER_SIZE, conflicts, quotations, splits_old_lines};
+use crate::files::paths::{self, Class};
+use crate::files::{Content, as_utf8, language};
+use crate::message::{Mentions, Sense};
 use crate::model::wording::counted;
 use crate::model::{Change, Entry, Evidence, Remedy, Severity, is_binary};
-use crate::parse::{Mentions, Sense};
-use crate::paths::{self, Class};
 use crate::rules::{Case, Check, Rule, Rulings};
-use crate::source::conflict::{Conflict, MARKER_SIZE, conflicts, quotations, splits_old_lines};
-use crate::source::{Content, as_utf8, language};
 
 pub static RULE: Rule = Rule {
     id: "undisclosed/conflict-markers",

@@ -2,11 +2,11 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::files::paths::{self, Class};
+use crate::message::Losses;
 use crate::model::path::{ancestors, bare_name, file_name, folder_of};
 use crate::model::wording::counted;
 use crate::model::{Change, ChangeKind, Severity, Side, Unit};
-use crate::parse::Losses;
-use crate::paths::{self, Class};
 use crate::rules::diff::{accounted, gather};
 use crate::rules::{Case, Check, Rule, Rulings};
 

@@ -1,8 +1,8 @@
 //! Entries that point at something which only their author's machine has.
 
+use crate::files::paths;
 use crate::model::wording::counted;
 use crate::model::{EntryKind, Severity, Side};
-use crate::paths;
 use crate::rules::{Case, Check, Rule, Rulings};
 
 pub static EMBEDDED_REPOSITORY: Rule = Rule {

@@ -1,12 +1,12 @@
 //! "Docs only", and a `docs:` type, against what the diff changes.
 
+use crate::files::paths::{self, Class};
+use crate::files::{Difference, Line, difference, language};
+use crate::message::{Mentions, Sense};
 use crate::model::wording::counted;
 use crate::model::{Basis, Change, Entry, Family, Finding, Form, Promise, PromiseKind, Severity, Side};
-use crate::parse::{Mentions, Sense};
-use crate::paths::{self, Class};
 use crate::rules::diff::accounted;
 use crate::rules::{Case, Check, Rule, Rulings, Stated};
-use crate::source::{Difference, Line, difference, language};
 
 pub static RULE: Rule = Rule {
     id: "undisclosed/promise",

@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use crate::files::paths::{self, Class};
+use crate::message::routine_of;
 use crate::model::path::file_name;
 use crate::model::wording::counted;
 use crate::model::{Change, Id, Severity, Side, digest};
-use crate::parse::routine_of;
-use crate::paths::{self, Class};
 use crate::rules::diff::{accounted, gather};
 use crate::rules::{Case, Check, Rule, Rulings};
 

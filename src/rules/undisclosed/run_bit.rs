@@ -2,11 +2,11 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::files::paths;
+use crate::message::Sense;
 use crate::model::path::{extension, file_name, folder_of};
 use crate::model::wording::counted;
 use crate::model::{Change, Entry, EntryKind, Remedy, Severity, Side};
-use crate::parse::Sense;
-use crate::paths;
 use crate::rules::{Case, Check, Rule, Rulings};
 
 pub static RULE: Rule = Rule {

@@ -1,8 +1,8 @@
 //! Scratch files that come along with other work.
 
+use crate::files::paths::generated::is_scratch;
 use crate::model::Severity;
 use crate::model::wording::counted;
-use crate::paths::generated::is_scratch;
 use crate::rules::diff::accounted;
 use crate::rules::{Case, Check, Rule, Rulings};
 

@@ -5,12 +5,12 @@ use std::fmt;
 use std::rc::Rc;
 
 use super::Bump;
+use crate::files::paths::{self, Class};
+use crate::files::value::{self, abbreviates, alike, has, is_version};
+use crate::files::{Fit, Settings, key, pins_a_wrapper};
 use crate::model::path::ancestors;
 use crate::model::{Change, Form, LineDiff, Side};
-use crate::paths::{self, Class};
 use crate::rules::Case;
-use crate::source::value::{self, abbreviates, alike, has, is_version};
-use crate::source::{Fit, Settings, key, pins_a_wrapper};
 
 /// The most files whose lines are compared.
 const MOST_FILES: usize = 60;
@@ -196,7 +196,9 @@ impl<'a> Edited<'a> {
             return None;
         }
         let mut swaps = Vec::new();
-        for file in self.files.iter().filter(|it| !matches!(it.class, Class::Lock | Class::Document) && self.counts(it, bump)) {
+        for file in
+            self.files.iter().filter(|it| !matches!(it.class, Class::Lock | Class::Document) && self.counts(it, bump))
+        {
             let (path, lines) = (&file.change.path, file.lines()?);
             for (number, line) in lines.numbered(Side::After).take(MOST_LINES).filter(|_| !lines.removed.is_empty()) {
                 let [old] = file.replaced(number, line)[..] else { continue };

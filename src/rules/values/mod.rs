@@ -9,10 +9,10 @@ use self::edited::{Edited, Found};
 use self::standing::{Standing, standing};
 use super::diff::describe;
 use super::{Case, Check, Rule, Rulings, Stated};
+use crate::files::{Name, value};
+use crate::message::Sense;
 use crate::model::path::file_name;
 use crate::model::{Basis, Family, Form, Severity, Value};
-use crate::parse::Sense;
-use crate::source::{Name, value};
 
 pub static RULE: Rule = Rule {
     id: "values/mismatch",
@@ -69,8 +69,19 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
         let words = case.document.words_at(value.at);
         let ways = [(Sense::Upward, Ordering::Less), (Sense::Downward, Ordering::Greater)];
         let direction = ways.into_iter().find_map(|(sense, order)| words.speaks_of(sense).then_some(order));
-        let files = changes.iter().map(|it| it.path.as_str()).filter(|path| path.contains('.') && words.spells(file_name(path))).collect();
-        bumps.push(Bump { value, form: value.form, name, files, in_subject: value.at.line == subject.at.line, direction });
+        let files = changes
+            .iter()
+            .map(|it| it.path.as_str())
+            .filter(|path| path.contains('.') && words.spells(file_name(path)))
+            .collect();
+        bumps.push(Bump {
+            value,
+            form: value.form,
+            name,
+            files,
+            in_subject: value.at.line == subject.at.line,
+            direction,
+        });
     }
     let found: Vec<Found> = bumps.iter().map(|bump| edited.find(bump)).collect();
     // A list of "A → B" whose other entries are true describes this commit.

@@ -2,11 +2,11 @@
 
 use super::Bump;
 use super::edited::{Edited, Place};
+use crate::files::Settings;
+use crate::files::paths::{self, Class};
+use crate::files::value::{alike, has, is_version, numbers};
 use crate::model::{EntryKind, Side};
-use crate::paths::{self, Class};
 use crate::rules::Case;
-use crate::source::Settings;
-use crate::source::value::{alike, has, is_version, numbers};
 
 /// In a larger commit, the setting may well be changed through something that does not bear its name.
 const MOST_FILES: usize = 20;

@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
-use super::super::run::TestCounts;
 use super::{counts, plain};
+use crate::runs::run::TestCounts;
 
 /// What a test runner has printed so far.
 #[derive(Default)]

@@ -3,9 +3,9 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
 
-use super::super::run::{Action, Kind, NOTHING, Run};
 use super::{counts, plain};
 use crate::model::{Address, Tally};
+use crate::runs::run::{Action, Kind, NOTHING, Run};
 
 /// Values in a plan can quote anything, and are indented by more than this. It leaves room for a pasted block.
 const DEEPEST_OWN_LINE: usize = 6;

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use crate::repo::Repo;
+use crate::git::Repo;
 use crate::rules::BEADS_EXPORTS;
 use crate::tracker::markup::Document;
 use crate::tracker::{Comment, Error, Issue, Lookup, Reopened, Result, Tracker};

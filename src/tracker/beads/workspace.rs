@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use crate::repo::Repo;
+use crate::git::Repo;
 use crate::tracker::http::is_loopback;
 
 pub const HOST_VARIABLE: &str = "BEADS_DOLT_SERVER_HOST";

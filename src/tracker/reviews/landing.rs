@@ -6,8 +6,8 @@ use chrono::{DateTime, Utc};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Merged, Step};
+use crate::git::Repo;
 use crate::model::{Commit, Id, Resolved};
-use crate::repo::Repo;
 
 /// A pull request in the history.
 pub struct Landing<'a> {

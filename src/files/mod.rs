@@ -1,0 +1,36 @@
+//! Reads what files hold: their language, their code, comments and strings, and the files that they refer to.
+
+pub mod conflict;
+pub mod data;
+pub mod generated;
+mod language;
+mod lexer;
+pub mod locks;
+mod name;
+mod occurrence;
+pub mod paths;
+pub mod references;
+pub mod secret;
+mod settings;
+mod substance;
+mod symbol;
+mod syntax;
+mod test_cases;
+pub mod value;
+
+pub use language::{Content, Language, language, language_named, language_of_extension};
+pub use lexer::{Part, Piece, blanked, lex, part_at};
+pub use name::{Fit, Name, name_words};
+pub use occurrence::{Role, Searched};
+pub use settings::{Settings, key, pins_a_wrapper};
+pub use substance::{Difference, Line, difference, lengths};
+pub use symbol::{Sighting, Sought};
+pub use test_cases::{TestCase, has_known_tests, may_hold_tests, test_cases};
+
+/// The content without its byte order mark, and in UTF-8 if it is UTF-16, as PowerShell's `>` writes it.
+pub fn as_utf8(content: &[u8]) -> std::borrow::Cow<'_, [u8]> {
+    match encoding_rs::Encoding::for_bom(content) {
+        Some((encoding, _)) => encoding.decode(content).0.into_owned().into_bytes().into(),
+        None => content.into(),
+    }
+}

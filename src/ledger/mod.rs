@@ -1,0 +1,54 @@
+//! The ledger: one stream of events for each commit, from its diff, its recorded runs and its words.
+//! `log`, the release report and sync's comments all read it.
+
+mod blocks;
+mod event;
+mod places;
+mod query;
+mod recorded;
+pub mod report;
+mod resource;
+mod sequel;
+mod words;
+
+pub use event::{Event, Kind, Source};
+pub use places::ROOT;
+pub use query::{Entry, Log, Query};
+pub(super) use sequel::Sequel;
+
+use crate::config::Config;
+use crate::git::{Reader, Snapshot};
+use crate::model::{Commit, CommitRole, Facts};
+use crate::terraform::{Skimmed, Stacks, Tree};
+
+/// The events of one commit, before any later commit is known.
+pub fn of(reader: &Reader<'_>, config: &Config, commit: &Commit, facts: &Facts) -> Vec<Event> {
+    Reading::of(reader, &Skimmed::default(), config, commit, facts).events
+}
+
+/// What one commit shows by itself.
+pub(super) struct Reading {
+    events: Vec<Event>,
+    /// The hashes of the commits whose deferred applies it ends, by applying or by reverting them.
+    settles: Vec<String>,
+    /// What a missing object or a size limit kept from being read.
+    pub unchecked: Vec<String>,
+}
+
+impl Reading {
+    pub fn of(reader: &Reader<'_>, files: &Skimmed, config: &Config, commit: &Commit, facts: &Facts) -> Self {
+        let evidence = Snapshot::new(reader, commit);
+        let stacks = Stacks::new(Tree::new(&evidence, config, &files.0), commit, facts);
+        // The commits that a merge brings tell of their own changes.
+        let mut events = if commit.is_merge() { Vec::new() } else { blocks::events(&stacks.tree) };
+        let mut accounts = words::events(commit, facts, &places::Places::new(&stacks, commit, &events));
+        accounts.extend(recorded::events(commit, &stacks.tree));
+        events.extend(event::told_once(accounts));
+        let has = |kind| events.iter().any(|event| event.kind == kind);
+        let applies = has(Kind::Apply) && !has(Kind::Deferred);
+        let settled = facts.commits.iter().filter(|cited| applies || cited.role == CommitRole::Reverts);
+        let settles = settled.map(|cited| cited.hex.clone()).collect();
+        drop(stacks);
+        Self { events, settles, unchecked: evidence.into_unchecked() }
+    }
+}

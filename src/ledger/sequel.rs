@@ -1,0 +1,81 @@
+//! What later commits make of a commit's events. The walk goes newest first, so those have been seen.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Event, Kind, Reading, Source};
+use crate::git::Repo;
+use crate::model::{Commit, Id, Stage, digest};
+
+/// The fewest digits by which a message cites a commit.
+const DIGITS: usize = 7;
+/// How many of the next applies of a stack are asked whether they come after a commit in its own line of history.
+const CANDIDATES: usize = 8;
+
+pub struct Sequel<'r> {
+    repo: &'r Repo,
+    /// The commits that bring a stack level with its code, the nearest last.
+    applies: FxHashMap<String, Vec<Id>>,
+    /// The nearest commit that says it applies or reverts another, by that one's first digits.
+    citations: FxHashMap<String, Id>,
+    /// The nearest commit that declares an address, by the digest of it and its stack.
+    declarations: FxHashMap<u64, Id>,
+    /// Digests of the events seen, each with its commit's author, author date and message.
+    seen: FxHashSet<u64>,
+}
+
+impl<'r> Sequel<'r> {
+    pub fn new(repo: &'r Repo) -> Self {
+        let (applies, citations, declarations, seen) = Default::default();
+        Self { repo, applies, citations, declarations, seen }
+    }
+
+    /// The events of the next commit, marked as settled or restored. Those that a later copy of the commit has too,
+    /// as a cherry-pick leaves one, are left out.
+    pub fn pass(&mut self, commit: &Commit, reading: Reading) -> Vec<Event> {
+        let Reading { mut events, settles, .. } = reading;
+        let identity = digest((&commit.author.email, commit.author.time.timestamp(), &commit.message));
+        let mark = |event: &Event| digest((identity, event.kind, &event.stack, &event.address, &event.text));
+        events.retain(|event| !self.seen.contains(&mark(event)));
+        self.seen.extend(events.iter().map(mark));
+        for event in &mut events {
+            let block = digest((&event.stack, &event.address));
+            match event.kind {
+                Kind::Deferred => event.settled_by = self.settler(commit.id, event.stack.as_deref()),
+                Kind::Removed => event.restored_by = self.declarations.get(&block).copied(),
+                Kind::Declared => _ = self.declarations.insert(block, commit.id),
+                _ => {}
+            }
+        }
+        for stack in levelled(&events) {
+            self.applies.entry(stack.to_owned()).or_default().push(commit.id);
+        }
+        let cited = settles.iter().filter_map(|hex| hex.get(..DIGITS));
+        self.citations.extend(cited.map(|digits| (digits.to_ascii_lowercase(), commit.id)));
+        events
+    }
+
+    /// An apply on a branch that lacks the deferred change does not make up for it.
+    fn settler(&self, deferring: Id, stack: Option<&str>) -> Option<Id> {
+        let holds_it = |later: &Id| self.repo.walk_between(&[deferring], &[*later]).next().is_none();
+        let applies = stack.and_then(|stack| self.applies.get(stack)).into_iter().flatten();
+        let cited = self.citations.get(&deferring.to_string()[..DIGITS]).copied();
+        cited.or_else(|| applies.rev().take(CANDIDATES).copied().find(holds_it))
+    }
+}
+
+/// The stacks that these events leave level with their code: by an apply of the whole, or a plan with nothing to do.
+/// Beside a targeted apply, only a recorded run shows that there was a whole one too.
+fn levelled(events: &[Event]) -> FxHashSet<&str> {
+    let stacks = |test: &dyn Fn(&Event) -> bool| -> FxHashSet<&str> {
+        events.iter().filter(|event| test(event)).filter_map(|event| event.stack.as_deref()).collect()
+    };
+    let (targeted, deferred) = (stacks(&|it| it.kind == Kind::Targeted), stacks(&|it| it.kind == Kind::Deferred));
+    let whole = stacks(&|event| {
+        let is_empty = event.tally.is_some_and(|it| [it.add, it.change, it.destroy] == [Some(0); 3]);
+        let levels =
+            event.kind == Kind::Apply || event.kind == Kind::Plan && is_empty && event.stage != Some(Stage::PreImport);
+        let in_doubt = event.basis != Source::Run && event.stack.as_deref().is_some_and(|it| targeted.contains(it));
+        levels && !event.narrowed && !in_doubt
+    });
+    &whole - &deferred
+}
