@@ -157,7 +157,7 @@ fn gate<'r>(repo: &'r Repo, push: &Push, auditor: impl Fn() -> Result<Auditor<'r
 
 /// The auditor under the configuration that the default branch has before the push.
 ///
-/// A broken configuration there would stop every push. So none is let in, and one that is there can be mended.
+/// A broken configuration there would stop every push. So none is let in, and one that is there can be fixed.
 fn receiving_auditor<'r>(context: &Context, repo: &'r Repo, push: &Push) -> Result<Auditor<'r>> {
     let at = |commit: Option<Id>| Auditor::new(repo, context.config_at(repo, commit)?);
     // HEAD of a bare repository often names a branch that nobody has pushed.
@@ -171,7 +171,7 @@ fn receiving_auditor<'r>(context: &Context, repo: &'r Repo, push: &Push) -> Resu
     }
     match at(current.map(|(_, commit)| commit)) {
         Err(error) if next.is_some() && context.config.is_none() => {
-            tell(Severity::Warning, &format!("{error:#}; this push mends that, and is audited under the defaults"));
+            tell(Severity::Warning, &format!("{error:#}; this push fixes that, and is audited under the defaults"));
             at(None)
         }
         auditor => auditor.context("the server's configuration is bad"),

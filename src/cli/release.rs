@@ -53,7 +53,7 @@ pub struct Args {
     /// The least severity that makes the exit status 1
     #[arg(long, value_name = "SEVERITY", default_value = "error", ignore_case = true)]
     fail_on: FailOn,
-    /// Do not fail on a finding that a later commit of the release mends
+    /// Do not fail on a finding that a later commit of the release fixes
     #[arg(long)]
     allow_mended: bool,
     #[command(flatten)]
@@ -135,7 +135,7 @@ pub fn run(args: Args, context: &Context) -> Result<Status> {
         if args.allow_mended {
             return without_findings(&release.summary);
         }
-        tell(Severity::Note, "the exit status is 1 for mended findings alone; --allow-mended lets them pass");
+        tell(Severity::Note, "the exit status is 1 for fixed findings alone; --allow-mended lets them pass");
     }
     Ok(status)
 }

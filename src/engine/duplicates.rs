@@ -7,9 +7,9 @@ use crate::model::{Commit, Id, digest};
 /// The commits between two clearings.
 const ROUND: usize = 10_000;
 
-/// The commits that may still meet a twin, in a walk from new to old.
+/// The commits that may still meet a duplicate, in a walk from new to old.
 #[derive(Default)]
-pub(super) struct Twins {
+pub(super) struct Duplicates {
     /// The author date and the id of the newest commit with each digest.
     open: FxHashMap<u64, (i64, Id)>,
     round: Round,
@@ -23,8 +23,8 @@ struct Round {
     latest: i64,
 }
 
-impl Twins {
-    /// The later commit of which this one is a twin.
+impl Duplicates {
+    /// The later commit of which this one is a duplicate.
     pub fn pass(&mut self, commit: &Commit) -> Option<Id> {
         let written = commit.author.time.timestamp();
         let identity = digest((&commit.author.email, written, &commit.message));
@@ -33,7 +33,7 @@ impl Twins {
         self.round.latest = self.round.latest.max(commit.committer.time.timestamp());
         if self.round.commits == ROUND {
             // Nothing is committed before it is written, so a commit that was written after the date which the walk has
-            // reached can meet no twin. That date is the latest of a whole round, since single clocks are wrong.
+            // reached can meet no duplicate. That date is the latest of a whole round, since single clocks are wrong.
             let reached = std::mem::take(&mut self.round).latest;
             self.open.retain(|_, (written, _)| *written <= reached);
         }
@@ -45,7 +45,7 @@ impl Twins {
 mod tests {
     use chrono::DateTime;
 
-    use super::{Commit, Id, ROUND, Twins};
+    use super::{Commit, Duplicates, Id, ROUND};
 
     fn commit(number: usize, written: usize, committed: usize) -> Commit {
         let mut commit = Commit { id: Id::new(&number.to_be_bytes()), ..Commit::default() };
@@ -55,15 +55,15 @@ mod tests {
     }
 
     #[test]
-    fn a_twin_is_found_however_far_back_and_the_rest_is_forgotten() {
-        let (mut twins, last) = (Twins::default(), 5 * ROUND);
+    fn a_duplicate_is_found_however_far_back_and_the_rest_is_forgotten() {
+        let (mut duplicates, last) = (Duplicates::default(), 5 * ROUND);
         let copy = commit(last + 1, 1, last + 1);
-        assert_eq!(twins.pass(&copy), None);
+        assert_eq!(duplicates.pass(&copy), None);
         for number in (2..=last).rev() {
             let committed = if number % 100 == 0 { 0 } else { number };
-            assert_eq!(twins.pass(&commit(number, number, committed)), None);
-            assert!(twins.open.len() <= 2 * ROUND + 1);
+            assert_eq!(duplicates.pass(&commit(number, number, committed)), None);
+            assert!(duplicates.open.len() <= 2 * ROUND + 1);
         }
-        assert_eq!(twins.pass(&commit(1, 1, 1)), Some(copy.id));
+        assert_eq!(duplicates.pass(&commit(1, 1, 1)), Some(copy.id));
     }
 }

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::descent::Descent;
-use super::duplicates::Twins;
+use super::duplicates::Duplicates;
 use super::fixes::Fixes;
 use super::issue_key::issue_key;
 use crate::git::{Remote, Repo, Walk};
@@ -23,7 +23,7 @@ pub(super) struct Links<'r> {
     reverts: FxHashMap<Id, Vec<Id>>,
     /// The reverts that name their commit by its subject alone.
     awaiting: Awaiting,
-    twins: Twins,
+    duplicates: Duplicates,
     /// By the digest of what some findings share: the commit on which they are reported, and whether that one is open.
     reported: Cache<u64, (Id, bool)>,
     /// The nearest commit that closes an issue, by the digest of its key.
@@ -33,28 +33,28 @@ pub(super) struct Links<'r> {
 impl<'r> Links<'r> {
     pub fn new(repo: &'r Repo, walk: &Walk<'_>, home: Option<Remote>) -> Self {
         let (descent, fixes) = (Descent::new(repo.walk_between(&walk.tips, &[])), Fixes::new(repo.reader()));
-        let (reverts, awaiting, twins) = Default::default();
+        let (reverts, awaiting, duplicates) = Default::default();
         let (reported, closers) = (Cache::new(2 * REMEMBERED), Cache::new(2 * REMEMBERED));
-        Self { home, descent, fixes, reverts, awaiting, twins, reported, closers }
+        Self { home, descent, fixes, reverts, awaiting, duplicates, reported, closers }
     }
 
-    /// Marks the audit as reverted or a twin and its findings as fixed or repeated, and gives the issues that a later
+    /// Marks the audit as reverted or a duplicate and its findings as fixed or repeated, and gives the issues that a later
     /// commit closes again, as [`InRange`](crate::rules::InRange) has them.
     pub fn link(&mut self, audit: &mut Audit) -> Vec<(usize, Id)> {
         let id = audit.commit.id;
-        audit.twin_of = self.twins.pass(&audit.commit);
+        audit.duplicate_of = self.duplicates.pass(&audit.commit);
         let mut descends = |revert: Id| self.descent.descends(revert, id);
         let by_hash = self.reverts.remove(&id).into_iter().flatten().rfind(|&revert| descends(revert));
         audit.reverted_by = by_hash.or(self.awaiting.take_if(audit.commit.subject(), descends));
         let mut findings = std::mem::take(&mut audit.findings);
         for finding in findings.iter_mut().filter(|finding| finding.raised_as() > Severity::Note) {
-            finding.mended_by = self.fixes.find(audit, finding, &mut self.descent);
-            if finding.sensitive && finding.mended_by.is_some() {
+            finding.fixed_by = self.fixes.find(audit, finding, &mut self.descent);
+            if finding.sensitive && finding.fixed_by.is_some() {
                 finding.evidence("the history still has it: rotate any secret that was pushed");
             }
-            let is_open = finding.mended_by.is_none() && finding.waived.is_none();
+            let is_open = finding.fixed_by.is_none() && finding.waived.is_none();
             let same = digest((&audit.commit.message, finding.rule, &finding.message, &finding.paths));
-            finding.twin_of = self.reported_on(same, id, is_open);
+            finding.duplicate_of = self.reported_on(same, id, is_open);
             if let (Some(cause), None) = (&finding.cause, &finding.waived) {
                 finding.same_cause_as =
                     self.reported_on(digest((finding.rule, finding.severity as u8, cause)), id, is_open);
@@ -91,7 +91,7 @@ impl<'r> Links<'r> {
     }
 
     fn closed_again(&mut self, audit: &Audit) -> Vec<(usize, Id)> {
-        let counts = audit.reverted_by.is_none() && audit.twin_of.is_none() && !audit.commit.is_merge();
+        let counts = audit.reverted_by.is_none() && audit.duplicate_of.is_none() && !audit.commit.is_merge();
         let closed = audit.facts.issues.iter().enumerate().filter(|(_, issue)| counts && issue.closes());
         let again = closed.filter_map(|(place, issue)| {
             let key = digest(issue_key(issue, self.home.as_ref()));

@@ -54,7 +54,7 @@ impl Push {
         }
         let remote = remote.or_else(|| variable("PRE_COMMIT_REMOTE_NAME"));
         let own = remote.map_or("refs/remotes/".to_owned(), |name| format!("refs/remotes/{name}/"));
-        // What another remote has on its default branch, as the upstream of a fork does, is past mending.
+        // What another remote has on its default branch, as the upstream of a fork does, can no longer be fixed.
         let published = |name: &str| matches!(name.splitn(4, '/').nth(3), Some("main" | "master"));
         let mut tracking = repo.refs("refs/remotes/")?;
         tracking.retain(|found| since.is_some() || found.name.starts_with(&own) || published(&found.name));

@@ -88,7 +88,7 @@ impl Findings {
         step(out, "Only if the finding is wrong, end the message with a blank line and:", &trailers.join("\n    "))
     }
 
-    /// How to mend the commits of a push that ends at `tips`.
+    /// How to fix the commits of a push that ends at `tips`.
     pub fn rewrite(&self, out: &mut dyn Write, tips: &[Id]) -> io::Result<()> {
         let command = match self.oldest {
             Some((id, _)) if self.commits == 1 && tips == [id] => "git commit --amend".to_owned(),
@@ -96,7 +96,7 @@ impl Findings {
             _ => "git rebase -i --root".to_owned(),
         };
         let (errors, commits) = (counted(self.errors, "error"), counted(self.commits, "commit"));
-        step(out, &format!("git-audit stopped the push: {errors} in {commits}. To mend that, on the branch:"), &command)
+        step(out, &format!("git-audit stopped the push: {errors} in {commits}. To fix that, on the branch:"), &command)
     }
 }
 

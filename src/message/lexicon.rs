@@ -60,7 +60,7 @@ impl<T: Into<Senses>> BitOr<T> for Sense {
     }
 }
 
-/// Tables hold places and not pointers, which the loader would have to mend at every start.
+/// Tables hold places and not pointers, which the loader would have to fix at every start.
 struct Word {
     key: [u64; 2],
     /// Where it stands in [`LETTERS`].

@@ -35,7 +35,7 @@ impl Document<'_> {
         }
     }
 
-    /// Whether the subject adds or mends something, or removes a trifle.
+    /// Whether the subject adds or fixes something, or removes a trifle.
     pub fn promises_work(&self) -> bool {
         let subject = self.text.subject();
         subject.has(Add | Fix)

@@ -217,11 +217,11 @@ pub struct Finding {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub waived: Option<Waiver>,
     /// The later commit of the audited range that puts this right.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub mended_by: Option<Id>,
+    #[serde(skip_serializing_if = "Option::is_none", rename = "mended_by")]
+    pub fixed_by: Option<Id>,
     /// The later commit of the audited range that has the same message and this same finding.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub twin_of: Option<Id>,
+    #[serde(skip_serializing_if = "Option::is_none", rename = "twin_of")]
+    pub duplicate_of: Option<Id>,
     /// The later commit of the audited range on which the same cause is reported.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub same_cause_as: Option<Id>,
@@ -252,8 +252,8 @@ impl Finding {
             unstage: false,
             sensitive: false,
             waived: None,
-            mended_by: None,
-            twin_of: None,
+            fixed_by: None,
+            duplicate_of: None,
             same_cause_as: None,
         }
     }
@@ -347,14 +347,14 @@ pub struct Audit {
     /// The later commit of the audited range that reverts this one, unless that is reverted in turn.
     pub reverted_by: Option<Id>,
     /// The later commit of the audited range with the same author, author date and message.
-    pub twin_of: Option<Id>,
+    pub duplicate_of: Option<Id>,
 }
 
 impl Audit {
     /// An audit that has found nothing yet.
     pub(crate) fn new(facts: Facts, commit: Commit) -> Self {
-        let (claims, findings, footprint, unchecked, skipped, reverted_by, twin_of) = Default::default();
-        Self { commit, facts, claims, findings, footprint, unchecked, skipped, reverted_by, twin_of }
+        let (claims, findings, footprint, unchecked, skipped, reverted_by, duplicate_of) = Default::default();
+        Self { commit, facts, claims, findings, footprint, unchecked, skipped, reverted_by, duplicate_of }
     }
 
     /// The severity of the worst finding that is not waived.
@@ -377,7 +377,7 @@ impl Serialize for Audit {
         if self.skipped {
             map.serialize_entry("skipped", &true)?;
         }
-        for (key, id) in [("reverted_by", self.reverted_by), ("twin_of", self.twin_of)] {
+        for (key, id) in [("reverted_by", self.reverted_by), ("twin_of", self.duplicate_of)] {
             if let Some(id) = id {
                 map.serialize_entry(key, &id)?;
             }
@@ -393,7 +393,8 @@ pub struct Summary {
     pub errors: usize,
     pub warnings: usize,
     pub waived: usize,
-    pub mended: usize,
+    #[serde(rename = "mended")]
+    pub fixed: usize,
     /// The findings that only repeat a cause, and are not among the errors and warnings.
     pub repeated: usize,
     /// The same by rule and cause.
@@ -469,7 +470,7 @@ impl Summary {
             Severity::Warning => self.warnings += 1,
             Severity::Note => return,
         }
-        self.mended += usize::from(finding.mended_by.is_some());
+        self.fixed += usize::from(finding.fixed_by.is_some());
         *self.rules.entry(finding.rule).or_default().entry(finding.severity).or_default() += 1;
     }
 }

@@ -35,7 +35,7 @@ pub fn describe(commit: &Commit, finding: &Finding) -> String {
     lines.extend(finding.correction.iter().map(|words| format!("should be: {words}")));
     lines.extend(finding.evidence.iter().map(|line| format!("evidence: {line}")));
     lines.extend((!finding.paths.is_empty()).then(|| format!("paths: {}", some_of(&finding.paths, 8))));
-    lines.extend(finding.mended_by.map(|id| format!("mended: by {}", id.short())));
+    lines.extend(finding.fixed_by.map(|id| format!("fixed: by {}", id.short())));
     lines.extend((!finding.help.is_empty()).then(|| format!("help: {}", finding.help)));
     lines.push(format!("to read about the rule: git-audit explain {}", finding.rule));
     lines.iter().map(|line| plain(line)).collect::<Vec<_>>().join("\n")

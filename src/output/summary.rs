@@ -55,7 +55,7 @@ pub fn causes(summary: &Summary) -> impl Iterator<Item = String> {
     })
 }
 
-/// `12 commits audited: 1 error, 2 warnings (1 mended later, 1 waived)`, in colour.
+/// `12 commits audited: 1 error, 2 warnings (1 fixed later, 1 waived)`, in colour.
 pub fn totals(summary: &Summary) -> String {
     let count = |number, noun, severity| match number {
         0 => counted(0, noun),
@@ -68,7 +68,7 @@ pub fn totals(summary: &Summary) -> String {
         }
     };
     let asides = [
-        (summary.mended, "mended later"),
+        (summary.fixed, "fixed later"),
         (summary.repeated, "more of the same cause"),
         (summary.waived, "waived"),
         (summary.skipped, "skipped"),

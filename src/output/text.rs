@@ -22,16 +22,16 @@ impl Format for Text {
     fn commit(&mut self, out: &mut dyn Write, audit: &Audit) -> io::Result<()> {
         for found in &audit.findings {
             let (id, rule) = (audit.commit.id.short(), found.rule);
-            match (&found.waived, found.twin_of) {
+            match (&found.waived, found.duplicate_of) {
                 (Some(waiver), _) if waiver.by != "baseline" => {
                     writeln!(out, "{}\n", paint(DIM, format!("waived[{rule}]: {id}: {}", plain(&waiver.reason))))?;
                 }
                 _ if found.severity == Severity::Note || found.same_cause_as.is_some() => {}
-                (_, Some(twin)) => {
+                (_, Some(duplicate)) => {
                     writeln!(
                         out,
                         "{}\n",
-                        paint(DIM, format!("twin: {id} repeats {}, with the same {rule}", twin.short()))
+                        paint(DIM, format!("duplicate: {id} repeats {}, with the same {rule}", duplicate.short()))
                     )?;
                 }
                 _ => writeln!(out, "{}\n", finding(&audit.commit, found))?,
@@ -78,8 +78,8 @@ pub fn finding(commit: &Commit, finding: &Finding) -> String {
     }
     remarks
         .extend(finding.waived.iter().map(|waiver| ("waived", format!("by {}: {}", waiver.by, plain(&waiver.reason)))));
-    match finding.mended_by {
-        Some(id) => remarks.push(("mended", format!("by {}", id.short()))),
+    match finding.fixed_by {
+        Some(id) => remarks.push(("fixed", format!("by {}", id.short()))),
         None if finding.help.is_empty() || finding.waived.is_some() => {}
         None => remarks.push(("help", plain(&finding.help).into())),
     }

@@ -23,8 +23,8 @@ pub struct Fault {
     pub is_shortened: bool,
     pub help: Arc<str>,
     pub waived: Option<Box<Waiver>>,
-    pub mended_by: Option<Id>,
-    pub twin_of: Option<Id>,
+    pub fixed_by: Option<Id>,
+    pub duplicate_of: Option<Id>,
     pub same_cause_as: Option<Id>,
 }
 
@@ -43,8 +43,8 @@ impl Fault {
             is_shortened: !finding.shortened.is_empty(),
             help: helps.share(finding.help.as_str().into()),
             waived: finding.waived.clone().map(Box::new),
-            mended_by: finding.mended_by,
-            twin_of: finding.twin_of,
+            fixed_by: finding.fixed_by,
+            duplicate_of: finding.duplicate_of,
             same_cause_as: finding.same_cause_as,
         }
     }

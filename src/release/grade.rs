@@ -9,7 +9,7 @@ use crate::model::{Finding, Severity, Standing};
 pub enum Fate {
     /// An error or a warning that needs attention.
     Open,
-    Mended,
+    Fixed,
     Waived,
     /// It never was more than a note.
     Noted,
@@ -21,7 +21,7 @@ pub enum Fate {
 pub enum Grade {
     Error,
     Warning,
-    /// Its findings are all mended or waived.
+    /// Its findings are all fixed or waived.
     Settled,
     /// It has no finding, and a confirmed claim.
     Confirmed,
@@ -36,7 +36,7 @@ impl Fate {
         match finding {
             Finding { waived: Some(_), .. } => Self::Waived,
             Finding { severity: Severity::Note, .. } => Self::Noted,
-            Finding { mended_by: Some(_), .. } => Self::Mended,
+            Finding { fixed_by: Some(_), .. } => Self::Fixed,
             _ => Self::Open,
         }
     }
@@ -51,7 +51,7 @@ impl Grade {
         match (Fate::of(finding), finding.severity) {
             (Fate::Open, Severity::Error) => Self::Error,
             (Fate::Open, _) => Self::Warning,
-            (Fate::Mended | Fate::Waived, _) => Self::Settled,
+            (Fate::Fixed | Fate::Waived, _) => Self::Settled,
             (Fate::Noted, _) => Self::Quiet,
         }
     }

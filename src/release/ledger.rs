@@ -55,7 +55,7 @@ pub struct Resource {
 impl Ledger {
     pub(super) fn of(records: &[Record], areas_are_stacks: bool) -> Self {
         let mut stacks: BTreeMap<(bool, Option<&str>), Vec<Entry>> = BTreeMap::new();
-        for record in records.iter().rev().filter(|record| record.detail().twin_of.is_none()) {
+        for record in records.iter().rev().filter(|record| record.detail().duplicate_of.is_none()) {
             for (name, entry) in entries(record, areas_are_stacks) {
                 stacks.entry((name.is_none(), name)).or_default().push(entry);
             }

@@ -59,7 +59,7 @@ pub(super) struct Traffic {
 impl Traffic {
     pub fn follow(&mut self, audit: &Audit) {
         let (id, footprint) = (audit.commit.id, &audit.footprint);
-        for path in footprint.generated.iter().rev().filter(|_| audit.twin_of.is_none()) {
+        for path in footprint.generated.iter().rev().filter(|_| audit.duplicate_of.is_none()) {
             let removed_by = self.deletions.get(path).copied();
             self.added.push(GeneratedFile { path: path.clone(), added_by: id, removed_by, tracked: false });
         }

@@ -194,7 +194,7 @@ impl Release {
         let of_log = self.changelog.iter().flat_map(Changelog::faults);
         let all = of_commits.chain(of_log.map(|(found, fault)| (Origin::Log(found), fault)));
         let mut found: Vec<_> =
-            all.filter(|(_, f)| f.fate == fate && f.twin_of.or(f.same_cause_as).is_none()).collect();
+            all.filter(|(_, f)| f.fate == fate && f.duplicate_of.or(f.same_cause_as).is_none()).collect();
         found.dedup_by(|a, b| match (a.0, b.0) {
             (Origin::Commit(one), Origin::Commit(other)) => one.id == other.id && a.1.message == b.1.message,
             _ => false,

@@ -36,7 +36,7 @@ pub struct Notes {
     pub groups: Vec<Group>,
     /// The commits that a revert cancels, and the reverts.
     pub cancelled: usize,
-    pub twins: usize,
+    pub duplicates: usize,
     pub merges: usize,
 }
 
@@ -128,7 +128,7 @@ impl Notes {
             grouping,
             groups,
             cancelled: count(Record::is_cancelled),
-            twins: count(|record| record.detail().twin_of.is_some() && !record.is_cancelled()),
+            duplicates: count(|record| record.detail().duplicate_of.is_some() && !record.is_cancelled()),
             merges: count(|record| record.stands() && record.is_merge && !record.is_breaking),
         }
     }

@@ -35,7 +35,7 @@ pub struct Record {
 /// What a report needs of only some commits. The others have none, and read as [`Detail::BLANK`].
 pub struct Detail {
     pub reverted_by: Option<Id>,
-    pub twin_of: Option<Id>,
+    pub duplicate_of: Option<Id>,
     pub reverts: Vec<Id>,
     /// All but those on issues.
     pub events: Vec<Event>,
@@ -54,7 +54,7 @@ pub struct Detail {
 impl Detail {
     const BLANK: &'static Self = &Self {
         reverted_by: None,
-        twin_of: None,
+        duplicate_of: None,
         reverts: Vec::new(),
         events: Vec::new(),
         plans: Vec::new(),
@@ -75,7 +75,7 @@ impl Detail {
         let breaking_change = facts.trailers.iter().find(|trailer| trailer.key.starts_with("BREAKING"));
         let mut detail = Self {
             reverted_by: audit.reverted_by,
-            twin_of: audit.twin_of,
+            duplicate_of: audit.duplicate_of,
             reverts: footprint.reverts.clone(),
             events: events.iter().filter(|event| event.issue.is_none()).cloned().collect(),
             plans: facts.plans.clone(),
@@ -96,7 +96,7 @@ impl Detail {
         let Self { reverts, events, plans, imports, operations, changed, unchecked, .. } = self;
         let lengths =
             [reverts.len(), events.len(), plans.len(), imports.len(), operations.len(), changed.len(), unchecked.len()];
-        self.reverted_by.or(self.twin_of).is_none() && self.breaking_change.is_none() && lengths == [0; 7]
+        self.reverted_by.or(self.duplicate_of).is_none() && self.breaking_change.is_none() && lengths == [0; 7]
     }
 }
 
@@ -123,9 +123,9 @@ impl Record {
         self.detail().reverted_by.is_some() || self.cancels
     }
 
-    /// Whether its change is in the release, and is not counted under a twin.
+    /// Whether its change is in the release, and is not counted under a duplicate.
     pub fn stands(&self) -> bool {
-        !self.is_cancelled() && self.detail().twin_of.is_none()
+        !self.is_cancelled() && self.detail().duplicate_of.is_none()
     }
 
     /// Whether a reader would miss an issue or a pull request in its message.

@@ -61,7 +61,7 @@ pub static CLOSED_TWICE: Rule = Rule {
     summary: "An issue that two commits of the range close.",
     doc: "\
 Either the first commit did not finish the work, or one of the two ids is wrong. The note stands on the earlier
-commit, and appears only when both are in the audited range. Twins left by a rebase, merges and reverted commits do
+commit, and appears only when both are in the audited range. Duplicates left by a rebase, merges and reverted commits do
 not count.
 
 Remedy: write `Updates:` for work that does not finish an issue.",

@@ -206,7 +206,7 @@ impl Chooser<'_> {
     }
 
     /// Whether the run changed the state in a way that the code is then edited to match: an import is followed by
-    /// mending the block, and a destroy by deleting it.
+    /// fixing the block, and a destroy by deleting it.
     fn outlasts_edits(&self, run: &Run) -> bool {
         let removes_blocks = || {
             let blocks = self.stacks.tree.block_changes(None).unwrap_or_default();

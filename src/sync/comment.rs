@@ -39,7 +39,7 @@ impl fmt::Display for Marker {
 }
 
 impl Marker {
-    /// The landing that a comment is for, if it is for this commit or a twin.
+    /// The landing that a comment is for, if it is for this commit or a duplicate.
     pub fn landing_in(&self, comment: &Comment) -> Option<usize> {
         let (id, message) = (self.commit.to_string(), format!(" message:{}", self.fingerprint));
         let marker = markers(comment).find(|marker| marker.starts_with(&id) || marker.contains(&message))?;

@@ -35,7 +35,8 @@ pub enum Reason {
     /// The issue takes no comments.
     Locked,
     AlreadyClosed,
-    Twin,
+    #[serde(rename = "twin")]
+    Duplicate,
     Missing,
     Moved,
     Unknown,

@@ -38,7 +38,7 @@ pub fn gather(
     history: &History,
 ) -> (Vec<Action>, Vec<(Target, Vec<Wish>)>) {
     let (mut actions, mut issues) = (Vec::new(), Vec::<(Target, Vec<Wish>)>::new());
-    let (mut places, mut twins) = (HashMap::new(), HashMap::new());
+    let (mut places, mut duplicates) = (HashMap::new(), HashMap::new());
     let reader = trackers.repo.reader();
     for audit in audits {
         let (commit, fingerprint) = (&audit.commit, Fingerprint::of(&audit.commit));
@@ -68,8 +68,10 @@ pub fn gather(
             };
             match admit(audit, reference, route, (branch, standing), cut_off) {
                 Err((reason, why)) => action.skip(reason, why),
-                Ok(target) => match *twins.entry((target.clone(), fingerprint)).or_insert(commit.id) {
-                    first if first != commit.id => action.skip(Reason::Twin, format!("a twin of {}", first.short())),
+                Ok(target) => match *duplicates.entry((target.clone(), fingerprint)).or_insert(commit.id) {
+                    first if first != commit.id => {
+                        action.skip(Reason::Duplicate, format!("a duplicate of {}", first.short()))
+                    }
                     _ => {
                         let place = *places.entry(target.clone()).or_insert_with(|| {
                             issues.push((target, Vec::new()));

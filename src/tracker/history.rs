@@ -132,15 +132,15 @@ impl History {
 
     /// Goes from new to old, so that a revert which is itself reverted is known for that in time.
     fn link_reverts(&mut self, repo: &Repo) {
-        // Reverts that await an older commit: one with a subject, and any twins of one that is reverted.
+        // Reverts that await an older commit: one with a subject, and any duplicates of one that is reverted.
         let mut by_subject = Awaiting::default();
-        let mut by_twin: FxHashMap<Fingerprint, Id> = FxHashMap::default();
+        let mut by_duplicate: FxHashMap<Fingerprint, Id> = FxHashMap::default();
         // The same for reverts that were undone, each standing for the commit that undid it.
         let mut returning = Awaiting::default();
         let reader = repo.reader();
         for (place, entry) in self.commits.iter().enumerate() {
-            let twin = entry.fingerprint.and_then(|fingerprint| by_twin.get(&fingerprint).copied());
-            if let Some(revert) = by_subject.take(&entry.subject).or(twin) {
+            let duplicate = entry.fingerprint.and_then(|fingerprint| by_duplicate.get(&fingerprint).copied());
+            if let Some(revert) = by_subject.take(&entry.subject).or(duplicate) {
                 self.reverted.entry(place).or_insert(revert);
             }
             let time_of = |id: Id| self.commits[self.places[&id]].committed;
@@ -166,7 +166,7 @@ impl History {
                     self.returns.entry(target).or_default().extend(later.into_iter().chain([time_of(reapplied)]));
                 } else {
                     self.reverted.entry(target).or_insert(entry.id);
-                    by_twin.extend(self.commits[target].fingerprint.map(|fingerprint| (fingerprint, entry.id)));
+                    by_duplicate.extend(self.commits[target].fingerprint.map(|fingerprint| (fingerprint, entry.id)));
                 }
             }
             for issue in entry.closes.iter().filter(|_| undone_by.is_some()) {

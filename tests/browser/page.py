@@ -12,19 +12,19 @@ from pathlib import Path
 from playwright.sync_api import Page, expect, sync_playwright  # type: ignore[import-not-found,unused-ignore]
 
 
-def reading(page: Page, accident: str, mend: str, untrue: str) -> None:
+def reading(page: Page, accident: str, fix: str, untrue: str) -> None:
     expect(page.locator(".verdict h2")).to_have_text("1 error needs attention")
     expect(page.locator("#attention")).to_be_in_viewport()
     page.locator("#attention summary .what").click()
     expect(page.locator("#attention dl")).to_contain_text("stacks/edge/old.tf")
 
     sheet = page.locator("#sheet")
-    page.locator("#mended summary").get_by_text(accident[:8]).click()
+    page.locator("#fixed summary").get_by_text(accident[:8]).click()
     expect(sheet.get_by_text("Open on")).to_have_attribute("href", f"https://example.com/o/r/commit/{accident}")
     claim = sheet.locator(".passage", has=page.locator("mark.confirmed", has_text="aws_s3_bucket.logs"))
     expect(claim.locator("aside")).to_contain_text("stacks/store/main.tf")
-    sheet.locator(".finding").get_by_text(mend[:8]).click()
-    expect(sheet).to_contain_text(f"Mends {accident[:8]}")
+    sheet.locator(".finding").get_by_text(fix[:8]).click()
+    expect(sheet).to_contain_text(f"Fixes {accident[:8]}")
     page.go_back()
     expect(sheet.locator("h2")).to_contain_text("Import the log bucket")
     page.keyboard.press("Escape")

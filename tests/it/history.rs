@@ -1,4 +1,4 @@
-//! What only a history shows: habits, fixes, twins, issues closed twice, and conflicts in merges.
+//! What only a history shows: habits, fixes, duplicates, issues closed twice, and conflicts in merges.
 
 use crate::support::{Repo, raised};
 
@@ -30,18 +30,18 @@ fn a_routine_ends_with_its_folder() {
 }
 
 #[test]
-fn a_finding_is_linked_to_its_mend_and_its_twin() {
+fn a_finding_is_linked_to_its_fix_and_its_duplicate() {
     let repo = Repo::new();
     repo.commit("Begin");
     let first = repo.write("terraform.tfstate", "{}").commit("Raise the limit");
-    let mend = repo.remove("terraform.tfstate").commit("Tidy");
-    let twin = repo.write("terraform.tfstate", "{}").commit("Raise the limit");
+    let fix = repo.remove("terraform.tfstate").commit("Tidy");
+    let duplicate = repo.write("terraform.tfstate", "{}").commit("Raise the limit");
     let report = repo.audit(&["--format", "json"]).json();
     let (late, early) = (&report["commits"][0]["findings"][0], &report["commits"][2]["findings"][0]);
-    assert_eq!((&early["mended_by"], &early["twin_of"]), (&mend.into(), &twin.as_str().into()));
+    assert_eq!((&early["mended_by"], &early["twin_of"]), (&fix.into(), &duplicate.as_str().into()));
     assert!(late["mended_by"].is_null() && late["twin_of"].is_null());
     let text = repo.audit(&[]);
-    text.expect(1, &format!("twin: {} repeats {}", &first[..8], &twin[..8]));
+    text.expect(1, &format!("duplicate: {} repeats {}", &first[..8], &duplicate[..8]));
     assert_eq!(text.stdout.matches("error[").count(), 1);
 }
 
@@ -72,8 +72,8 @@ fn a_merge_answers_only_for_the_conflicts_that_it_makes() {
     assert_eq!(raised(&loose), ["error undisclosed/conflict-markers"]);
     repo.git(&["gc", "-q", "--aggressive"]);
     assert_eq!(repo.check("HEAD"), loose);
-    let mend = repo.write("a.rs", "both\n").commit("Resolve the conflict");
-    assert_eq!(repo.audit(&["--format", "json"]).json()["commits"][1]["findings"][0]["mended_by"], mend);
+    let fix = repo.write("a.rs", "both\n").commit("Resolve the conflict");
+    assert_eq!(repo.audit(&["--format", "json"]).json()["commits"][1]["findings"][0]["mended_by"], fix);
 }
 
 #[test]

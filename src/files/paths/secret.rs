@@ -1,4 +1,4 @@
-//! The names of files that hold credentials, and of their harmless twins.
+//! The names of files that hold credentials, and of their harmless look-alikes.
 
 use super::generated::Kind;
 use super::pattern::ends_like_any;

@@ -111,7 +111,7 @@ fn untouched<'a>(sentence: Sentence<'a>, input: Words<'a>) -> Parsed<'a, Said<'a
 
 /// `site = Edit, { word }, In, objects | Add, { word }, Toward, objects | Remove, { word }, Origin, objects | Fix, objects`
 ///
-/// A typo is mended, and a test added, where it stands; a crash in one file may be mended in another.
+/// A typo is fixed, and a test added, where it stands; a crash in one file may be fixed in another.
 fn site<'a>(sentence: Sentence<'a>, input: Words<'a>) -> Parsed<'a, Said<'a>> {
     /// Tokens that may say what is edited.
     const LONGEST: usize = 6;

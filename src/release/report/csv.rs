@@ -47,7 +47,7 @@ fn row(record: &Record, has_stacks: bool) -> [String; HEADER.len()] {
 fn finding(finding: &Fault) -> Option<String> {
     let fate = match finding.fate {
         Fate::Open => "",
-        Fate::Mended => " (mended)",
+        Fate::Fixed => " (mended)",
         Fate::Waived => " (waived)",
         Fate::Noted => return None,
     };

@@ -56,7 +56,8 @@ struct Notes<G> {
     grouping: Grouping,
     groups: Vec<G>,
     cancelled: usize,
-    twins: usize,
+    #[serde(rename = "twins")]
+    duplicates: usize,
     merges: usize,
 }
 
@@ -71,8 +72,8 @@ fn notes(Release { notes, commits, .. }: &Release) -> impl Serialize {
         let notes = Each(move || (0..group.len()).map(move |at| group.note(at, commits)));
         Group { title: group.title(), notes }
     });
-    let (grouping, cancelled, twins, merges) = (notes.grouping, notes.cancelled, notes.twins, notes.merges);
-    Notes { grouping, groups: groups.collect(), cancelled, twins, merges }
+    let (grouping, cancelled, duplicates, merges) = (notes.grouping, notes.cancelled, notes.duplicates, notes.merges);
+    Notes { grouping, groups: groups.collect(), cancelled, duplicates, merges }
 }
 
 fn member(out: &mut dyn Write, name: &str, value: &impl Serialize) -> io::Result<()> {

@@ -108,7 +108,7 @@ impl<'a> Judge<'a> {
         Some(Answer::Unknown(format!("{}, but not only that: {}", did(change), did(other))))
     }
 
-    /// "Fix the crash in a.rs" may be mended in a file that a.rs uses, or that uses it. This is the file that such words
+    /// "Fix the crash in a.rs" may be fixed in a file that a.rs uses, or that uses it. This is the file that such words
     /// name, if it is untouched and has nothing to do with those that change.
     pub fn unrelated_site(&self, claim: &FileClaim) -> Option<String> {
         let matcher = Matcher::new(&claim.path);

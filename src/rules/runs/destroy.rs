@@ -26,7 +26,7 @@ A message discloses a destroy by a count, by the address, or by the resource's n
 nor a tag such as `[db]` is a disclosure. Nor are words that say that it stays. A message that admits to a destroy and
 names nothing gets a warning.
 
-Remedy: say what is destroyed and why. If it was not meant, mend the code and plan again.",
+Remedy: say what is destroyed and why. If it was not meant, fix the code and plan again.",
     check: Check::Silence(check),
 };
 
@@ -54,8 +54,7 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
             let finding =
                 rulings.flag(severity, format!("{witness} destroys {number}, and the message does not say {fault}"));
             finding.evidence.extend((!untold.is_empty()).then(|| format!("not named: {}", some_of(&untold, 5))));
-            finding
-                .help("name what is destroyed, or give the count; if it was not meant, mend the code and plan again");
+            finding.help("name what is destroyed, or give the count; if it was not meant, fix the code and plan again");
         }
     }
 }

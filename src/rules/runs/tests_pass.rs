@@ -18,7 +18,7 @@ Only a run that `git-audit run` recorded on the commit's very tree settles this.
 It is only consistent if the run had a filter, or was started in a folder that does not hold all the changed code; if
 the words are about some of the tests, and give no number that the run has; or if they give a number that the run does not have.
 
-Remedy: mend the tests and run them again, or say which fail.",
+Remedy: fix the tests and run them again, or say which fail.",
     check: Check::Message(check),
 };
 
@@ -61,7 +61,7 @@ fn judge(case: &Case<'_>, rulings: &mut Rulings<'_>, claim: &TestResult, runs: &
             "the tests are said to pass, but they failed",
             tell(failure),
         );
-        finding.help("mend the tests and run them again through `git-audit run`, or say which fail");
+        finding.help("fix the tests and run them again through `git-audit run`, or say which fail");
         return;
     }
     let whole: Vec<&Run> =

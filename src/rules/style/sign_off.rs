@@ -16,7 +16,7 @@ Projects under the Developer Certificate of Origin ask for this line on every co
 `sign-off = true` in `[style]` turns it on. The name or the address must be the author's or the committer's. Merges and
 `fixup!` commits are left alone.
 
-Commit with `--signoff`, or mend a branch with `git rebase --signoff`.",
+Commit with `--signoff`, or fix a branch with `git rebase --signoff`.",
     check: Check::Message(check),
 };
 

@@ -29,7 +29,7 @@ fn background_and_foreign_citations() {
         "Settings (#12)",
         "Retry failed uploads (#3) (#2)",
         "Retry failed uploads (other/lib#3) ([#2](https://example.com/o/r/pull/2))",
-        "Uploads fail; to be mended later in #3",
+        "Uploads fail; to be fixed later in #3",
         "Colour #3a3a3a, unknown #99 and abcdef1",
     ] {
         assert_eq!(audit(|_| entry.to_owned()), NONE, "{entry}");

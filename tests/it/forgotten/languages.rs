@@ -67,12 +67,12 @@ fn a_file_is_forgotten_then_added_then_lost() {
         repo.commit("Start");
         let windows = format!("\u{feff}{}", text.replace('\n', "\r\n"));
         repo.write(path, if number % 2 == 0 { text } else { &windows }).commit("Begin the work");
-        let mend = repo.write(needed, "").commit("Go on");
+        let fix = repo.write(needed, "").commit("Go on");
         repo.remove(needed).commit("Go on further");
         let report = repo.audit(&["check", "--format", "json"]).json();
         let [lost, added, forgot, _] = &report["commits"].as_array().unwrap()[..] else { panic!("{report}") };
         assert_eq!(of_family(forgot), ["warning forgotten/file"], "{needed}");
-        assert_eq!(forgot["findings"][0]["mended_by"], mend, "{needed}");
+        assert_eq!(forgot["findings"][0]["mended_by"], fix, "{needed}");
         assert!(of_family(added).is_empty(), "{needed}");
         assert_eq!(of_family(lost), ["warning forgotten/still-used"], "{needed}");
     }

@@ -49,11 +49,11 @@ fn a_new_package_or_range_that_the_lock_file_lacks() {
             write(&repo, manifest, later);
             repo.commit("Use more");
             write(&repo, lock, later);
-            let mend = repo.commit("Catch up");
+            let fix = repo.commit("Catch up");
             let report = repo.audit(&["check", "--format", "json"]).json();
             let all: Vec<_> = report["commits"].as_array().unwrap().iter().flat_map(raised).collect();
             assert_eq!(all, ["warning forgotten/lock-file"], "{} {later:?}", lock.0);
-            assert_eq!(report["commits"][1]["findings"][0]["mended_by"], mend);
+            assert_eq!(report["commits"][1]["findings"][0]["mended_by"], fix);
         }
     }
 }

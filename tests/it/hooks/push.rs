@@ -95,7 +95,7 @@ fn a_bad_configuration_cannot_lock_the_server() {
     repo.git(&["-C", "../origin", "fetch", "-q", "../repo", "main:main"]);
     repo.write(".git-audit.toml", "").commit("Mend the configuration");
     push(&repo, &["main:topic"]).expect(1, "the server's configuration is bad");
-    push(&repo, &[]).expect(0, "this push mends that");
+    push(&repo, &[]).expect(0, "this push fixes that");
 }
 
 #[test]

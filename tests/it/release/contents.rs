@@ -14,18 +14,18 @@ fn notes(repo: &Repo, args: &[&str]) -> Vec<String> {
 }
 
 #[test]
-fn the_verdict_comes_first_and_links_an_accident_to_its_mend() {
-    let Estate { repo, accident, mend, untrue } = estate();
+fn the_verdict_comes_first_and_links_an_accident_to_its_fix() {
+    let Estate { repo, accident, fix, untrue } = estate();
     let run = repo.audit(&["release", "v2.0.0"]);
     run.expect(1, "1 error needs attention");
     let at = |text: &str| run.stdout.find(text).unwrap_or_else(|| panic!("no {text} in {}", run.stdout));
-    let link = format!("{} · [store] Import the log bucket → mended by {}", &accident[..8], &mend[..8]);
+    let link = format!("{} · [store] Import the log bucket → fixed by {}", &accident[..8], &fix[..8]);
     assert!([at("Needs attention"), at(&untrue[..8]), at(&link), at("INFRASTRUCTURE LEDGER")].is_sorted());
     repo.audit(&["release", "v2.0.0", "--fail-on", "never"]).expect(0, "");
 }
 
 #[test]
-fn a_waiver_shows_its_reason_and_a_mend_can_be_allowed() {
+fn a_waiver_shows_its_reason_and_a_fix_can_be_allowed() {
     let Estate { repo, untrue, .. } = estate();
     repo.audit(&["release", "v2.0.0", "--allow-mended"]).expect(1, "");
     repo.write(".git-audit.toml", format!("[[waiver]]\ncommit = \"{untrue}\"\nreason = \"kept for the rollback\"\n"));
@@ -52,11 +52,11 @@ fn the_ledger_goes_by_stack() {
 
 #[test]
 fn leftovers_are_those_of_the_tree_at_the_release() {
-    let Estate { repo, accident, mend, .. } = estate();
+    let Estate { repo, accident, fix, .. } = estate();
     let kept = repo.write("stacks/store/provider.tf", GENERATED).remove("stacks/edge/imports.tf").commit("Tidy up");
     let second = &report(&repo, &["v2.0.0"])["leftovers"];
     let came_and_went =
-        json!({"path": "stacks/edge/provider.tf", "added_by": accident, "removed_by": mend, "tracked": false});
+        json!({"path": "stacks/edge/provider.tf", "added_by": accident, "removed_by": fix, "tracked": false});
     assert_eq!(second["generated_added"], json!([came_and_went]));
     assert_eq!(second["generated_tracked"], json!([]));
     assert_eq!(each(&second["import_blocks"], "to"), ["aws_lb.front"]);
@@ -139,18 +139,18 @@ fn reverting_a_merge_takes_back_all_that_it_brought() {
 }
 
 #[test]
-fn notes_put_breaking_changes_first_and_fold_twins() {
+fn notes_put_breaking_changes_first_and_fold_duplicates() {
     let repo = Repo::new();
     repo.write("base", "1").commit("fix(api): base");
     repo.git(&["switch", "-qc", "topic"]);
-    let twin = repo.write("a", "1").commit("feat(api): twice");
+    let duplicate = repo.write("a", "1").commit("feat(api): twice");
     repo.git(&["switch", "-q", "main"]);
     repo.write("b", "1").commit("chore(cli): drop a flag\n\nBREAKING CHANGE: --old is gone");
-    repo.git(&["cherry-pick", &twin]);
+    repo.git(&["cherry-pick", &duplicate]);
     repo.git(&["merge", "-q", "--no-edit", "topic"]);
     assert_eq!(notes(&repo, &[]), ["Breaking changes: drop a flag", "Features: twice", "Fixes: base"]);
     assert_eq!(notes(&repo, &["--group-by", "scope"]), ["Breaking changes: drop a flag", "api: twice, base"]);
-    repo.audit(&["release"]).expect(0, "--old is gone").expect(0, "1 twin of a listed commit and 1 merge");
+    repo.audit(&["release"]).expect(0, "--old is gone").expect(0, "1 duplicate of a listed commit and 1 merge");
     assert_eq!(report(&estate().repo, &["v2.0.0"])["notes"]["grouping"], "scope");
 }
 

@@ -44,8 +44,8 @@ fn each_figure_is_that_of_its_list_and_of_log() {
 }
 
 #[test]
-fn a_file_that_goes_for_another_reason_mends_nothing() {
-    let mend = |later: fn(&crate::support::Repo)| {
+fn a_file_that_goes_for_another_reason_fixes_nothing() {
+    let fix = |later: fn(&crate::support::Repo)| {
         let repo = stacks();
         repo.write("stacks/db/variables.tf", "").write("stacks/db/outputs.tf", "").commit("Add variables and outputs");
         let accident = repo.write("stacks/db/provider.tf", GENERATED).commit("Tune the queue");
@@ -56,9 +56,9 @@ fn a_file_that_goes_for_another_reason_mends_nothing() {
         assert_eq!(record["findings"][0]["rule"], "generated/undisclosed");
         record["findings"][0]["mended_by"] == next
     };
-    assert!(mend(|repo| _ = repo.remove("stacks/db/provider.tf")));
-    assert!(!mend(|repo| _ = repo.remove("stacks/db")));
-    assert!(!mend(|repo| _ = repo.git(&["mv", "stacks/db/provider.tf", "stacks/dns/provider.tf"])));
+    assert!(fix(|repo| _ = repo.remove("stacks/db/provider.tf")));
+    assert!(!fix(|repo| _ = repo.remove("stacks/db")));
+    assert!(!fix(|repo| _ = repo.git(&["mv", "stacks/db/provider.tf", "stacks/dns/provider.tf"])));
 }
 
 #[test]

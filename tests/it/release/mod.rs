@@ -29,7 +29,7 @@ struct Estate {
     repo: Repo,
     /// Imports a bucket, and sweeps in a generated file of the other stack.
     accident: String,
-    mend: String,
+    fix: String,
     /// Says that it removes a file which stays.
     untrue: String,
 }
@@ -48,11 +48,11 @@ fn estate() -> Estate {
          Apply: 0 added, 1 changed, 0 destroyed\n\nCloses #7\n\n\
          Co-Authored-By: Claude <noreply@anthropic.com>\n",
     );
-    let mend = repo.remove("stacks/edge/provider.tf").commit("[edge] Untrack a stray file\n\nUpdates: #8\n");
+    let fix = repo.remove("stacks/edge/provider.tf").commit("[edge] Untrack a stray file\n\nUpdates: #8\n");
     repo.write("stacks/edge/imports.tf", "import {\n  to = aws_lb.front\n  id = \"front\"\n}\n");
     let untrue = repo.commit("[edge] Adopt the balancer [ci skip]\n\nFiles removed:\n- stacks/edge/old.tf\n");
     repo.write("stacks/edge/main.tf", "resource \"aws_lb\" \"front\" {\n  idle_timeout = 90\n}\n");
     repo.commit("[edge] Wait longer\n\nApplied with `terraform apply -target=aws_lb.front`.\n");
     repo.git(&["tag", "-a", "-m", "Second release", "v2.0.0"]);
-    Estate { repo, accident, mend, untrue }
+    Estate { repo, accident, fix, untrue }
 }

@@ -17,9 +17,9 @@ fn browse(repo: &Repo, target: &str, scenario: &str, args: &[&str]) {
 #[test]
 #[ignore = "needs Chromium and Playwright"]
 fn a_reader_goes_from_the_verdict_to_the_evidence() {
-    let Estate { repo, accident, mend, untrue } = estate();
+    let Estate { repo, accident, fix, untrue } = estate();
     repo.git(&["remote", "add", "origin", "git@example.com:o/r.git"]);
-    browse(&repo, "v2.0.0", "reading", &[&accident, &mend, &untrue]);
+    browse(&repo, "v2.0.0", "reading", &[&accident, &fix, &untrue]);
 }
 
 #[test]

@@ -155,7 +155,7 @@ fn a_commit_waits_for_the_closing_branch() {
 }
 
 #[test]
-fn a_twin_adds_no_second_comment() {
+fn a_duplicate_adds_no_second_comment() {
     let (mock, repo) = (Mock::new(Api::Github, 2), history(["Mend the cart\n\nCloses: #1\nUpdates: #2"]));
     let original = repo.git(&["rev-parse", "HEAD"]);
     mock.apply(&repo);

@@ -79,7 +79,7 @@ struct Found<'a> {
     evidence: Vec<String>,
     paths: Vec<Cow<'a, str>>,
     help: Cow<'a, str>,
-    mended_by: Option<Id>,
+    fixed_by: Option<Id>,
     waived: Option<String>,
 }
 
@@ -91,12 +91,12 @@ impl Commits {
     /// Writes one object: `pages`, the address of a commit less its id, and `commits`.
     pub(super) fn write(mut self, out: &mut dyn Write, outline: &Outline<'_>, timeline: &Timeline) -> io::Result<()> {
         let records = &outline.release.commits;
-        let mut mended = mended_by_each(records);
+        let mut fixed = fixed_by_each(records);
         write!(out, r#"{{"pages":{},"commits":["#, embedded(&outline.links.commits())?)?;
         for (at, (record, content)) in records.iter().zip(self.0.read()?.lines()).enumerate() {
             let head = members(&head(record, timeline.column(record)))?;
             write!(out, "{}{{{head},{}", if at == 0 { "" } else { "," }, content?)?;
-            let related = related(record, mended.remove(&record.id).unwrap_or_default());
+            let related = related(record, fixed.remove(&record.id).unwrap_or_default());
             if !related.is_empty() {
                 write!(out, ",{}", members(&Related { related })?)?;
             }
@@ -117,16 +117,16 @@ fn members(object: &impl Serialize) -> io::Result<String> {
     Ok(whole[1..whole.len() - 1].to_owned())
 }
 
-/// For each commit, those whose findings it mends other than by a revert.
-fn mended_by_each(records: &[Record]) -> FxHashMap<Id, Vec<Id>> {
-    let mut mended: FxHashMap<Id, Vec<Id>> = FxHashMap::default();
+/// For each commit, those whose findings it fixes other than by a revert.
+fn fixed_by_each(records: &[Record]) -> FxHashMap<Id, Vec<Id>> {
+    let mut fixed: FxHashMap<Id, Vec<Id>> = FxHashMap::default();
     for record in records {
-        let mends: BTreeSet<Id> = record.findings.iter().filter_map(|finding| finding.mended_by).collect();
-        for mend in mends.into_iter().filter(|&id| Some(id) != record.detail().reverted_by) {
-            mended.entry(mend).or_default().push(record.id);
+        let fixes: BTreeSet<Id> = record.findings.iter().filter_map(|finding| finding.fixed_by).collect();
+        for fix in fixes.into_iter().filter(|&id| Some(id) != record.detail().reverted_by) {
+            fixed.entry(fix).or_default().push(record.id);
         }
     }
-    mended
+    fixed
 }
 
 fn all_plain(texts: &[String]) -> Vec<Cow<'_, str>> {
@@ -142,7 +142,7 @@ fn head(record: &Record, column: usize) -> Head<'_> {
         ("unreviewed", record.change().review.is_missing()),
         ("breaking", record.is_breaking),
         ("reverted", detail.reverted_by.is_some()),
-        ("twin", detail.twin_of.is_some()),
+        ("duplicate", detail.duplicate_of.is_some()),
         ("skipped", record.skipped),
         ("not fully checked", !detail.unchecked.is_empty()),
         ("confirmed claim", record.has_claim(Standing::Confirmed)),
@@ -179,12 +179,12 @@ fn content<'a>(audit: &'a Audit, events: &'a [Event]) -> Content<'a> {
     }
 }
 
-fn related(record: &Record, mended: Vec<Id>) -> Vec<(&'static str, Id)> {
+fn related(record: &Record, fixed: Vec<Id>) -> Vec<(&'static str, Id)> {
     let detail = record.detail();
-    let later = [("Reverted by", detail.reverted_by), ("Twin of", detail.twin_of)];
+    let later = [("Reverted by", detail.reverted_by), ("Duplicate of", detail.duplicate_of)];
     let later = later.into_iter().filter_map(|(what, id)| Some((what, id?)));
     let reverts = detail.reverts.iter().map(|&id| ("Reverts", id));
-    later.chain(reverts).chain(mended.into_iter().map(|id| ("Mends", id))).collect()
+    later.chain(reverts).chain(fixed.into_iter().map(|id| ("Fixes", id))).collect()
 }
 
 fn happening(event: &Event) -> Happening<'_> {
@@ -207,7 +207,7 @@ fn found(finding: &Finding) -> Found<'_> {
         evidence: finding.uncounted_evidence().map(|line| plain(&line).into()).collect(),
         paths: all_plain(&finding.paths),
         help: plain(&finding.help),
-        mended_by: finding.mended_by,
+        fixed_by: finding.fixed_by,
         waived: finding.waived.as_ref().map(|waiver| format!("by {}: {}", waiver.by, plain(&waiver.reason))),
     }
 }

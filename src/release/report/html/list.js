@@ -38,7 +38,7 @@ function happensIn(commit, { trait, area }) {
 }
 
 function row(commit) {
-  const verdict = { error: "error", warning: "warning", settled: "mended or waived" }[commit.standing];
+  const verdict = { error: "error", warning: "warning", settled: "fixed or waived" }[commit.standing];
   const traits = FACETS.trait(commit).filter((trait) => !COMMON.includes(trait)).map((trait) => badge("quiet", trait));
   return make("li", {}, make("a", { className: commit.standing, href: `#${commit.id}` },
     make("span", { className: "id" }, short(commit.id)),

@@ -86,7 +86,7 @@ impl Page<'_> {
         part.body.shown(match part.id {
             "attention" => 12,
             "remarks" => 3,
-            "mended" | "waived" | "unchecked" | "declared" | "moved" | "plans" | "no-issue" | "ci-skip"
+            "fixed" | "waived" | "unchecked" | "declared" | "moved" | "plans" | "no-issue" | "ci-skip"
             | "exclusions" | "" => 5,
             _ => 8,
         })
@@ -98,7 +98,7 @@ fn names(grade: &Grade) -> (&'static str, &'static str) {
     match grade {
         Grade::Error => ("error", "Error"),
         Grade::Warning => ("warning", "Warning"),
-        Grade::Settled => ("settled", "Mended or waived"),
+        Grade::Settled => ("settled", "Fixed or waived"),
         Grade::Confirmed => ("confirmed", "Confirmed"),
         Grade::Consistent => ("consistent", "Consistent"),
         Grade::Quiet => ("quiet", "Nothing confirmed"),

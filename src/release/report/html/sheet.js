@@ -6,11 +6,11 @@ const FIRST_PATHS = 20;
 
 function finding(found) {
   const paths = found.paths.map((path) => make("code", { className: "line" }, path));
-  const fate = found.waived ? "waived " : found.mended_by ? "mended " : "";
+  const fate = found.waived ? "waived " : found.fixed_by ? "fixed " : "";
   const fields = [
     ["Evidence", found.evidence.join("\n")],
     ["Paths", paths.length && some(paths, FIRST_PATHS)],
-    ["Mended", found.mended_by && ["by ", link(found.mended_by), ` ${byId.get(found.mended_by)?.subject ?? ""}`]],
+    ["Fixed", found.fixed_by && ["by ", link(found.fixed_by), ` ${byId.get(found.fixed_by)?.subject ?? ""}`]],
     ["Waived", found.waived],
     ["Next", found.standing !== "settled" && found.help],
     ["Rule", make("code", {}, found.rule)],

@@ -71,7 +71,7 @@ impl<'a> Report<'a> {
         let notes = &self.release.notes;
         let left_out = [
             (notes.cancelled, "commit", " that reverts cancel"),
-            (notes.twins, "twin", " of a listed commit"),
+            (notes.duplicates, "duplicate", " of a listed commit"),
             (notes.merges, "merge", ""),
         ];
         let left_out: Vec<String> =

@@ -98,7 +98,7 @@ fn remark(release: &Release, has_findings: bool) -> String {
     let was = |n: usize, noun, what| {
         (n > 0).then(|| format!("{} {} {what}.", counted(n, noun), if n == 1 { "was" } else { "were" }))
     };
-    sentences.extend(was(release.findings(Fate::Mended).len(), "finding", "mended by a later commit"));
+    sentences.extend(was(release.findings(Fate::Fixed).len(), "finding", "fixed by a later commit"));
     sentences.extend(was(release.findings(Fate::Waived).len(), "finding", "waived"));
     sentences.extend(was(release.summary.unchecked + release.unchecked().count(), "item", "left unchecked"));
     sentences.join(" ")

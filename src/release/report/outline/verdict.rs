@@ -1,4 +1,4 @@
-//! The verdict: what needs attention, what was mended or waived, and what could not be checked.
+//! The verdict: what needs attention, what was fixed or waived, and what could not be checked.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -12,8 +12,8 @@ use crate::model::wording::{counted, grouped, one_line};
 use crate::model::{Family, Id};
 use crate::release::{Fate, Fault, Grade, Origin, Record};
 
-/// The commits that repeat a finding of another: its twins by the message, and those with the same cause by the rule.
-type Twins<'a> = FxHashMap<(Id, &'a str), Vec<Id>>;
+/// The commits that repeat a finding of another: its duplicates by the message, and those with the same cause by the rule.
+type Duplicates<'a> = FxHashMap<(Id, &'a str), Vec<Id>>;
 
 /// Something that could not be checked.
 enum Gap<'a> {
@@ -28,23 +28,23 @@ enum Gap<'a> {
 
 impl<'a> Report<'a> {
     pub(super) fn verdict(self) -> Section<'a> {
-        let mut twins = Twins::default();
+        let mut duplicates = Duplicates::default();
         for record in &self.release.commits {
             for finding in &record.findings {
                 let by_cause = finding.same_cause_as.map(|first| (first, finding.rule));
-                if let Some(first) = by_cause.or(finding.twin_of.map(|twin| (twin, &*finding.message))) {
-                    twins.entry(first).or_default().push(record.id);
+                if let Some(first) = by_cause.or(finding.duplicate_of.map(|duplicate| (duplicate, &*finding.message))) {
+                    duplicates.entry(first).or_default().push(record.id);
                 }
             }
         }
-        let twins = Rc::new(twins);
+        let duplicates = Rc::new(duplicates);
         let part = |id, title, fate| {
-            let (findings, twins) = (self.release.findings(fate), twins.clone());
-            Part::list(id, title, findings, move |&(origin, finding)| self.finding(origin, finding, &twins))
+            let (findings, duplicates) = (self.release.findings(fate), duplicates.clone());
+            Part::list(id, title, findings, move |&(origin, finding)| self.finding(origin, finding, &duplicates))
         };
         let parts = vec![
             part("attention", "Needs attention", Fate::Open),
-            part("mended", "Mended by a later commit", Fate::Mended),
+            part("fixed", "Fixed by a later commit", Fate::Fixed),
             part("waived", "Waived", Fate::Waived),
             Part::list("unchecked", "Could not be checked", self.gaps(), move |gap| self.gap(gap)).counting(None),
             part("remarks", "Remarks", Fate::Noted),
@@ -52,9 +52,9 @@ impl<'a> Report<'a> {
         Section { id: "verdict", title: "Verdict", lead: String::new(), parts }
     }
 
-    fn finding(self, origin: Origin<'_>, finding: &Fault, twins: &Twins<'_>) -> Item {
+    fn finding(self, origin: Origin<'_>, finding: &Fault, duplicates: &Duplicates<'_>) -> Item {
         let (mut context, says) = match origin {
-            Origin::Commit(record) => in_commit(record, finding, twins),
+            Origin::Commit(record) => in_commit(record, finding, duplicates),
             Origin::Log(found) => (self.in_log(found), Line::new()),
         };
         if let Some(waiver) = &finding.waived {
@@ -68,7 +68,7 @@ impl<'a> Report<'a> {
         {
             details.push(("Changed", some(record.detail().changed.iter().map(code), 3, text(", "))));
         }
-        details.extend(finding.mended_by.map(|mend| ("Mend", self.titled(mend))));
+        details.extend(finding.fixed_by.map(|fix| ("Fix", self.titled(fix))));
         if finding.fate == Fate::Open && !finding.help.is_empty() {
             details.push(("Next", vec![text(&finding.help)]));
         }
@@ -133,17 +133,17 @@ fn quoted(words: &str, most: usize) -> Span {
     text(format!("“{}”", one_line(words, most)))
 }
 
-/// Which commit a finding is on and which mends it, and the words that it points at.
-fn in_commit(record: &Record, finding: &Fault, twins: &Twins<'_>) -> (Line, Line) {
+/// Which commit a finding is on and which fixes it, and the words that it points at.
+fn in_commit(record: &Record, finding: &Fault, duplicates: &Duplicates<'_>) -> (Line, Line) {
     let mut context = vec![Span::Commit(record.id)];
-    if let Some(twins) = twins.get(&(record.id, &*finding.message)) {
-        context.extend([vec![text(" and its twin ")], commits(twins)].concat());
+    if let Some(duplicates) = duplicates.get(&(record.id, &*finding.message)) {
+        context.extend([vec![text(" and its duplicate ")], commits(duplicates)].concat());
     }
-    if let Some(others) = twins.get(&(record.id, finding.rule)) {
+    if let Some(others) = duplicates.get(&(record.id, finding.rule)) {
         context.extend([vec![text(" and, with the same cause, ")], commits(others)].concat());
     }
     context.extend([text(" · "), subject(record)]);
-    context.extend(finding.mended_by.into_iter().flat_map(|mend| [text(" → mended by "), Span::Commit(mend)]));
+    context.extend(finding.fixed_by.into_iter().flat_map(|fix| [text(" → fixed by "), Span::Commit(fix)]));
     (context, finding.words.iter().map(|words| quoted(words, 300)).collect())
 }
 
