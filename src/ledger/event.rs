@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use chrono::{DateTime, Utc};
 use serde::Serialize;
 
 use crate::model::{At, Id, Stage, Tally};
@@ -70,6 +71,14 @@ pub struct Event {
     /// Whether a recorded run covers only some of the stack.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub narrowed: bool,
+    /// Terraform's workspace, where a recorded run shows one other than the default.
+    pub workspace: Option<String>,
+    /// Who started the recorded run: the user of the CI service, or else git's.
+    pub actor: Option<String>,
+    /// The address of the CI job that made the recorded run.
+    pub job: Option<String>,
+    /// When the recorded run ended.
+    pub ran_at: Option<DateTime<Utc>>,
     /// The places in the message that tell of it.
     #[serde(skip)]
     pub words: Vec<At>,
@@ -93,6 +102,10 @@ impl Event {
             tally: None,
             stage: None,
             narrowed: false,
+            workspace: None,
+            actor: None,
+            job: None,
+            ran_at: None,
             words: Vec::new(),
         }
     }

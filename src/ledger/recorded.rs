@@ -15,16 +15,26 @@ pub(super) fn events(commit: &Commit, tree: &Tree<'_>) -> Vec<Event> {
     // Of the applies of a stack, the last one says whether it is left half done.
     let applies = runs.iter().filter(|it| it.run.kind.applies() && (it.run.failed || !it.run.narrowed));
     let last: BTreeMap<&str, &Recorded> = applies.map(|recorded| (spelled(&recorded.run.folder), recorded)).collect();
-    events.extend(last.into_iter().filter(|(_, it)| it.run.failed).map(|(stack, Recorded { run, at, .. })| Event {
-        words: vec![*at],
-        ..Event::new(Kind::Deferred, Source::Run, Some(stack.to_owned()), run.outcome())
-    }));
+    events.extend(
+        last.into_iter().filter(|(_, it)| it.run.failed).map(|(_, it)| event_of(it, Kind::Deferred, &it.run.outcome())),
+    );
     events
 }
 
-fn of_run(Recorded { run, at, .. }: &Recorded) -> Vec<Event> {
-    let stack = Some(spelled(&run.folder).to_owned());
-    let event = |kind, text: &str| Event { words: vec![*at], ..Event::new(kind, Source::Run, stack.clone(), text) };
+fn event_of(Recorded { run, at, .. }: &Recorded, kind: Kind, text: &str) -> Event {
+    Event {
+        workspace: run.target.workspace.clone(),
+        actor: run.actor.clone(),
+        job: run.job.clone(),
+        ran_at: Some(run.time),
+        words: vec![*at],
+        ..Event::new(kind, Source::Run, Some(spelled(&run.folder).to_owned()), text)
+    }
+}
+
+fn of_run(recorded: &Recorded) -> Vec<Event> {
+    let run = &recorded.run;
+    let event = |kind, text: &str| event_of(recorded, kind, text);
     let whole = |kind| Event { tally: run.tally, narrowed: run.narrowed, ..event(kind, &run.outcome()) };
     let each = |kind, action, text| {
         let addresses = run.addresses(move |done| done == action);

@@ -14,6 +14,7 @@ mod record;
 mod recorder;
 mod run;
 mod saved;
+mod target;
 mod trailer;
 
 pub use attach::{Attached, Stale, attach};
@@ -22,4 +23,5 @@ pub use message::{SCISSORS, TrailerSyntax, as_audited, with_trailers};
 pub use recorder::Recorder;
 pub use run::{Action, Kind, Run};
 pub use saved::SavedPlan;
+pub use target::Target;
 pub use trailer::Trailer;

@@ -70,6 +70,7 @@ impl<'r> Recorder<'r> {
         let time = Utc::now().trunc_subsecs(3);
         for run in &mut runs {
             (run.program, run.time) = (self.command.program.clone(), time);
+            run.target = self.command.target.clone();
             run.narrowed |= self.command.narrowed;
             run.shorten();
         }

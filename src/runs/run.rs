@@ -2,6 +2,7 @@
 
 use chrono::{DateTime, Utc};
 
+use super::target::Target;
 use crate::model::Tally;
 use crate::model::wording::{counted, some_of};
 
@@ -77,8 +78,15 @@ pub struct Run {
     pub kind: Kind,
     /// The stack, or where the tests were started. Empty for the root.
     pub folder: String,
+    pub target: Target,
     /// When it ended.
     pub time: DateTime<Utc>,
+    /// Who ran it: the user of the CI service, or else git's.
+    pub actor: Option<String>,
+    /// The address of the CI job.
+    pub job: Option<String>,
+    /// Whether it was recorded in the format `v1`, which has no target, actor or job.
+    pub is_v1: bool,
     pub exit: i32,
     /// Not always what `exit` suggests: `plan -detailed-exitcode` ends with 2, and one unit of many can fail.
     pub failed: bool,
@@ -132,6 +140,12 @@ impl Run {
             kind if self.folder.is_empty() => format!("the recorded {kind}"),
             kind => format!("the recorded {kind} of {}", self.folder),
         }
+    }
+
+    /// Whether both are runs of the same tests, or of Terraform in the same stack with the same workspace and variables.
+    pub fn has_target_of(&self, other: &Self) -> bool {
+        let is_same_program = self.program == other.program || self.kind != Kind::Tests;
+        self.has_subject_of(other) && self.folder == other.folder && self.target == other.target && is_same_program
     }
 
     /// Whether both are runs of the tests, or of Terraform in the same stack.

@@ -8,8 +8,6 @@ use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_enco
 use super::run::{Action, Kind, NOTHING, Run};
 use crate::model::{At, sha256};
 
-const VERSION: &str = "v1";
-
 /// Hexadecimal digits in a seal. It guards against accidents, and 64 bits leave no room for one.
 const SEAL_LENGTH: usize = 16;
 
@@ -55,7 +53,17 @@ impl fmt::Display for Run {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let escaped = |name| utf8_percent_encode(name, ESCAPED);
         let folder = if self.folder.is_empty() { "." } else { &self.folder };
-        write!(f, "{VERSION} {} {} {} exit={}", escaped(&self.program), self.kind, escaped(folder), self.exit)?;
+        let name = |f: &mut fmt::Formatter<'_>, key: &str, name: &String| {
+            write!(f, " {key}={}", utf8_percent_encode(name, ESCAPED))
+        };
+        let (version, target) = (if self.is_v1 { "v1" } else { "v2" }, &self.target);
+        write!(f, "{version} {} {} {}", escaped(&self.program), self.kind, escaped(folder))?;
+        target.workspace.iter().try_for_each(|workspace| name(f, "workspace", workspace))?;
+        target.var_files.iter().try_for_each(|file| name(f, "var-file", file))?;
+        target.variables.iter().try_for_each(|variable| name(f, "var", variable))?;
+        target.values.iter().try_for_each(|digest| name(f, "values", digest))?;
+        target.command.iter().try_for_each(|digest| name(f, "command", digest))?;
+        write!(f, " exit={}", self.exit)?;
         for (is_set, flag) in [
             (self.failed, "failed"),
             (self.narrowed, "narrowed"),
@@ -85,8 +93,9 @@ impl fmt::Display for Run {
         if self.more > 0 {
             write!(f, " more={}", self.more)?;
         }
-        f.write_str(" at=")?;
-        f.write_str(&self.time.to_rfc3339_opts(SecondsFormat::Millis, true))
+        write!(f, " at={}", self.time.to_rfc3339_opts(SecondsFormat::Millis, true))?;
+        self.actor.iter().try_for_each(|actor| name(f, "by", actor))?;
+        self.job.iter().try_for_each(|job| name(f, "job", job))
     }
 }
 
@@ -94,11 +103,12 @@ impl Run {
     /// Reads what `Display` writes, and no other spelling of it.
     pub(super) fn from_fields(fields: &str) -> Option<Self> {
         let unescaped = |name: &str| Some(percent_decode_str(name).decode_utf8().ok()?.into_owned());
-        let mut words = fields.split(' ').skip(1);
+        let mut words = fields.split(' ');
+        let is_v1 = words.next()? == "v1";
         let (program, kind) = (unescaped(words.next()?)?, value_of(&KINDS, words.next()?)?);
         let folder =
             words.next().and_then(unescaped).map(|folder| if folder == "." { String::new() } else { folder })?;
-        let mut run = Self { program, kind, folder, ..Self::default() };
+        let mut run = Self { program, kind, folder, is_v1, ..Self::default() };
         for word in words {
             let (key, value) = word.split_at(word.find(['=', ':']).unwrap_or(word.len()));
             match (key, value.split_at_checked(1).unwrap_or_default()) {
@@ -107,6 +117,13 @@ impl Run {
                 ("narrowed", _) => run.narrowed = true,
                 ("earlier", _) => run.earlier = true,
                 ("no-changes", _) => (run.no_changes, run.tally) = (true, Some(NOTHING)),
+                ("workspace", (_, name)) => run.target.workspace = Some(unescaped(name)?),
+                ("var-file", (_, file)) => run.target.var_files.push(unescaped(file)?),
+                ("var", (_, name)) => run.target.variables.push(unescaped(name)?),
+                ("values", (_, digest)) => run.target.values = Some(unescaped(digest)?),
+                ("command", (_, digest)) => run.target.command = Some(unescaped(digest)?),
+                ("by", (_, name)) => run.actor = Some(unescaped(name)?),
+                ("job", (_, address)) => run.job = Some(unescaped(address)?),
                 ("exit", (_, status)) => run.exit = status.parse().ok()?,
                 ("more", (_, count)) => run.more = count.parse().ok()?,
                 ("at", (_, time)) => run.time = DateTime::parse_from_rfc3339(time).ok()?.to_utc(),
@@ -189,6 +206,7 @@ mod tests {
 
     use super::*;
     use crate::model::Tally;
+    use crate::runs::Target;
 
     fn runs() -> impl Strategy<Value = Run> {
         let resource =
@@ -199,8 +217,11 @@ mod tests {
             "([a-z =%\n]{1,5}/?){0,3}",
             any::<(i32, bool, bool, u32)>(),
         );
-        (parts, any::<Option<[u64; 3]>>(), prop::collection::vec(resource, 0..4)).prop_map(
-            |(parts, counts, resources)| {
+        let names = prop::collection::vec("[a-z :=%é]{0,5}", 0..3);
+        (parts, any::<Option<[u64; 3]>>(), prop::collection::vec(resource, 0..4), names).prop_map(
+            |(parts, counts, resources, names)| {
+                let actor = names.first().cloned();
+                let target = Target { workspace: names.last().cloned(), var_files: names, ..Target::default() };
                 let (program, (kind, _), folder, (exit, failed, narrowed, time)) = parts;
                 let tally = counts.map(|counts| counts.map(Some)).map(|[add, destroy, import]| Tally {
                     add,
@@ -209,7 +230,20 @@ mod tests {
                     ..NOTHING
                 });
                 let time = DateTime::from_timestamp_millis(i64::from(time) * 999).unwrap();
-                Run { program, kind, folder, time, exit, failed, narrowed, tally, resources, ..Run::default() }
+                Run {
+                    program,
+                    kind,
+                    folder,
+                    target,
+                    actor,
+                    time,
+                    exit,
+                    failed,
+                    narrowed,
+                    tally,
+                    resources,
+                    ..Run::default()
+                }
             },
         )
     }

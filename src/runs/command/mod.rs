@@ -8,6 +8,8 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use super::run::Kind;
+use super::target::Target;
+use crate::model::sha256;
 
 /// The options with which a launcher goes to another folder or picks a package.
 const DETOURS: [&str; 10] =
@@ -21,6 +23,7 @@ pub struct Command {
     pub kind: Kind,
     /// Where it works, seen from where it is started.
     pub folder: PathBuf,
+    pub target: Target,
     pub narrowed: bool,
     /// Whether Terragrunt runs it in many units.
     pub many: bool,
@@ -52,9 +55,12 @@ impl Command {
         });
         let is_as_declared =
             |command: &Self| declared.is_none_or(|kind| (kind == Kind::Tests) == (command.kind == Kind::Tests));
-        known
+        let mut command = known
             .filter(is_as_declared)
-            .or_else(|| Some(Self { program, kind: declared?, declared: true, ..Self::default() }))
+            .or_else(|| Some(Self { program, kind: declared?, declared: true, ..Self::default() }))?;
+        // Enough to tell a few commands apart, and too short to give an argument away.
+        command.target.command = (command.kind == Kind::Tests).then(|| sha256(words.join("\0"))[..4].to_owned());
+        Some(command)
     }
 }
 

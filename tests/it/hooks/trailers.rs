@@ -55,7 +55,7 @@ fn trailers_go_where_git_puts_them() {
         git(&["commit", "-qF", "-"], &typed);
         let stored = git(&["log", "-1", "--pretty=format:%B"], "");
         git(&["reset", "--soft", "HEAD~"], "");
-        let ours = stored.lines().find(|line| line.starts_with("Audit-Run: v1 ")).expect(&stored);
+        let ours = stored.lines().find(|line| line.starts_with("Audit-Run: v2 ")).expect(&stored);
         let placed = git(&["interpret-trailers", "--no-divider", "--trailer", ours], &typed);
         // git respells the other trailers, so only the gap above ours and the text below it are compared.
         let (above, below) = placed.split_once(&format!("{ours}\n")).expect(&placed);
@@ -96,7 +96,7 @@ fn a_commit_that_git_would_abort_stays_aborted() {
     }
     repo.shell("GIT_EDITOR='sed -i.old 2,9d' git commit --fixup=amend:HEAD").expect(1, "Aborting commit");
     repo.edit(&["commit", "-t", "../template"], "Explain b\n").expect(0, "");
-    assert!(repo.git(&["log", "-1", "--format=%(trailers)"]).contains("Audit-Run: v1 "));
+    assert!(repo.git(&["log", "-1", "--format=%(trailers)"]).contains("Audit-Run: v2 "));
 }
 
 #[test]

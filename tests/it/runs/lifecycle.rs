@@ -214,7 +214,7 @@ fn trailers_go_above_the_comments_and_the_diff_of_an_editor() {
     Run::of(repo.command("git").args(["commit", "-qavs"]).env("GIT_EDITOR", editor), b"").expect(0, "");
     let message = repo.git(&["log", "-1", "--format=%B"]);
     assert!(
-        message.lines().count() == 6 && message.contains("example.com>\nAudit-Run: v1 tofu plan stacks/db "),
+        message.lines().count() == 6 && message.contains("example.com>\nAudit-Run: v2 tofu plan stacks/db "),
         "{message}"
     );
 }
