@@ -9,12 +9,14 @@ mod recorded;
 pub mod report;
 mod resource;
 mod sequel;
+mod statements;
 mod words;
 
 pub use event::{Event, Kind, Source};
 pub use places::ROOT;
 pub use query::{Entry, Log, Query};
 pub(super) use sequel::Sequel;
+pub use statements::Statements;
 
 use crate::config::Config;
 use crate::git::{Reader, Snapshot};

@@ -1,7 +1,9 @@
 //! How a commit reached its branch, as a forge tells it.
 
+use std::fmt;
 use std::sync::Arc;
 
+use chrono::{DateTime, Utc};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
@@ -29,6 +31,9 @@ pub struct PullRequest {
     pub author: String,
     /// Who, other than its author, approved the version that was merged, before the merge.
     pub approved_by: Vec<String>,
+    /// When the last of them approved.
+    pub approved_at: Option<DateTime<Utc>>,
+    pub merged_by: Option<String>,
     /// The approvals that do not count.
     pub discounted: Vec<DiscountedApproval>,
     /// The issues that it closes, as a message would name them: `#7`, `owner/name#7`, `OPS-7`.
@@ -53,4 +58,25 @@ pub enum Discount {
     Dismissed,
     /// Given after the merge.
     Late,
+    /// By a program.
+    Bot,
+    /// By someone whose review the forge does not count.
+    Outsider,
+    /// Nothing shows who gave it or what they saw.
+    Unverified,
+}
+
+impl fmt::Display for DiscountedApproval {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let reason = match self.reason {
+            Discount::Own => "wrote part of the change",
+            Discount::Stale => "approved other content than what landed",
+            Discount::Dismissed => "gave an approval that was dismissed or withdrawn",
+            Discount::Late => "approved after the merge",
+            Discount::Bot => "is a bot",
+            Discount::Outsider => "is not a reviewer whom the forge counts",
+            Discount::Unverified => "gave an approval that could not be verified",
+        };
+        write!(f, "{} {reason}", self.by)
+    }
 }

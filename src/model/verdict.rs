@@ -110,6 +110,15 @@ pub struct Claim {
 }
 
 impl Claim {
+    /// The worst of a family's claims that begin within some words. `claims` are sorted by where they begin.
+    pub fn worst_at(claims: &[Self], family: Family, at: At) -> Option<&Self> {
+        let from = claims.partition_point(|claim| claim.at.span.0 < at.span.0);
+        let within = claims[from..].iter().take_while(|claim| claim.at.span.0 < at.span.1);
+        let worst_first = [Standing::Contradicted, Standing::Confirmed, Standing::Consistent, Standing::Unverifiable];
+        let rank = |claim: &&Self| worst_first.iter().position(|&it| it == claim.standing());
+        within.filter(|claim| claim.family == family).min_by_key(rank)
+    }
+
     pub fn standing(&self) -> Standing {
         match self.verdict {
             Verdict::Confirmed => Standing::Confirmed,

@@ -13,7 +13,7 @@ use super::record::Detail;
 use super::{Fault, Record};
 use crate::config::Config;
 use crate::git::{Mailmap, Repo};
-use crate::ledger::{Event, Reading, Sequel};
+use crate::ledger::{Event, Reading, Sequel, Statements};
 use crate::model::review::Arrivals;
 use crate::model::{Audit, Family, Id, IssueKind, Pool, Standing};
 
@@ -35,6 +35,7 @@ pub(super) struct Gathering<'a> {
     pub doubts: Doubts,
     pub traffic: Traffic,
     pub unread_events: Vec<String>,
+    pub statements: Statements,
 }
 
 impl<'a> Gathering<'a> {
@@ -55,6 +56,7 @@ impl<'a> Gathering<'a> {
             doubts,
             traffic,
             unread_events,
+            statements: Statements::default(),
         }
     }
 
@@ -103,6 +105,8 @@ impl<'a> Gathering<'a> {
             change: (!change.is_blank()).then(|| Box::new(change.clone())),
             detail: Detail::of(audit, &events),
         };
+        let changed_stack = record.areas.first().filter(|_| areas.are_stacks() && record.areas.len() == 1);
+        self.statements.add(audit, &events, changed_stack.map(String::as_str));
         (self.records.push_mut(record), events)
     }
 

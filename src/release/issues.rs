@@ -4,7 +4,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
 use super::Record;
-use super::record::claim_at;
 use crate::engine::issue_key::{issue_key, reference_to};
 use crate::git::Remote;
 use crate::ledger::Event;
@@ -68,7 +67,7 @@ impl Mentions {
 
 fn outcome(audit: &Audit, reference: &IssueRef) -> Option<Outcome> {
     let is_missing = |claim: &Claim| claim.verdict == Verdict::Contradicted && claim.basis == Some(Basis::Tracker);
-    if claim_at(&audit.claims, Family::Issues, reference.at).is_some_and(is_missing) {
+    if crate::model::Claim::worst_at(&audit.claims, Family::Issues, reference.at).is_some_and(is_missing) {
         return Some(Outcome::Missing);
     }
     let closes = reference.closes();

@@ -1,6 +1,7 @@
 //! Builds the audit report of a release or a period.
 
 mod agents;
+mod approval;
 mod areas;
 mod authors;
 mod change;
@@ -9,7 +10,6 @@ mod fault;
 mod gathering;
 mod grade;
 mod issues;
-mod ledger;
 mod leftovers;
 mod notes;
 mod record;
@@ -25,14 +25,14 @@ use anyhow::Result;
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
+pub use approval::{Approval, Review};
 pub use authors::{Author, Authors};
-pub use change::{Change, Review};
+pub use change::Change;
 pub use changelog::Changelog;
 pub use fault::Fault;
 pub use gathering::Doubts;
 pub use grade::{Fate, Grade};
 pub use issues::{Issue, Issues};
-pub use ledger::Ledger;
 pub use leftovers::Leftovers;
 pub use notes::{Grouping, Note, Notes};
 pub use record::Record;
@@ -42,7 +42,7 @@ use crate::changelog::evidence::LogFinding;
 use crate::config::Config;
 use crate::engine::Auditor;
 use crate::git::{Reader, spawn};
-use crate::ledger::{Event, Reading};
+use crate::ledger::{Event, Reading, Statements};
 use crate::model::review::Arrivals;
 use crate::model::{Audit, Id, Summary};
 use crate::rules;
@@ -74,7 +74,7 @@ pub struct Release {
     pub has_stacks: bool,
     /// Whether a forge was asked who approved the changes.
     pub asked_forge: bool,
-    pub ledger: Ledger,
+    pub statements: Statements,
     pub issues: Issues,
     pub leftovers: Leftovers,
     pub notes: Notes,
@@ -154,7 +154,8 @@ impl Release {
             anyhow::Ok((summary, joined(search).unwrap_or_default(), changelog))
         })?;
         gathering.cancel_reverts();
-        let gathering::Gathering { records: commits, mentions, doubts, traffic, unread_events, .. } = gathering;
+        let gathering::Gathering { records: commits, mentions, doubts, traffic, unread_events, statements, .. } =
+            gathering;
         let mut by_id = Vec::from_iter(0..commits.len());
         by_id.sort_unstable_by_key(|&at| commits[at].id);
         let unread_changelog = changelog.as_ref().err().map(|cause| repo.unread("the change log", cause));
@@ -172,7 +173,7 @@ impl Release {
             unread_events,
             has_stacks,
             asked_forge: options.arrivals.is_some(),
-            ledger: Ledger::of(&commits, has_stacks),
+            statements,
             issues: Issues::of(&commits, mentions, auditor.home.as_ref()),
             leftovers: Leftovers { generated_added, ..leftovers },
             notes: Notes::of(&commits, options.grouping),

@@ -7,7 +7,7 @@ use chrono::{DateTime, Datelike, FixedOffset};
 use super::authors::Credit;
 use super::{Change, Fault, Grade};
 use crate::ledger::Event;
-use crate::model::{At, Audit, Claim, Family, Id, Import, Operation, Plan, Standing};
+use crate::model::{At, Audit, Claim, Family, Id, Operation, Standing};
 
 /// A release can have half a million of these, so each is small.
 pub struct Record {
@@ -39,8 +39,6 @@ pub struct Detail {
     pub reverts: Vec<Id>,
     /// All but those on issues.
     pub events: Vec<Event>,
-    pub plans: Vec<Plan>,
-    pub imports: Vec<Import>,
     pub operations: Vec<Operation>,
     /// Those on plans and imports.
     claims: Vec<Claim>,
@@ -57,8 +55,6 @@ impl Detail {
         duplicate_of: None,
         reverts: Vec::new(),
         events: Vec::new(),
-        plans: Vec::new(),
-        imports: Vec::new(),
         operations: Vec::new(),
         claims: Vec::new(),
         breaking_change: None,
@@ -78,8 +74,6 @@ impl Detail {
             duplicate_of: audit.duplicate_of,
             reverts: footprint.reverts.clone(),
             events: events.iter().filter(|event| event.issue.is_none()).cloned().collect(),
-            plans: facts.plans.clone(),
-            imports: facts.imports.clone(),
             operations: facts.operations.clone(),
             claims: audit.claims.iter().filter(in_ledger).cloned().collect(),
             breaking_change: breaking_change.map(|trailer| trailer.value.clone()),
@@ -93,10 +87,9 @@ impl Detail {
 
     /// Claims do not count: they are looked up only for the events and facts.
     fn is_blank(&self) -> bool {
-        let Self { reverts, events, plans, imports, operations, changed, unchecked, .. } = self;
-        let lengths =
-            [reverts.len(), events.len(), plans.len(), imports.len(), operations.len(), changed.len(), unchecked.len()];
-        self.reverted_by.or(self.duplicate_of).is_none() && self.breaking_change.is_none() && lengths == [0; 7]
+        let Self { reverts, events, operations, changed, unchecked, .. } = self;
+        let lengths = [reverts.len(), events.len(), operations.len(), changed.len(), unchecked.len()];
+        self.reverted_by.or(self.duplicate_of).is_none() && self.breaking_change.is_none() && lengths == [0; 5]
     }
 }
 
@@ -140,13 +133,6 @@ impl Record {
 
     /// The claim on a plan or an import.
     pub fn claim_at(&self, family: Family, at: At) -> Option<&Claim> {
-        claim_at(&self.detail().claims, family, at)
+        Claim::worst_at(&self.detail().claims, family, at)
     }
-}
-
-/// The worst of a family's claims that begin within some words. Claims are sorted by where they begin.
-pub(super) fn claim_at(claims: &[Claim], family: Family, at: At) -> Option<&Claim> {
-    let from = claims.partition_point(|claim| claim.at.span.0 < at.span.0);
-    let within = claims[from..].iter().take_while(|claim| claim.at.span.0 < at.span.1);
-    within.filter(|claim| claim.family == family).min_by_key(|claim| Grade::from(claim.standing()))
 }

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use crate::output::csv;
-use crate::release::{Change, Fate, Fault, Record, Release};
+use crate::release::{Approval, Change, Fate, Fault, Record, Release};
 
 const HEADER: [&str; 12] = [
     "commit",
@@ -25,7 +25,7 @@ pub fn write(out: &mut dyn Write, release: &Release) -> io::Result<()> {
 }
 
 fn row(record: &Record, has_stacks: bool) -> [String; HEADER.len()] {
-    let Change { issues, pull_request, approved_by, review, plan, .. } = record.change();
+    let Change { issues, pull_request, approval: Approval { approved_by, review, .. }, plan } = record.change();
     let findings: Vec<String> = record.findings.iter().filter_map(finding).collect();
     [
         record.id.to_string(),

@@ -115,7 +115,7 @@ impl Writer {
         io::copy(&mut self.events.read()?, out)?;
         write!(out, "]")?;
         member(out, "changes", &Each(|| commits.iter().map(|it| ChangeOf { commit: it.id, change: it.change() })))?;
-        member(out, "ledger", &release.ledger)?;
+        member(out, "ledger", &release.statements)?;
         member(out, "issues", issues)?;
         member(out, "leftovers", &release.leftovers)?;
         member(out, "notes", &notes(release))?;

@@ -168,5 +168,8 @@ fn describe(forge: &dyn Forge, landing: &Landing<'_>, dialect: &Dialect) -> Resu
         closing.filter(|issue| seen.insert(issue.key())).map(|issue| issue.id).collect()
     });
     let [id, url, title, author] = [&pull.id, &pull.url, &pull.title, &pull.author].map(String::clone);
-    Ok((Arc::new(PullRequest { id, url, title, author, approved_by, discounted, closes }), landing.brought(&steps)))
+    Ok((
+        Arc::new(PullRequest { id, url, title, author, approved_by, discounted, closes, ..PullRequest::default() }),
+        landing.brought(&steps),
+    ))
 }

@@ -139,7 +139,7 @@ fn head(record: &Record, column: usize) -> Head<'_> {
     let traits = [
         ("skips CI", states(OperationKind::CiSkip)),
         ("exclusion", states(OperationKind::Exclusion)),
-        ("unreviewed", record.change().review.is_missing()),
+        ("unreviewed", record.change().approval.review.is_missing()),
         ("breaking", record.is_breaking),
         ("reverted", detail.reverted_by.is_some()),
         ("duplicate", detail.duplicate_of.is_some()),

@@ -132,7 +132,7 @@ fn open_applies(release: &Release) -> Point {
 
 /// Only where a forge was asked, or a trailer shows an author's own approval.
 fn reviews(release: &Release) -> Option<Point> {
-    let count = |review| release.commits.iter().filter(|record| record.change().review == review).count();
+    let count = |review| release.commits.iter().filter(|record| record.change().approval.review == review).count();
     let missing = [Review::Pushed, Review::Unapproved, Review::Own].map(|review| (count(review), review));
     let line =
         |&(count, review): &(usize, Review)| leading(format!("{} {}", grouped(count), review.in_words()), "unreviewed");

@@ -5,14 +5,14 @@ use rustc_hash::FxHashMap;
 use super::line::{Line, Span, faint, joined, linked, some, subject, text};
 use super::{Part, Report, Section};
 use crate::model::IssueRef;
-use crate::release::{Change, Grade, Record, Review};
+use crate::release::{Approval, Change, Grade, Record, Review};
 
 impl<'a> Report<'a> {
     pub(super) fn changes(self) -> Section<'a> {
         let commits = &self.release.commits;
-        let unreviewed = commits.iter().filter(|record| record.change().review.is_missing());
+        let unreviewed = commits.iter().filter(|record| record.change().approval.review.is_missing());
         let how_it_came = |record: &&Record| {
-            let how = text(record.change().review.in_words());
+            let how = text(record.change().approval.review.in_words());
             [Span::Commit(record.id), subject(record), text(&record.credit.author), how].map(|span| vec![span]).into()
         };
         // Only the columns that hold something.
@@ -22,7 +22,7 @@ impl<'a> Report<'a> {
             ("Subject", true),
             ("Issues", any(|change| !change.issues.is_empty())),
             ("Pull request", any(|change| change.pull_request.is_some())),
-            ("Approved by", any(|change| change.review != Review::Unknown)),
+            ("Approved by", any(|change| change.approval.review != Review::Unknown)),
             ("Plan", any(|change| change.plan.is_some())),
         ];
         let head: Vec<&str> = columns.iter().filter(|(_, used)| *used).map(|(name, _)| *name).collect();
@@ -52,7 +52,7 @@ impl<'a> Report<'a> {
     }
 
     fn change(self, record: &Record, references: &FxHashMap<&str, &IssueRef>) -> Vec<Line> {
-        let Change { issues, pull_request, approved_by, review, .. } = record.change();
+        let Change { issues, pull_request, approval: Approval { approved_by, review, .. }, .. } = record.change();
         let issue =
             |id: &String| linked(id, references.get(id.as_str()).and_then(|reference| self.links.issue(reference)));
         let approval = match review {

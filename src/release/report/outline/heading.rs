@@ -106,7 +106,7 @@ fn remark(release: &Release, has_findings: bool) -> String {
 
 /// What is no fault, but keeps a release from needing no attention.
 fn concerns(release: &Release) -> Vec<String> {
-    let unreviewed = release.commits.iter().filter(|record| record.change().review.is_missing()).count();
+    let unreviewed = release.commits.iter().filter(|record| record.change().approval.review.is_missing()).count();
     let counts = [
         (release.count_events(|event| event.kind == ledger::Kind::Destroy), "destroy", "destroys"),
         (release.count_events(|event| event.kind == ledger::Kind::Removed && event.is_loss()), "removal", "removals"),

@@ -184,7 +184,7 @@ impl<'a> Report<'a> {
     fn statements(self, kind: OperationKind, id: &'static str, title: &str) -> Part<'a> {
         let skip = usize::from(!self.has_stacks());
         let entries =
-            self.release.ledger.entries().filter(|(_, entry)| entry.operations.iter().any(|it| it.kind == kind));
+            self.release.statements.iter().filter(|(_, entry)| entry.operations.iter().any(|it| it.kind == kind));
         let entries = entries.filter_map(|(stack, entry)| Some((stack, entry, self.record(entry.commit)?)));
         let head = ["Stack", "Commit", if kind == OperationKind::CiSkip { "Subject" } else { "The message says" }];
         Part::table(id, title, &head[skip..], entries, move |(stack, entry, record)| {
@@ -193,7 +193,7 @@ impl<'a> Report<'a> {
                 OperationKind::CiSkip => vec![subject(record)],
                 _ => some(said.map(|operation| text(&operation.text)), 2, Span::Break),
             };
-            [vec![stack_name(stack.name.as_deref())], commit(record), words].into_iter().skip(skip).collect()
+            [vec![stack_name(*stack)], commit(record), words].into_iter().skip(skip).collect()
         })
     }
 }
