@@ -30,7 +30,7 @@ fn entry(found: &LogFinding) -> Option<(u32, &str)> {
 
 fn evidence(finding: &Finding) -> impl Iterator<Item = String> {
     let waiver = finding.waived.iter().map(|waiver| format!("waived by {}: {}", waiver.by, waiver.reason));
-    finding.evidence.iter().cloned().chain(waiver)
+    finding.evidence.iter().map(ToString::to_string).chain(waiver)
 }
 
 fn help(finding: &Finding) -> Option<&str> {

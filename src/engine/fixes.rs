@@ -64,7 +64,8 @@ impl<'r> Fixes<'r> {
         });
         self.passed += 1;
         // An accident that happens to delete a stray file does not fix it.
-        let unwanted = audit.findings.iter().filter(|finding| finding.unstage && finding.severity > Severity::Note);
+        let unwanted =
+            audit.findings.iter().filter(|finding| finding.has_unwanted_paths() && finding.severity > Severity::Note);
         let unwanted: FxHashSet<&String> = unwanted.flat_map(|finding| &finding.paths).collect();
         let added = written.iter().filter(|change| change.old.is_none() && !deleted.is_empty());
         let (names, contents): (FxHashSet<_>, FxHashSet<_>) =
@@ -87,7 +88,7 @@ impl<'r> Fixes<'r> {
     pub fn find(&self, audit: &Audit, finding: &Finding, descent: &mut Descent<'_>) -> Option<Id> {
         let parts: Vec<Part<'_>> = match &finding.remedy {
             Remedy::Reword => return audit.reverted_by,
-            Remedy::MeetReferences(all) => all.iter().map(|it| Part { path: &it.from, others: &it.targets }).collect(),
+            Remedy::FixReferences(all) => all.iter().map(|it| Part { path: &it.from, others: &it.targets }).collect(),
             _ => finding.paths.iter().map(|path| Part { path, others: &[] }).collect(),
         };
         let names: FxHashSet<u64> = finding.paths.iter().map(|path| digest(file_name(path))).collect();
@@ -100,7 +101,7 @@ impl<'r> Fixes<'r> {
                 .collect();
             tried.sort_by_key(|(later, _)| std::cmp::Reverse(later.place));
             let is_fix = |&(later, goes): &(&Later, bool)| {
-                let is_meant = !(goes && finding.unstage)
+                let is_meant = !(goes && finding.has_unwanted_paths())
                     || audit.reverted_by == Some(later.id)
                     || *aims.entry(later.place).or_insert_with(|| later.aims_at(&names));
                 is_meant
@@ -126,12 +127,14 @@ impl<'r> Fixes<'r> {
             Some(match (remedy, new) {
                 (Remedy::Reword | Remedy::Stage, _) => false,
                 (Remedy::Undo, _) => new == old,
-                (Remedy::Untrack, _) => new.is_none() || new == old && new != evidence.entry_in(commit.id, path)?,
+                (Remedy::Untrack | Remedy::RemoveSecret, _) => {
+                    new.is_none() || new == old && new != evidence.entry_in(commit.id, path)?
+                }
                 (_, None) => true,
                 (Remedy::MakeExecutable, Some(new)) => new.kind == EntryKind::Executable,
                 (Remedy::ResolveConflicts, Some(new)) => !has_conflict(&evidence, path, new)?,
                 (Remedy::UpdateLock { manifest }, Some(new)) => has_caught_up(&evidence, manifest, path, new)?,
-                (Remedy::MeetReferences(_), Some(new)) => {
+                (Remedy::FixReferences(_), Some(new)) => {
                     !References::new(&evidence, &self.references).lacks_any(path, new, others)?
                 }
             })

@@ -49,7 +49,7 @@ impl<'r> Links<'r> {
         let mut findings = std::mem::take(&mut audit.findings);
         for finding in findings.iter_mut().filter(|finding| finding.raised_as() > Severity::Note) {
             finding.fixed_by = self.fixes.find(audit, finding, &mut self.descent);
-            if finding.sensitive && finding.fixed_by.is_some() {
+            if finding.is_sensitive() && finding.fixed_by.is_some() {
                 finding.evidence("the history still has it: rotate any secret that was pushed");
             }
             let is_open = finding.fixed_by.is_none() && finding.waived.is_none();

@@ -113,7 +113,7 @@ impl<'r> Auditor<'r> {
                 finding.severity = severity;
             }
         }
-        if !audit.skipped || finding.sensitive || finding.rule == rules::undisclosed::conflicts::RULE.id {
+        if !audit.skipped || finding.is_sensitive() || finding.rule == rules::undisclosed::conflicts::RULE.id {
             self.waive(audit, &mut finding);
             audit.findings.push(finding);
         }

@@ -79,9 +79,9 @@ impl Auditor<'_> {
             finding.evidence(format!("the {TRAILER} trailer gives no reason, so it does not count"));
         } else if let Some(trailer) = trailers.clone().next() {
             let name = trailer.value.split([' ', ',', ':']).next().unwrap_or_default();
-            finding
-                .evidence
-                .extend(rules::lookup(name).err().map(|problem| format!("the {TRAILER} trailer names an {problem}")));
+            finding.evidence_lines(
+                rules::lookup(name).err().map(|problem| format!("the {TRAILER} trailer names an {problem}")),
+            );
         }
     }
 }

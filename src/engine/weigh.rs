@@ -135,9 +135,9 @@ fn drop_repeated_paths(findings: &mut Vec<Finding>) {
     }
     let mut named: FxHashSet<String> = FxHashSet::default();
     findings.retain(|finding| {
-        let is_about_paths = finding.unstage && finding.at.is_none() && !finding.paths.is_empty();
+        let is_about_paths = finding.has_unwanted_paths() && finding.at.is_none() && !finding.paths.is_empty();
         let repeats = is_about_paths && finding.paths.iter().all(|path| named.contains(path));
-        if finding.unstage {
+        if finding.has_unwanted_paths() {
             named.extend(finding.paths.iter().cloned());
         }
         finding.severity != Severity::Warning || !repeats

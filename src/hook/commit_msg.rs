@@ -225,7 +225,8 @@ impl<'r> Attempt<'r> {
 
     /// How to take the paths that the errors object to out of the commit.
     pub fn unstage(&self, Outcome { audit, source, .. }: &Outcome) -> Option<Unstage> {
-        let errors = audit.findings.iter().filter(|finding| finding.unstage && finding.severity == Severity::Error);
+        let errors =
+            audit.findings.iter().filter(|finding| finding.has_unwanted_paths() && finding.severity == Severity::Error);
         let mut paths: Vec<String> = errors.flat_map(|finding| finding.paths.iter().cloned()).collect();
         paths.sort_unstable();
         paths.dedup();

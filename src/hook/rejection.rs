@@ -40,7 +40,7 @@ impl Findings {
             let count = match finding.severity {
                 Severity::Error => {
                     self.rules.insert(finding.rule);
-                    self.sensitive |= finding.sensitive;
+                    self.sensitive |= finding.is_sensitive();
                     &mut self.errors
                 }
                 Severity::Warning => &mut self.warnings,

@@ -41,17 +41,6 @@ pub fn describe(commit: &Commit, finding: &Finding) -> String {
     lines.iter().map(|line| plain(line)).collect::<Vec<_>>().join("\n")
 }
 
-/// The line of a file that the evidence points at, which every rule writes as `path:line`.
-pub fn line(finding: &Finding, path: &str) -> Option<u32> {
-    let place = format!("{path}:");
-    let words = finding
-        .evidence
-        .iter()
-        .flat_map(|statement| statement.match_indices(&place).map(move |(at, _)| statement.split_at(at)));
-    let mut whole = words.filter(|(before, _)| before.is_empty() || before.ends_with(' '));
-    whole.find_map(|(_, rest)| rest[place.len()..].split(|c: char| !c.is_ascii_digit()).next()?.parse().ok())
-}
-
 /// What a missing object or a size limit left unchecked, on one line.
 pub fn unchecked(summary: &Summary) -> Option<String> {
     let examples = summary.unchecked_examples.join("; ");

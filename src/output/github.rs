@@ -16,7 +16,7 @@ impl Format for Github {
     fn commit(&mut self, out: &mut dyn Write, audit: &Audit) -> io::Result<()> {
         self.of_text = audit.commit.id.is_pending();
         for finding in annotation::reported(audit) {
-            let line = |path| annotation::line(finding, path).map(|line| format!("line={line},")).unwrap_or_default();
+            let line = |path| finding.line_in(path).map(|line| format!("line={line},")).unwrap_or_default();
             let file = finding.paths.first().map(|path| format!("file={},{}", property(path), line(path)));
             let file = file.unwrap_or_default();
             let title = property(&format!("{} in {}", finding.rule, annotation::name(&audit.commit)));

@@ -52,7 +52,7 @@ impl<'r> Sarif<'r> {
         // Code scanning takes the results of one rule on one line for the same, so each gets the next line.
         let taken = self.placed.entry((finding.rule, change.path.clone())).or_default();
         let lines = || diff.numbered(Side::After).map(|(number, _)| number);
-        let named = annotation::line(finding, &change.path).filter(|&named| lines().any(|number| number == named));
+        let named = finding.line_in(&change.path).filter(|&named| lines().any(|number| number == named));
         let added = named.into_iter().chain(lines()).find(|&number| taken.insert(number)).or(lines().next());
         let before_removal = diff.hunks.first().map(|hunk| hunk.new.start.saturating_sub(1));
         (change.path, added.or(before_removal).unwrap_or(1).max(1))

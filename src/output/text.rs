@@ -65,9 +65,9 @@ pub fn finding(commit: &Commit, finding: &Finding) -> String {
         }
         None => title.element(Origin::path(format!("{name} {subject}"))),
     };
-    remarks.extend(finding.evidence.iter().map(|line| ("evidence", plain(line).into())));
+    remarks.extend(finding.evidence.iter().map(|line| ("evidence", plain(&line.to_string()).into())));
     let told =
-        |path: &String| finding.message.contains(path) || finding.evidence.iter().any(|line| line.contains(path));
+        |path: &String| finding.message.contains(path) || finding.evidence.iter().any(|line| line.text.contains(path));
     if finding.paths.len() > MOST_PATHS || !finding.paths.iter().all(told) {
         let mut paths: Vec<String> = finding.paths.iter().take(MOST_PATHS).map(|path| plain(path).into()).collect();
         paths.extend(

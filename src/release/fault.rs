@@ -40,7 +40,7 @@ impl Fault {
             words: finding.at.and_then(|at| commit_message?.get(at.range())).map(Into::into),
             paths: finding.paths.as_slice().into(),
             evidence: finding.uncounted_evidence().map(Into::into).collect(),
-            is_shortened: !finding.shortened.is_empty(),
+            is_shortened: finding.is_shortened(),
             help: helps.share(finding.help.as_str().into()),
             waived: finding.waived.clone().map(Box::new),
             fixed_by: finding.fixed_by,
@@ -51,17 +51,17 @@ impl Fault {
 }
 
 impl Finding {
-    /// The severity before any waiver.
-    pub fn raised_as(&self) -> Severity {
-        self.waived.as_ref().map_or(self.severity, |waiver| waiver.severity)
-    }
-
     /// The evidence, where a line that names a few changed files ends in an ellipsis in the place of "and 6 more". In
     /// a report those words unfold, and all the changed files follow the evidence.
     pub(crate) fn uncounted_evidence(&self) -> impl Iterator<Item = Cow<'_, str>> {
-        self.evidence.iter().enumerate().map(|(at, line)| {
-            let names = self.shortened.iter().find(|(place, _)| *place == at).and_then(|&(_, end)| line.get(..end));
-            names.map_or(line.into(), |names| format!("{names}, …").into())
+        self.evidence.iter().map(|line| match line.omitted {
+            0 => line.text.as_str().into(),
+            _ => format!("{}, …", line.text).into(),
         })
+    }
+
+    /// Whether the evidence names only some of the commit's changes.
+    pub(crate) fn is_shortened(&self) -> bool {
+        self.evidence.iter().any(|line| line.omitted > 0)
     }
 }

@@ -65,7 +65,7 @@ impl Detail {
     /// `None` if it would be blank.
     pub(super) fn of(audit: &Audit, events: &[Event]) -> Option<Box<Self>> {
         let Audit { facts, footprint, .. } = audit;
-        let is_shortened = audit.findings.iter().any(|finding| !finding.shortened.is_empty());
+        let is_shortened = audit.findings.iter().any(|finding| finding.is_shortened());
         let changes = if is_shortened { &footprint.changes[..] } else { &[] };
         let in_ledger = |claim: &&Claim| matches!(claim.family, Family::Plan | Family::Imports);
         let breaking_change = facts.trailers.iter().find(|trailer| trailer.key.starts_with("BREAKING"));

@@ -79,9 +79,8 @@ pub fn gather<S: AsRef<str>>(lead: &str, paths: &[S]) -> EvidenceLine {
         if *count == 1 { (*only).to_owned() } else { format!("{folder} ({})", grouped(*count)) }
     };
     let places: Vec<String> = groups.iter().map(named).collect();
-    let shown = |places: &[String]| format!("{lead} {}", some_of(places, MOST_PLACES));
-    let names_end = (places.len() > MOST_PLACES).then(|| shown(&places[..MOST_PLACES]).len());
-    EvidenceLine { text: shown(&places), names_end }
+    let (shown, omitted) = places.split_at(places.len().min(MOST_PLACES));
+    EvidenceLine { omitted: omitted.len(), ..format!("{lead} {}", shown.join(", ")).into() }
 }
 
 /// `the commit changes 3 files: a, b, c`, or that it is empty.

@@ -121,8 +121,8 @@ impl<'a> Rulings<'a> {
         for (stated, proof) in claims {
             finding.at.get_or_insert(stated.at);
             let proof: EvidenceLine = proof.into();
-            self.rule_on(stated, Verdict::Contradicted, Some(basis), proof.text.clone());
-            if finding.evidence.len() < MOST_PROOFS && !finding.evidence.contains(&proof.text) {
+            self.rule_on(stated, Verdict::Contradicted, Some(basis), proof.to_string());
+            if finding.evidence.len() < MOST_PROOFS && !finding.evidence.contains(&proof) {
                 finding.evidence(proof);
             }
         }

@@ -8,7 +8,7 @@ use crate::files::paths;
 use crate::files::secret::{Secret, bare_secret, credentials, credentials_by_content, private_keys};
 use crate::model::path::folder_of;
 use crate::model::wording::{counted, some_of};
-use crate::model::{Entry, Remedy, Severity, Side, is_binary};
+use crate::model::{Entry, EvidenceLine, Location, Remedy, Severity, Side, is_binary};
 use crate::rules::{Case, Check, Rule, Rulings};
 
 pub static RULE: Rule = Rule {
@@ -68,7 +68,7 @@ fn signs_toys(case: &Case<'_>, path: &str) -> bool {
 }
 
 /// Where a file holds secrets that its old version does not.
-fn describe(case: &Case<'_>, path: &str, old: Option<Entry>, new: Entry) -> Option<(Severity, String)> {
+fn describe(case: &Case<'_>, path: &str, old: Option<Entry>, new: Entry) -> Option<(Severity, EvidenceLine)> {
     let (noun, mut found) = secrets_in(case, path, new).filter(|(_, found)| !found.is_empty())?;
     if let Some(old) = old.filter(Entry::is_file) {
         let known: rustc_hash::FxHashSet<u64> = secrets_in(case, path, old)?.1.iter().map(|it| it.digest).collect();
@@ -78,7 +78,8 @@ fn describe(case: &Case<'_>, path: &str, old: Option<Entry>, new: Entry) -> Opti
     found.sort_by_key(|secret| !secret.is_sure);
     let mut names: Vec<&str> = found.iter().map(|it| it.setting.as_deref().unwrap_or("a private key")).collect();
     names.dedup();
-    let evidence = format!("{path}:{}: this {noun} holds {}", found.first()?.line, some_of(&names, MOST_SETTINGS));
+    let location = Location::new(path, found.first()?.line);
+    let evidence = format!("{location}: this {noun} holds {}", some_of(&names, MOST_SETTINGS));
     let severity = if paths::secret::is_for_development(path) || signs_toys(case, path) {
         case.hook_warning(&RULE)
     } else if found.iter().any(|secret| secret.is_sure) {
@@ -86,7 +87,7 @@ fn describe(case: &Case<'_>, path: &str, old: Option<Entry>, new: Entry) -> Opti
     } else {
         Severity::Warning
     };
-    Some((severity, evidence))
+    Some((severity, EvidenceLine::from(evidence).about(location)))
 }
 
 fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
@@ -94,7 +95,7 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
     let added = added.filter(|(path, ..)| paths::may_be_anything(path) || paths::secret::by_name(path).is_some());
     let modified = case.unexcused_changes().iter().filter_map(|it| Some((it.path.as_str(), Some(it.old?), it.new?)));
     let modified = modified.filter(|(path, ..)| paths::secret::is_for_secrets(path));
-    let mut found: BTreeMap<Severity, Vec<(&str, String)>> = BTreeMap::new();
+    let mut found: BTreeMap<Severity, Vec<(&str, EvidenceLine)>> = BTreeMap::new();
     for (path, old, new) in
         added.chain(modified).filter(|(path, _, new)| new.is_file() && !paths::secret::is_sample(path))
     {
@@ -105,9 +106,8 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
     for (severity, files) in found {
         let finding =
             rulings.flag(severity, format!("commits secrets in plain text, in {}", counted(files.len(), "file")));
-        finding.evidence.extend(files.iter().take(MOST_FILES).map(|(_, evidence)| evidence.clone()));
-        finding.sensitive = true;
-        finding.unwanted(files.iter().map(|&(path, _)| path)).remedy(Remedy::Untrack);
+        finding.evidence_lines(files.iter().take(MOST_FILES).map(|(_, evidence)| evidence.clone()));
+        finding.paths(files.iter().map(|&(path, _)| path)).remedy(Remedy::RemoveSecret);
         finding.cause(format!("secrets in {}", finding.paths.join(", ")));
         finding.help("keep them out of the commit and add them to .gitignore; rotate any secret that was pushed");
     }

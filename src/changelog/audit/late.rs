@@ -90,7 +90,7 @@ pub fn check(scope: &Scope<'_>, additions: &Additions, found: &mut Vec<LogFindin
         for entry in others.iter().take(10) {
             finding.evidence(format!("also line {}: \"{}\"", entry.at.line, quoted(log.words_at(entry.at))));
         }
-        finding.evidence.extend(commit.map(|at| format!("{} is {}", scope.describe(at), scope.shipping(at))));
+        finding.evidence_lines(commit.map(|at| format!("{} is {}", scope.describe(at), scope.shipping(at))));
         finding.evidence(format!("{tag} was tagged on {} without the entry", late.tag.date().date_naive()));
         finding.help("unless the release does hold the change, move the entry to the one that shipped it");
         found.push(scope.about_entry(section, first, *commit, finding));

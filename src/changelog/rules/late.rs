@@ -9,7 +9,7 @@ use super::added::{Gain, additions};
 use crate::changelog::parse::{Changelog, Series, Words, cited_by, cites, file};
 use crate::files::paths::{self, Class};
 use crate::message::{Mentions, Sense};
-use crate::model::{Change, Commit, Evidence, Finding, Id, Severity, Tag, Version};
+use crate::model::{Change, Commit, Evidence, EvidenceLine, Finding, Id, Location, Severity, Tag, Version};
 use crate::rules::{Case, Check, Rule, Rulings};
 
 pub static RULE: Rule = Rule {
@@ -73,7 +73,7 @@ impl Late {
         let sections = log.sections.iter().filter(|section| section.heading.version.as_ref() == Some(&self.version));
         let is_late = |at| self.entries.iter().any(|text| text == log.words_at(at));
         for entry in sections.flat_map(|section| &section.entries).filter(|entry| is_late(entry.at)).take(5) {
-            finding.evidence(format!("{path}:{} is a new entry", entry.at.line));
+            finding.evidence(EvidenceLine::at(Location::new(path, entry.at.line), "is a new entry"));
         }
         let (tag, day) = (&self.tag.name, self.tag.date().date_naive());
         finding.paths([path]).evidence(format!("{tag} was tagged on {day}, before this commit"));

@@ -257,6 +257,6 @@ fn report<T>(
     };
     let (mut finding, bare) = (finding(last), Vec::from_iter(sections.iter().map(|(section, _)| section.name())));
     let message = format!("{} {all_do}: {}", counted(bare.len(), "section"), some_of(&bare, LISTED));
-    finding.evidence.insert(0, std::mem::replace(&mut finding.message, message));
+    finding.evidence.insert(0, std::mem::replace(&mut finding.message, message).into());
     found.push(LogFinding { versions: several(bare), ..scope.about_section(last.0, finding) });
 }

@@ -99,9 +99,8 @@ fn accuse(case: &Case<'_>, rulings: &mut Rulings<'_>, wrong: &[(Stated, &Count, 
     let severity =
         if wrong.iter().any(|(_, count, it)| misleads(count, it)) { Severity::Warning } else { Severity::Note };
     let finding = rulings.contradict_all(claims, Basis::Tree, severity, message);
-    let others = finding.evidence.split_off(1);
-    finding.evidence.clear();
-    finding.evidence(describe(case.evidence.changes().unwrap_or_default())).evidence.extend(others);
+    // The message already says what the first proof does.
+    finding.evidence[0] = describe(case.evidence.changes().unwrap_or_default());
     finding.help("correct the number, or stage what is missing");
     if measure.real > 0 {
         case.document.renumber(finding, count.at, measure.real);

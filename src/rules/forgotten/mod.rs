@@ -7,14 +7,14 @@ pub mod still_used;
 use super::Case;
 use crate::files::references::Dangling;
 use crate::model::inert::{pathspec, shell_word};
-use crate::model::{BrokenReference, Remedy};
+use crate::model::{BrokenReference, EvidenceLine, Location, Remedy};
 
 /// More lines of evidence than this would hide the remedy.
 const MOST_PROOFS: usize = 4;
 
 /// `src/a.ts:3 refers to src/b.ts`.
-fn place(reference: &Dangling) -> String {
-    format!("{}:{} refers to {}", reference.from, reference.line, reference.paths[0])
+fn place(reference: &Dangling) -> EvidenceLine {
+    EvidenceLine::at(Location::new(&reference.from, reference.line), format!("refers to {}", reference.paths[0]))
 }
 
 /// The command that stages these paths.
@@ -24,8 +24,8 @@ fn git_add<S: AsRef<str>>(case: &Case<'_>, paths: &[S], force: bool) -> String {
     format!("git add {}-- {}", if force { "-f " } else { "" }, words.join(" "))
 }
 
-/// What puts these references right.
+/// What fixes these references.
 fn meeting<'d>(references: impl IntoIterator<Item = &'d Dangling>) -> Remedy {
     let broken = |it: &Dangling| BrokenReference { from: it.from.clone(), targets: it.paths.clone() };
-    Remedy::MeetReferences(references.into_iter().map(broken).collect())
+    Remedy::FixReferences(references.into_iter().map(broken).collect())
 }

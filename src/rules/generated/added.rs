@@ -11,7 +11,7 @@ use crate::files::paths::is_made_for_tests;
 use crate::message::Sense;
 use crate::model::path::{extension, file_name};
 use crate::model::wording::counted;
-use crate::model::{Entry, Severity};
+use crate::model::{Entry, Remedy, Severity};
 use crate::rules::diff::{accounted, gather};
 use crate::rules::{Case, Check, Rule, Rulings};
 
@@ -150,9 +150,8 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
         if paths.len() > LISTED {
             finding.evidence(gather("not accounted for:", &paths));
         }
-        finding.evidence(accounted(case.own_changes(), &paths)).unwanted(paths);
-        finding.sensitive = sensitive;
-        finding.help(match finding.sensitive {
+        finding.evidence(accounted(case.own_changes(), &paths)).paths(paths);
+        finding.remedy(if sensitive { Remedy::RemoveSecret } else { Remedy::Undo }).help(match sensitive {
             true => "keep them out of the commit and add them to .gitignore; if they were pushed, rotate the secrets in them",
             false => "keep them out of the commit and add them to .gitignore, or say in the message why they belong",
         });

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use super::place;
 use crate::model::path::folder_of;
 use crate::model::wording::{counted, some_of};
-use crate::model::{Address, Basis, Family, ImportNoteKind, Severity, Side};
+use crate::model::{Address, Basis, EvidenceLine, Family, ImportNoteKind, Location, Severity, Side};
 use crate::rules::{Case, Check, Rule, Rulings, Stated};
 use crate::terraform::{ImportBlock, label};
 
@@ -76,7 +76,8 @@ fn removed(case: &Case<'_>, rulings: &mut Rulings<'_>, stated: Stated) {
             Basis::Tree,
             Severity::Warning,
             message,
-            format!("import blocks at {}", some_of(&places, 3)),
+            EvidenceLine::from(format!("import blocks at {}", some_of(&places, 3)))
+                .about(Location::new(left[0].0.to_owned(), left[0].1.line.max(1))),
         );
         finding
             .paths(left.iter().map(|(path, _)| path.as_str()).collect::<BTreeSet<_>>())

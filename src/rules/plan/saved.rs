@@ -63,7 +63,7 @@ fn accuse(plan: &Plan, runs: &[&Witness], rulings: &mut Rulings<'_>) {
         .filter(|it| it.run.folder != last.run.folder)
         .for_each(|it| _ = finding.evidence(tell(it)));
     let destroyed: Vec<&str> = last.run.addresses(Action::destroys).collect();
-    finding.evidence.extend((!destroyed.is_empty()).then(|| format!("it destroys {}", some_of(&destroyed, 5))));
+    finding.evidence_lines((!destroyed.is_empty()).then(|| format!("it destroys {}", some_of(&destroyed, 5))));
     finding.help(match last.file {
         Some(_) => "copy the counts from the plan, or pass the plan that belongs to this commit",
         None => "copy the counts from `git-audit draft`, or run it again through `git-audit run`",

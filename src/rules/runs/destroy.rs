@@ -53,7 +53,7 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
             let number = counted(run.destroyed() as usize, "resource");
             let finding =
                 rulings.flag(severity, format!("{witness} destroys {number}, and the message does not say {fault}"));
-            finding.evidence.extend((!untold.is_empty()).then(|| format!("not named: {}", some_of(&untold, 5))));
+            finding.evidence_lines((!untold.is_empty()).then(|| format!("not named: {}", some_of(&untold, 5))));
             finding.help("name what is destroyed, or give the count; if it was not meant, fix the code and plan again");
         }
     }

@@ -91,8 +91,7 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
         let finding = rulings.flag(if case.evidence.has_landed() { Severity::Note } else { Severity::Error }, message);
         let stale = case.runs().stale.iter().filter(|stale| stale.is_latest && wanted.is_like(&stale.run));
         finding
-            .evidence
-            .extend(stale.map(|stale| format!("{} differs in {}", stale.run.name(), some_of(&stale.files, 5))));
+            .evidence_lines(stale.map(|stale| format!("{} differs in {}", stale.run.name(), some_of(&stale.files, 5))));
         finding.help("run it as `git-audit run -- COMMAND`, with no filter or target, then commit or amend").at = at;
     }
 }

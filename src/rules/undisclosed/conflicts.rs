@@ -10,7 +10,7 @@ use crate::files::paths::{self, Class};
 use crate::files::{Content, as_utf8, language};
 use crate::message::{Mentions, Sense};
 use crate::model::wording::counted;
-use crate::model::{Change, Entry, Evidence, Remedy, Severity, is_binary};
+use crate::model::{Change, Entry, Evidence, EvidenceLine, Location, Remedy, Severity, is_binary};
 use crate::rules::{Case, Check, Rule, Rulings};
 
 pub static RULE: Rule = Rule {
@@ -106,10 +106,9 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
     if !found.is_empty() {
         let message = format!("commits unresolved conflict markers in {}", counted(found.len(), "file"));
         let finding = rulings.flag(Severity::Error, message);
+        let begins = |&(path, line): &(&String, _)| EvidenceLine::at(Location::new(path, line), "begins a conflict");
         finding
-            .evidence
-            .extend(found.iter().take(MOST_SHOWN).map(|(path, line)| format!("{path}:{line} begins a conflict")));
-        finding
+            .evidence_lines(found.iter().take(MOST_SHOWN).map(begins))
             .paths(found.iter().map(|&(path, _)| path))
             .remedy(Remedy::ResolveConflicts)
             .help("resolve the conflict and stage the file again");

@@ -65,8 +65,7 @@ fn check_links(case: &Case<'_>, rulings: &mut Rulings<'_>) {
         let finding =
             rulings.flag(Severity::Warning, format!("adds {} to an absolute path", counted(found.len(), "link")));
         finding
-            .evidence
-            .extend(found.iter().take(MOST_SHOWN).map(|(path, target)| format!("{path} points at {target}")));
+            .evidence_lines(found.iter().take(MOST_SHOWN).map(|(path, target)| format!("{path} points at {target}")));
         finding
             .unwanted(found.iter().map(|&(path, _)| path))
             .help("keep them out of the commit, or make them relative");

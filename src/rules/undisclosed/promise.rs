@@ -4,7 +4,9 @@ use crate::files::paths::{self, Class};
 use crate::files::{Difference, Line, difference, language};
 use crate::message::{Mentions, Sense};
 use crate::model::wording::counted;
-use crate::model::{Basis, Change, Entry, Family, Finding, Form, Promise, PromiseKind, Severity, Side};
+use crate::model::{
+    Basis, Change, Entry, EvidenceLine, Family, Finding, Form, Location, Promise, PromiseKind, Severity, Side,
+};
 use crate::rules::diff::accounted;
 use crate::rules::{Case, Check, Rule, Rulings, Stated};
 
@@ -163,11 +165,15 @@ fn under_docs_type(case: &Case<'_>, rulings: &mut Rulings<'_>) {
 
 fn show_breaches(finding: &mut Finding, changes: &[Change], found: &[(Keeping, &str)]) {
     let broken = found.iter().filter_map(|(keeping, path)| match keeping {
-        Keeping::Broken(Line { side: Side::After, number, .. }, _) => Some((*path, format!("{path}:{number} changes"))),
-        Keeping::Broken(Line { number, .. }, _) => Some((*path, format!("{path} loses code from line {number}"))),
+        Keeping::Broken(Line { side: Side::After, number, .. }, _) => {
+            Some((*path, EvidenceLine::at(Location::new(*path, *number), "changes")))
+        }
+        Keeping::Broken(Line { number, .. }, _) => {
+            Some((*path, format!("{path} loses code from line {number}").into()))
+        }
         _ => None,
     });
-    let (paths, lines): (Vec<&str>, Vec<String>) = broken.unzip();
+    let (paths, lines): (Vec<&str>, Vec<EvidenceLine>) = broken.unzip();
     finding.message += &format!(", but the commit changes code in {}", counted(paths.len(), "file"));
     finding.evidence = lines.into_iter().take(3).collect();
     finding

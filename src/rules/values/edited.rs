@@ -1,7 +1,6 @@
 //! What the changed lines say to a stated value.
 
 use std::cell::OnceCell;
-use std::fmt;
 use std::rc::Rc;
 
 use super::Bump;
@@ -9,7 +8,7 @@ use crate::files::paths::{self, Class};
 use crate::files::value::{self, abbreviates, alike, has, is_version};
 use crate::files::{Fit, Settings, key, pins_a_wrapper};
 use crate::model::path::ancestors;
-use crate::model::{Change, Form, LineDiff, Side};
+use crate::model::{Change, Form, LineDiff, Location, Side};
 use crate::rules::Case;
 
 /// The most files whose lines are compared.
@@ -19,32 +18,14 @@ const MOST_FOR_LOOSE: usize = 8;
 /// The most lines of one file, or of one hunk, whose keys are looked at.
 const MOST_LINES: usize = 50;
 
-/// A line of a file, shown as `path:line`.
-pub struct Place {
-    pub path: String,
-    number: u32,
-}
-
-impl Place {
-    pub fn new(path: &str, number: u32) -> Self {
-        Self { path: path.to_owned(), number }
-    }
-}
-
-impl fmt::Display for Place {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "{}:{}", self.path, self.number)
-    }
-}
-
 /// Where the new value turns up.
 pub enum Found {
     /// Under its own key, in the place of the old value if that is stated.
-    Set(Place),
+    Set(Location),
     /// Under its own key, in the place of this other value.
-    OtherOld(Place, String),
+    OtherOld(Location, String),
     /// Under a key that is not plainly its own, or with no old value to go by.
-    Elsewhere(Place),
+    Elsewhere(Location),
     Nowhere,
 }
 
@@ -116,23 +97,23 @@ impl File<'_> {
             // A line that is only moved, or changed in something else, had the value before.
             let fresh = holders.iter().find(|&&(number, line)| !self.replaced(number, line).contains(&line));
             return Some(
-                fresh.map_or(Found::Elsewhere(Place::new(path, first)), |it| Found::Set(Place::new(path, it.0))),
+                fresh.map_or(Found::Elsewhere(Location::new(path, first)), |it| Found::Set(Location::new(path, it.0))),
             );
         };
         let had_it = |old: &&str| has(old, from) || value::numbers(old).any(|number| abbreviates(number, from));
         if let Some(&(number, _)) =
             holders.iter().find(|&&(number, line)| self.replaced(number, line).iter().any(had_it))
         {
-            return Some(Found::Set(Place::new(path, number)));
+            return Some(Found::Set(Location::new(path, number)));
         }
         // A range, and a lock with several copies of a package, do not tell which version was in use.
         holders.retain(|(_, line)| self.class != Class::Lock && !line.contains(['^', '~', '>']));
         let other_old = holders.iter().find_map(|&(number, line)| {
             let [old] = self.replaced(number, line)[..] else { return None };
             let old = value::replaced(old, line)?.0.filter(|old| alike(from, old))?;
-            Some(Found::OtherOld(Place::new(path, number), old.to_owned()))
+            Some(Found::OtherOld(Location::new(path, number), old.to_owned()))
         });
-        Some(other_old.unwrap_or(Found::Elsewhere(Place::new(path, first))))
+        Some(other_old.unwrap_or(Found::Elsewhere(Location::new(path, first))))
     }
 }
 
@@ -189,7 +170,7 @@ impl<'a> Edited<'a> {
     }
 
     /// The place where the claim's own key takes another value than the stated one, with the old value and the new.
-    pub fn other_value(&self, bump: &Bump<'_>) -> Option<(Place, Option<String>, String)> {
+    pub fn other_value(&self, bump: &Bump<'_>) -> Option<(Location, Option<String>, String)> {
         let (from, to) = (bump.value.from.as_deref(), bump.value.to.as_str());
         // Without the old value to go by, only a subject is plain enough.
         if self.files.len() > MOST_FILES || !from.map_or(bump.in_subject, |from| alike(from, to)) {
@@ -224,7 +205,7 @@ impl<'a> Edited<'a> {
                 let is_explained =
                     || self.case.facts.values.iter().any(|it| has(new, &it.to) || abbreviates(new, &it.to));
                 if is_own && !is_explained() {
-                    swaps.push((Place::new(path, number), old.map(str::to_owned), new.to_owned()));
+                    swaps.push((Location::new(path, number), old.map(str::to_owned), new.to_owned()));
                 }
             }
         }

@@ -12,7 +12,7 @@ use super::{Case, Check, Rule, Rulings, Stated};
 use crate::files::{Name, value};
 use crate::message::Sense;
 use crate::model::path::file_name;
-use crate::model::{Basis, Family, Form, Severity, Value};
+use crate::model::{Basis, EvidenceLine, Family, Form, Severity, Value};
 
 pub static RULE: Rule = Rule {
     id: "values/mismatch",
@@ -109,7 +109,7 @@ fn judge(case: &Case<'_>, rulings: &mut Rulings<'_>, bump: &Bump<'_>, found: Fou
     // Any other text in a file may be a secret.
     let may_print = |real: &str| value::is_plain(real) || real == to || from.as_deref() == Some(real);
     let shown = |real: &str| if may_print(real) { real.to_owned() } else { "another value".to_owned() };
-    let (message, proof, path, fix) = match found {
+    let (message, proof, fix) = match found {
         Found::Set(place) => {
             rulings.confirm(stated, Basis::Tree, format!("{place} now has {to}"));
             return;
@@ -117,23 +117,21 @@ fn judge(case: &Case<'_>, rulings: &mut Rulings<'_>, bump: &Bump<'_>, found: Fou
         _ if bump.form == Form::Loose => return,
         Found::OtherOld(place, old) => {
             let said = from.as_deref().unwrap_or_default();
-            let proof = format!("{place} goes from {} to {to}", shown(&old));
+            let proof = format!("goes from {} to {to}", shown(&old));
             (
                 format!("the message says it was {said}, but it was {}", shown(&old)),
-                proof.into(),
-                Some(place.path),
+                EvidenceLine::at(place, proof),
                 Some((said, old)),
             )
         }
         _ if let Some((place, old, new)) = edited.other_value(bump) => {
             let proof = match old.filter(|old| may_print(old)) {
-                Some(old) => format!("{place} goes from {old} to {}", shown(&new)),
-                None => format!("{place} now has {}", shown(&new)),
+                Some(old) => format!("goes from {old} to {}", shown(&new)),
+                None => format!("now has {}", shown(&new)),
             };
             (
                 format!("the message says {to}, but the diff sets {}", shown(&new)),
-                proof.into(),
-                Some(place.path),
+                EvidenceLine::at(place, proof),
                 Some((to.as_str(), new)),
             )
         }
@@ -141,24 +139,25 @@ fn judge(case: &Case<'_>, rulings: &mut Rulings<'_>, bump: &Bump<'_>, found: Fou
             let (truth, proof) = match standing {
                 Standing::Old => (
                     "the commit leaves it as it was",
-                    format!("{place} still has {}", from.as_deref().unwrap_or("another value")),
+                    format!("still has {}", from.as_deref().unwrap_or("another value")),
                 ),
-                Standing::New => ("it had that value before", format!("{place} already had {to}")),
+                Standing::New => ("it had that value before", format!("already had {to}")),
             };
             let message = format!("the message says {name} goes to {to}, but {truth}");
-            (message, proof.into(), Some(place.path), None)
+            (message, EvidenceLine::at(place, proof), None)
         }
         Found::Elsewhere(place) => {
             return rulings.consistent(stated, format!("{place} now has {to}, which may be what is meant"));
         }
         Found::Nowhere if is_version_bump(case, bump) && edited.sets_no_number(to) => {
-            (format!("the message says {to}, but the diff sets no version"), describe(edited.changes), None, None)
+            (format!("the message says {to}, but the diff sets no version"), describe(edited.changes), None)
         }
         Found::Nowhere if value::is_word(to) => return,
         Found::Nowhere => {
             return rulings.doubt(stated, format!("no added line has {to}, but it may be written in another way"));
         }
     };
+    let path = proof.location.as_ref().map(|location| location.path.clone());
     let finding = rulings.contradict(stated, Basis::Tree, Severity::Warning, message, proof).paths(path);
     finding.help(if fix.is_some() {
         "correct the message, or the value"

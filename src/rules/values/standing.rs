@@ -1,11 +1,11 @@
 //! A named setting or dependency that the commit does not change.
 
 use super::Bump;
-use super::edited::{Edited, Place};
+use super::edited::Edited;
 use crate::files::Settings;
 use crate::files::paths::{self, Class};
 use crate::files::value::{alike, has, is_version, numbers};
-use crate::model::{EntryKind, Side};
+use crate::model::{EntryKind, Location, Side};
 use crate::rules::Case;
 
 /// In a larger commit, the setting may well be changed through something that does not bear its name.
@@ -18,7 +18,7 @@ pub enum Standing {
 }
 
 /// Looks in the changed files and in the manifests at the root. `arrives` says that the new value is set under another key.
-pub fn standing(case: &Case<'_>, bump: &Bump<'_>, edited: &Edited<'_>, arrives: bool) -> Option<(Standing, Place)> {
+pub fn standing(case: &Case<'_>, bump: &Bump<'_>, edited: &Edited<'_>, arrives: bool) -> Option<(Standing, Location)> {
     let (from, to) = (bump.value.from.as_deref(), bump.value.to.as_str());
     let files: Vec<_> = edited.files.iter().filter(|file| file.class != Class::Document).collect();
     let hides_versions = |class, kind| class == Class::Lock || kind == Some(EntryKind::Submodule);
@@ -43,7 +43,7 @@ pub fn standing(case: &Case<'_>, bump: &Bump<'_>, edited: &Edited<'_>, arrives: 
     let mut search = |path: &str, settings: &Settings| {
         let lines =
             settings.numbered().filter(|(_, line)| numbers(line).any(|it| alike(to, it)) && bump.name.is_on(line));
-        named.extend(lines.map(|(number, line)| (Place::new(path, number), line.to_owned())));
+        named.extend(lines.map(|(number, line)| (Location::new(path, number), line.to_owned())));
     };
     for file in &files {
         search(&file.change.path, file.settings()?);
