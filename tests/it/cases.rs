@@ -9,8 +9,10 @@
 //! --- expect             every error and warning, as `error files/listed`; claims that must be there,
 //!                        as `confirmed files`; notes that must be there, as `note files/stated`; `no confirmed`; and `says TEXT` for words that the output must hold
 //! ```
+//!
+//! `CASE="part of its name" cargo test --test it cases` runs only the cases with those words in their name.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::support::{Repo, raised};
 
@@ -80,14 +82,27 @@ fn run(case: &str) -> Option<String> {
         .then(|| format!("=== {}\nwanted {expected:?}\n{}", case.lines().next().unwrap(), repo.audit(&["show"]).stdout))
 }
 
+fn folder() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases")
+}
+
+/// The cases of a file that `CASE` selects; all of them if it is not set.
+fn selected(file: &Path) -> Vec<String> {
+    let (text, wanted) = (std::fs::read_to_string(file).unwrap(), std::env::var("CASE").unwrap_or_default());
+    let cases = text.strip_prefix("=== ").unwrap().split("\n=== ");
+    cases.filter(|case| case.lines().next().unwrap().contains(&wanted)).map(str::to_owned).collect()
+}
+
 fn run_file(name: &str) {
-    let text = std::fs::read_to_string(
-        Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases").join(name).with_extension("txt"),
-    )
-    .unwrap();
-    let cases: Vec<&str> = text.strip_prefix("=== ").unwrap().split("\n=== ").collect();
-    let wrong: Vec<String> = cases.into_iter().filter_map(run).collect();
+    let cases = selected(&folder().join(name).with_extension("txt"));
+    let wrong: Vec<String> = cases.iter().filter_map(|case| run(case)).collect();
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+#[test]
+fn some_case_is_selected() {
+    let mut files = std::fs::read_dir(folder()).unwrap().map(|entry| entry.unwrap().path());
+    assert!(files.any(|file| !selected(&file).is_empty()), "no case has the words of CASE in its name");
 }
 
 macro_rules! families {
