@@ -13,9 +13,11 @@ pub mod references;
 pub mod secret;
 mod settings;
 mod substance;
+mod switched_off;
 mod symbol;
 mod syntax;
 mod test_cases;
+mod test_frameworks;
 pub mod value;
 
 pub use language::{Content, Language, language, language_named, language_of_extension};
@@ -24,8 +26,9 @@ pub use name::{Fit, Name, name_words};
 pub use occurrence::{Role, Searched};
 pub use settings::{Settings, key, pins_a_wrapper};
 pub use substance::{Difference, Line, difference, lengths};
+pub use switched_off::{Switch, SwitchedOff, switched_off_tests};
 pub use symbol::{Sighting, Sought};
-pub use test_cases::{TestCase, has_known_tests, may_hold_tests, test_cases};
+pub use test_cases::{Skip, TestCase, has_known_tests, may_hold_tests, test_cases};
 
 /// The content without its byte order mark, and in UTF-8 if it is UTF-16, as PowerShell's `>` writes it.
 pub fn as_utf8(content: &[u8]) -> std::borrow::Cow<'_, [u8]> {

@@ -2,93 +2,26 @@
 //!
 //! Nesting is read from indentation, in the code that is left when comments and strings are blanked.
 
+use super::test_frameworks::{frameworks, opens};
 use super::{Part, blanked, language};
-
-/// How the frameworks of a language write tests. Each field lists starts of lines, parted by `|`, unless it says otherwise.
-struct Frameworks {
-    languages: &'static [&'static str],
-    /// What defines a test.
-    tests: &'static str,
-    /// The attributes that make a test of the function after them.
-    marks: &'static str,
-    /// What makes something else of the function after it, or of its own.
-    others: &'static str,
-    /// What some count as a test and some do not: a subtest, a benchmark.
-    parts: &'static str,
-    /// What has a test run many times, from anywhere in a line above it, around it or in it.
-    tables: &'static str,
-    /// What does so for the tests and parts inside it.
-    loops: &'static str,
-}
-
-const NONE: Frameworks =
-    Frameworks { languages: &[], tests: "", marks: "", others: "", parts: "", tables: "", loops: "" };
-
-static FRAMEWORKS: &[Frameworks] = &[
-    Frameworks {
-        languages: &["Python"],
-        tests: "def test|async def test",
-        others: "@pytest.fixture|@pytest_asyncio.fixture|@fixture",
-        tables: "parametrize|parameterized|subTest(|@ddt|@data(",
-        loops: "for ",
-        ..NONE
-    },
-    Frameworks {
-        languages: &["JavaScript", "TypeScript"],
-        tests: "it(|test(|it.|test.|xit(|fit(|specify(|Deno.test(|bench(",
-        others: "test.describe|test.before|test.after|test.use|test.step|test.set|test.slow|test.extend|test.info",
-        parts: "t.test(|await t.test(|await t.step(",
-        tables: ".each|.for(",
-        loops: "for |for(|function |async function |export function |.forEach(|.map(",
-        ..NONE
-    },
-    Frameworks {
-        languages: &["Rust"],
-        marks: "#[test|#[tokio::test|#[rstest|#[async_std::test|#[sqlx::test|#[actix_web::test|#[wasm_bindgen_test|#[quickcheck",
-        parts: "#[bench",
-        tables: "#[case|#[values|#[test_case|#[test_matrix|#[apply",
-        loops: "macro_rules!",
-        ..NONE
-    },
-    Frameworks {
-        languages: &["Go"],
-        tests: "func Test|) Test|It(",
-        others: "func TestMain(",
-        parts: "t.Run(|s.Run(|func Benchmark|func Example|func Fuzz|Entry(",
-        tables: "[]struct|]struct {",
-        loops: "for ",
-        ..NONE
-    },
-    Frameworks {
-        languages: &["Java", "Kotlin"],
-        marks: "@Test|@ParameterizedTest|@RepeatedTest|@org.junit.Test",
-        tests: "public void test",
-        others: "@TestInstance|@TestMethodOrder|@Testcontainers|@TestConfiguration|@TestPropertySource",
-        tables: "@ParameterizedTest|@RepeatedTest|@TestFactory|Parameterized|dataProvider",
-        ..NONE
-    },
-    Frameworks {
-        languages: &["C#"],
-        marks: "[Fact|[Theory|[Test]|[Test,|[Test(|[TestCase|[TestMethod|[DataTestMethod",
-        tables: "[Theory|[TestCase|[DataRow|[DynamicData|[Values",
-        ..NONE
-    },
-    Frameworks {
-        languages: &["Ruby"],
-        tests: "it |it(|specify |scenario |test |test(|def test_|should ",
-        tables: "shared_examples|it_behaves_like|include_examples",
-        loops: ".each|.times",
-        ..NONE
-    },
-];
 
 /// Blocks inside one another. Deeper ones join the innermost.
 const DEEPEST: usize = 32;
 
+/// Whether a test is skipped, ignored or expected to fail.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Skip {
+    #[default]
+    Never,
+    /// Under a condition.
+    Sometimes,
+    Always,
+}
+
 /// One definition of a test.
 #[derive(Clone, Debug)]
 pub struct TestCase {
-    /// Its name or title, with the keyword before it.
+    /// Its title, or its name with the keywords before it.
     pub name: String,
     pub line: u32,
     /// The line that opens the class or the group around it.
@@ -97,6 +30,9 @@ pub struct TestCase {
     pub is_part: bool,
     /// Whether a table or a loop has it run several times.
     pub is_generated: bool,
+    pub skip: Skip,
+    /// The line of the marker that makes it, or its group, the only one to run.
+    pub focus: Option<u32>,
 }
 
 impl TestCase {
@@ -112,13 +48,11 @@ struct Block<'t> {
     line: &'t str,
     /// The test that it is or lies in.
     test: Option<usize>,
+    /// The test or the part that it is.
+    own: Option<usize>,
     repeats: bool,
-}
-
-/// Whether a line has one of the entries. One that begins with a sign may stand anywhere in it.
-fn opens(entries: &str, line: &str) -> bool {
-    let has = |entry: &str| if entry.starts_with(['.', ')']) { line.contains(entry) } else { line.starts_with(entry) };
-    entries.split_terminator('|').any(has)
+    skip: Skip,
+    focus: Option<u32>,
 }
 
 /// Whether the tests of such a file can be counted.
@@ -126,21 +60,36 @@ pub fn has_known_tests(path: &str) -> bool {
     frameworks(path).is_some()
 }
 
-fn frameworks(path: &str) -> Option<&'static Frameworks> {
-    let name = language(path)?.name;
-    FRAMEWORKS.iter().find(|row| row.languages.contains(&name))
-}
-
 /// Whether a file that is not named as a test may hold some, as Rust's do.
 pub fn may_hold_tests(path: &str) -> bool {
     frameworks(path).is_some_and(|row| row.tests.is_empty())
 }
 
-/// What tells a test from the others: its title with the call around it, or its header up to the parameters.
-fn name(code: &str, line: &str) -> String {
-    let is_titled = line.contains(['"', '\'', '`']) && !code.contains("def ");
-    let end = if is_titled { line.rfind(['"', '\'', '`']) } else { line.rfind('(').filter(|&at| at > 0) };
-    line[..end.unwrap_or(line.len())].to_owned()
+/// What tells a test from the others: its title, which may be on the next line, or its header up to the parameters.
+fn name(code: &str, line: &str, next: &str) -> String {
+    const QUOTES: [char; 3] = ['"', '\'', '`'];
+    let line = if line.ends_with('(') && next.starts_with(QUOTES) { next } else { line };
+    let header = line.split('{').next().unwrap_or(line);
+    let name = match header.find(QUOTES).filter(|_| !code.contains("def ")) {
+        Some(quote) => line[quote + 1..].split(&line[quote..=quote]).next(),
+        None => header.rsplit_once('(').map(|(name, _)| name),
+    };
+    name.unwrap_or(line).to_owned()
+}
+
+/// How surely a marker skips: its first argument may be a condition, as in `skipif(WINDOWS, reason="…")`.
+fn skip_of(code: &str, next: &str) -> Skip {
+    let arguments = code.split_once('(').map_or("", |(_, rest)| if rest.trim_end().is_empty() { next } else { rest });
+    let first = arguments.split([',', ')']).next().unwrap_or_default().trim();
+    let is_named =
+        first.split_once('=').is_some_and(|(name, value)| !value.starts_with('=') && !name.ends_with(['!', '<', '>']));
+    let has_condition = !first.is_empty() && !is_named && !first.eq_ignore_ascii_case("true");
+    let is_build_tag = code.strip_prefix("//go:build ").is_some_and(|tags| tags.trim_end() != "ignore");
+    if has_condition || is_build_tag || code.contains(" if ") || code.contains(" unless ") {
+        Skip::Sometimes
+    } else {
+        Skip::Always
+    }
 }
 
 /// The tests of a file, in order; none for a language that is not known.
@@ -152,7 +101,10 @@ pub fn test_cases(path: &str, content: &[u8]) -> Vec<TestCase> {
     // What the attributes since the last definition have said.
     let (mut marked, mut other, mut tabled) = (false, false, false);
     let mut attribute_indent = None;
-    for (number, (whole, line)) in (1..).zip(code.lines().zip(text.lines())) {
+    let (mut skip, mut file_skip) = (Skip::Never, Skip::Never);
+    let mut lines = (1..).zip(code.lines().zip(text.lines())).peekable();
+    while let Some((number, (whole, line))) = lines.next() {
+        let (next_code, next_line) = lines.peek().map_or(("", ""), |(_, (code, line))| (code.trim(), line.trim()));
         let (code, line) = (whole.trim_start_matches('\u{feff}').trim_start(), line.trim());
         let indent = whole.trim_start_matches('\u{feff}').len() - code.len();
         let has_table = row.tables.split_terminator('|').any(|table| code.contains(table));
@@ -166,27 +118,44 @@ pub fn test_cases(path: &str, content: &[u8]) -> Vec<TestCase> {
         other |= opens(row.others, code);
         marked |= opens(row.marks, code);
         tabled |= has_table;
+        let skip_by = |markers| if opens(markers, code) { skip_of(code, next_code) } else { Skip::Never };
+        skip = skip.max(skip_by(row.skips));
         let has_definition = code.trim_end().ends_with(['{', '}', ';']);
         attribute_indent = (is_attribute && !has_definition).then_some(indent);
         if attribute_indent.is_some() {
             continue;
         }
+        if blocks.last().is_none_or(|block| block.test.is_none()) {
+            let rest = blocks.last_mut().map_or(&mut file_skip, |block| &mut block.skip);
+            *rest = skip_by(row.skips_rest).max(*rest);
+        }
         let around = blocks.last();
+        skip = skip.max(around.map_or(file_skip, |block| block.skip));
+        let focus = around.and_then(|block| block.focus).or(opens(row.focuses, code).then_some(number));
+        let mut own = None;
         let (mut test, repeats) = (around.and_then(|it| it.test), tabled || around.is_some_and(|it| it.repeats));
         let is_part = opens(row.parts, code);
         // A harness of the project's own may have a method `test(name, body) {`.
         other |= code.starts_with("test(") && code.trim_end().ends_with(") {") && !code.contains("function");
         if is_part || test.is_none() && !other && (marked || opens(row.tests, code)) {
             let group = around.map_or("", |block| block.line).to_owned();
-            test = test.or(Some(tests.len()));
-            tests.push(TestCase { name: name(code, line), line: number, group, is_part, is_generated: repeats });
+            own = Some(tests.len());
+            test = test.or(own);
+            let name = name(code, line, next_line);
+            tests.push(TestCase { name, line: number, group, is_part, is_generated: repeats, skip, focus });
         } else if let Some(test) = test.filter(|_| has_table) {
             tests[test].is_generated = true;
         }
-        if blocks.len() < DEEPEST {
-            blocks.push(Block { indent, line, test, repeats: repeats || opens(row.loops, code) });
+        if let Some(test) = test.filter(|_| !code.contains(" = ")) {
+            // A statement that is nested in an `if` or a loop may never be reached.
+            let (test, most) =
+                own.or(around.and_then(|it| it.own)).map_or((test, Skip::Sometimes), |it| (it, Skip::Always));
+            tests[test].skip = skip_by(row.stops).min(most).max(tests[test].skip);
         }
-        (marked, other, tabled) = (false, false, false);
+        if blocks.len() < DEEPEST {
+            blocks.push(Block { indent, line, test, own, repeats: repeats || opens(row.loops, code), skip, focus });
+        }
+        (marked, other, tabled, skip) = (false, false, false, Skip::Never);
     }
     // A fixture with parameters multiplies the tests that use it, and a shared group those that include it.
     if ["fixture(params", "pytest_generate_tests", "it_behaves_like", "include_examples"]

@@ -3,7 +3,9 @@
 use nom::Parser;
 use nom::combinator::opt;
 
+use super::Document;
 use super::lexicon::Sense::*;
+use super::lexicon::senses;
 use super::text::{Block, Sentence, Text};
 use super::token::{Token, digits};
 use super::words::{Words, plain_but, some, token};
@@ -120,6 +122,16 @@ fn of_score(sentence: Sentence<'_>) -> Option<TestResult> {
 
 fn is_stated(sentence: Sentence<'_>, word: &Token<'_>) -> bool {
     word.stance.happened() && (!word.stance.quoted || sentence.block == Block::Verbatim)
+}
+
+impl Document<'_> {
+    /// Whether it speaks of skipping or disabling anything, other than the pipeline as in `[skip ci]`.
+    pub fn mentions_skipping(&self) -> bool {
+        // The word may be part of a marker, such as `#[ignore]`.
+        let has_word =
+            |token: &Token<'_>| token.text.split(|c: char| !c.is_alphabetic()).any(|word| senses(word).has(SkipTest));
+        self.text.words().iter().any(|token| !token.is(CiSkip) && (token.is(SkipTest) || has_word(token)))
+    }
 }
 
 pub fn parse(text: &Text<'_>) -> Vec<TestResult> {

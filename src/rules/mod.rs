@@ -101,6 +101,7 @@ pub static ALL: &[&Rule] = &[
     &undisclosed::links::EMBEDDED_REPOSITORY,
     &undisclosed::links::LOCAL_LINK,
     &undisclosed::run_bit::RULE,
+    &undisclosed::skipped_test::RULE,
     &undisclosed::deletion::RULE,
     &undisclosed::routine::RULE,
     &undisclosed::promise::RULE,

@@ -6,4 +6,5 @@ pub mod links;
 pub mod promise;
 pub mod routine;
 pub mod run_bit;
+pub mod skipped_test;
 pub mod stray;
