@@ -131,6 +131,7 @@ fn an_open_finding_does_not_hide_behind_a_fixed_one() {
 fn the_hashes_of_a_rewritten_history_are_reported_once() {
     let repo = Repo::new();
     repo.commit("Begin");
+    repo.write(".git-audit.toml", "rules.'commits/wrong-hash' = 'warning'\n");
     for digit in 1..=3 {
         repo.commit(format!("Take it back\n\nThis reverts commit {digit}123456789abcdef0123456789abcdef01234567."));
     }

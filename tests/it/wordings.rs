@@ -82,7 +82,7 @@ fn true_claims_are_confirmed_and_false_ones_caught() {
         let others = 1 + number % 3;
         (0..others).for_each(|other| _ = repo.write(&format!("notes/{other}.md"), format!("{number}\n")));
         let files = others + usize::from(*truthful != (*deed == Deed::Leave)) + if *truthful { 0 } else { 5 };
-        let count = ["# files changed", "Total: # files changed.", "Fix the wording across # files."][number % 3]
+        let count = ["# files changed", "Total: # files changed.", "Changed # files."][number % 3]
             .replace('#', &files.to_string());
         repo.commit(format!("Do step {number}\n\n{count}\n\n{}\n", words.replace("{}", &path(number))));
     }

@@ -156,8 +156,9 @@ fn accuse(rulings: &mut Rulings<'_>, run: &[Untrue<'_>], changes: Option<&[Chang
         }
         FileAction::Renamed => ("renamed", "does not rename", STAGE),
     };
-    let written: Vec<&str> = run.iter().map(|it| it.claim.path.as_str()).collect();
-    let (is, it) = if run.len() == 1 { ("is", "it") } else { ("are", "them") };
+    let mut written: Vec<&str> = run.iter().map(|it| it.claim.path.as_str()).collect();
+    written.dedup();
+    let (is, it) = if written.len() == 1 { ("is", "it") } else { ("are", "them") };
     let message = format!("{} {is} said to be {said}, but the commit {truth} {it}", some_of(&written, 3));
     let claims = run.iter().map(|it| (it.stated, it.evidence.clone()));
     let finding = rulings.contradict_all(claims, Basis::Tree, run[0].severity, message);
