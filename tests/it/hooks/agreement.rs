@@ -27,7 +27,8 @@ const PARAGRAPHS: &[&str] = &[
 
 /// Gives each way of cleaning a message a visible effect, and shows the line on which the message ends.
 /// Naming `files/stated` makes its hook-only warnings show in `check` too.
-const CONFIG: &str = "rules.'files/stated' = 'warning'\n[[style.pattern]]\nforbid = 'MARK'\n[[style.pattern]]\nforbid = '.\\z'\n";
+const CONFIG: &str =
+    "rules.'files/stated' = 'warning'\n[[style.pattern]]\nforbid = 'MARK'\n[[style.pattern]]\nforbid = '.\\z'\n";
 
 #[derive(Clone, Debug)]
 struct Edit {
