@@ -27,6 +27,7 @@ pub fn run(args: Args, context: &Context) -> Result<Status> {
         Some(head) if args.amend => reader.commit(head)?.parents.clone(),
         head => Vec::from_iter(head),
     };
+    reader.look_at_work_tree();
     let commit = Commit { tree: reader.staged_tree()?, parents, ..Commit::default() };
     let (attached, changes) = (attach(&repo, &reader, &config, &commit)?, reader.changes(&commit)?);
     for stale in attached.stale.iter().filter(|stale| stale.is_latest) {

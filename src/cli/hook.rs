@@ -14,6 +14,7 @@ use crate::hook::commit_msg::{Attempt, Outcome};
 use crate::hook::push::Push;
 use crate::hook::rejection::{self, Findings};
 use crate::hook::saved::save;
+use crate::hook::strict;
 use crate::model::{Audit, Id, Severity};
 
 #[derive(clap::Subcommand)]
@@ -68,6 +69,10 @@ fn commit_msg(context: &Context, file: Option<PathBuf>, plans: Vec<PathBuf>) -> 
         auditor.plans = read_plans(&if plans.is_empty() { Vec::from_iter(attempt.configured_plan()) } else { plans })?;
         let outcome = attempt.audit(&auditor, &message.bytes)?;
         let findings = verdict(&mut out, &repo, &attempt, &outcome)?;
+        if !findings.blocks() && attempt.is_strict() && strict::stops(repo.git_dir(), &outcome.audit)? {
+            rejection::stopped_once(&mut out)?;
+            return Ok(Status::Findings);
+        }
         if !findings.blocks() {
             if let Some(trailers) = outcome.trailers.filter(|_| file.is_file() && !message.aborts) {
                 let sealed = attempt.with_trailers(&typed, &message, &trailers);

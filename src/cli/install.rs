@@ -2,12 +2,12 @@
 
 use std::io::Write;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use super::destination::Output;
 use super::{Context, Status, tell};
-use crate::hook::Hook;
 use crate::hook::install::Installer;
+use crate::hook::{Hook, strict};
 use crate::model::Severity;
 use crate::output::terminal::plain;
 
@@ -16,6 +16,9 @@ pub struct InstallArgs {
     /// The hooks to set up [default: commit-msg, and pre-push for what is committed from now on]
     #[arg(value_name = "HOOK", ignore_case = true)]
     hooks: Vec<Hook>,
+    /// Let a warning stop a commit once; the same commit, tried again, goes through
+    #[arg(long)]
+    strict: bool,
 }
 
 #[derive(clap::Args)]
@@ -26,6 +29,8 @@ pub struct UninstallArgs {
 }
 
 pub fn install(args: InstallArgs, context: &Context) -> Result<Status> {
+    let has_commit_hook = args.hooks.is_empty() || args.hooks.contains(&Hook::CommitMsg);
+    ensure!(has_commit_hook || !args.strict, "--strict is for the commit-msg hook, which is not among those named");
     let repo = context.repo()?;
     let (installers, mut out) = (Installer::all(&repo)?, Output::plain(None)?);
     let (by_name, mut status) = (!args.hooks.is_empty(), Status::Clean);
@@ -39,6 +44,10 @@ pub fn install(args: InstallArgs, context: &Context) -> Result<Status> {
                 }
             }
         }
+    }
+    if args.strict {
+        repo.git(["config", "--local", strict::SETTING, "true"])?;
+        writeln!(out, "a warning now stops a commit once; to end that, run `git config --unset {}`", strict::SETTING)?;
     }
     out.finish()?;
     if repo.work_tree().is_none() && !args.hooks.contains(&Hook::PreReceive) {

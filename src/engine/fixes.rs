@@ -8,6 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::descent::Descent;
 use crate::files::locks::has_caught_up;
 use crate::files::references::{Memory, References};
+use crate::files::well_formed::DataFormat;
 use crate::git::{Reader, Snapshot};
 use crate::model::path::file_name;
 use crate::model::{Audit, Change, Commit, EntryKind, Evidence, Finding, Id, Remedy, Severity, Side, digest};
@@ -133,6 +134,9 @@ impl<'r> Fixes<'r> {
                 (_, None) => true,
                 (Remedy::MakeExecutable, Some(new)) => new.kind == EntryKind::Executable,
                 (Remedy::ResolveConflicts, Some(new)) => !has_conflict(&evidence, path, new)?,
+                (Remedy::CorrectSyntax, Some(new)) => {
+                    DataFormat::of(path)?.error_line(&evidence.content(path, new)?).is_none()
+                }
                 (Remedy::UpdateLock { manifest }, Some(new)) => has_caught_up(&evidence, manifest, path, new)?,
                 (Remedy::FixReferences(_), Some(new)) => {
                     !References::new(&evidence, &self.references).lacks_any(path, new, others)?

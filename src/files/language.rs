@@ -33,6 +33,18 @@ pub struct Language {
     pub(super) syntax: &'static Syntax,
 }
 
+impl Language {
+    /// Whether code in one of the two can use the names that the other defines.
+    pub fn is_akin_to(&self, other: &Self) -> bool {
+        const FAMILIES: &[&[&str]] = &[
+            &["JavaScript", "TypeScript", "Vue", "Svelte", "Astro"],
+            &["C", "C++", "Objective-C"],
+            &["Java", "Kotlin", "Scala", "Groovy"],
+        ];
+        self == other || FAMILIES.iter().any(|family| family.contains(&self.name) && family.contains(&other.name))
+    }
+}
+
 impl PartialEq for Language {
     fn eq(&self, other: &Self) -> bool {
         self.name == other.name

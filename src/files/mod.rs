@@ -2,6 +2,7 @@
 
 pub mod conflict;
 pub mod data;
+pub mod file_mentions;
 pub mod generated;
 mod language;
 mod lexer;
@@ -10,6 +11,7 @@ mod name;
 mod occurrence;
 pub mod paths;
 pub mod references;
+pub mod script_calls;
 pub mod secret;
 mod settings;
 mod substance;
@@ -19,6 +21,7 @@ mod syntax;
 mod test_cases;
 mod test_frameworks;
 pub mod value;
+pub mod well_formed;
 
 pub use language::{Content, Language, language, language_named, language_of_extension};
 pub use lexer::{Part, Piece, blanked, lex, part_at};
@@ -36,4 +39,10 @@ pub fn as_utf8(content: &[u8]) -> std::borrow::Cow<'_, [u8]> {
         Some((encoding, _)) => encoding.decode(content).0.into_owned().into_bytes().into(),
         None => content.into(),
     }
+}
+
+/// Whether a path or a line has any word that a test would have, in any language.
+pub fn speaks_of_tests(text: &str) -> bool {
+    let text = text.to_lowercase();
+    ["test", "spec", "assert", "expect", "should", "check", "verif", ">>>"].iter().any(|word| text.contains(word))
 }

@@ -57,6 +57,9 @@ static DECLARATIONS: &[Declarations] = &[
     row(&["Protobuf", "GraphQL"], "message service rpc enum type input interface", false),
 ];
 
+/// For a file in no known language.
+static USUAL_DECLARATIONS: Declarations = row(&[], "def fn func function proc class struct enum", false);
+
 const fn row(languages: &'static [&'static str], keywords: &'static str, bare_functions: bool) -> Declarations {
     Declarations { languages, keywords, bare_functions }
 }
@@ -183,7 +186,7 @@ impl<'t> Searched<'t> {
             (Part::String, ..) => return Role::Text,
             _ => (before, after),
         };
-        let declarations = self.declarations();
+        let declarations = if self.language.is_some() { self.declarations() } else { Some(&USUAL_DECLARATIONS) };
         let previous =
             before.trim_ascii_end().rsplit(|&byte| !is_word(byte) && !b"*!".contains(&byte)).next().unwrap_or_default();
         let is_keyword =

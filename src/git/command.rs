@@ -11,12 +11,18 @@ use super::Repo;
 impl Repo {
     /// The output of a git command in this repository. It never fetches a missing object.
     pub fn git<S: AsRef<OsStr>>(&self, args: impl IntoIterator<Item = S>) -> Result<String> {
+        output_of(&mut self.command(args))
+    }
+
+    /// The same command, not yet started.
+    pub(super) fn command<S: AsRef<OsStr>>(&self, args: impl IntoIterator<Item = S>) -> Command {
         let mut git = Command::new("git");
         git.arg("--git-dir").arg(self.git_dir());
         if let Some(work_tree) = self.work_tree() {
             git.arg("--work-tree").arg(work_tree);
         }
-        output_of(git.args(args))
+        git.args(args).env("GIT_NO_LAZY_FETCH", "1").stdin(Stdio::null());
+        git
     }
 }
 
@@ -32,7 +38,7 @@ pub(super) fn vouch_for(folder: &Path, root: &Path) -> Result<()> {
 }
 
 fn output_of(git: &mut Command) -> Result<String> {
-    let output = git.env("GIT_NO_LAZY_FETCH", "1").stdin(Stdio::null()).output().context("cannot run git")?;
+    let output = git.output().context("cannot run git")?;
     if !output.status.success() {
         let complaint = String::from_utf8_lossy(&output.stderr);
         let fatal = complaint.lines().find_map(|line| line.strip_prefix("fatal: "));

@@ -15,7 +15,6 @@ use crate::model::{Id, limits};
 impl Reader<'_> {
     /// The tree of the index that `GIT_INDEX_FILE` names, or else of the work tree's own.
     pub fn staged_tree(&mut self) -> Result<Id> {
-        self.disk = super::work_tree::Disk::of(self.repo);
         let named = std::env::var_os("GIT_INDEX_FILE").map(Into::into);
         let path = named.unwrap_or_else(|| self.repo.git_dir().join("index"));
         if let Some(tree) = recorded_tree(&path, self.repo.hash.len_in_bytes()) {

@@ -10,6 +10,7 @@ mod index;
 mod lines;
 mod mailmap;
 mod pack;
+mod pre_commit;
 mod reader;
 mod refs;
 pub mod release_tags;

@@ -63,6 +63,12 @@ impl<'r> Attempt<'r> {
         cleanup::typed(file, &self.settings)
     }
 
+    /// Whether a warning stops the commit once.
+    pub fn is_strict(&self) -> bool {
+        let is_true = |value: &str| ["true", "yes", "on", "1"].iter().any(|it| it.eq_ignore_ascii_case(value));
+        self.settings.last(&[super::strict::SETTING]).is_some_and(is_true)
+    }
+
     fn has(&self, option: &str) -> bool {
         self.invocation.as_ref().is_some_and(|git| git.has(option))
     }
@@ -141,6 +147,7 @@ impl<'r> Attempt<'r> {
     /// The same for a message that is decoded already.
     pub fn audit_text(&self, auditor: &Auditor<'_>, message: String) -> Result<Outcome> {
         let mut reader = self.repo.reader();
+        reader.look_at_work_tree();
         let mut commit = Commit {
             tree: reader.staged_tree()?,
             author: person(&self.settings, "author"),

@@ -146,8 +146,10 @@ impl<'r> Installer<'r> {
         if !Hook::ALL.iter().any(|&hook| holds_ours(&self.path(hook))) {
             self.unset(PROGRAM_SETTING);
         }
-        if hook == Hook::PrePush {
-            self.unset(SINCE_SETTING);
+        match hook {
+            Hook::CommitMsg => self.unset(super::strict::SETTING),
+            Hook::PrePush => self.unset(SINCE_SETTING),
+            Hook::PreReceive => {}
         }
         Ok(Some(format!("{name}: {done} {}", path.display())))
     }

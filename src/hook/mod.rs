@@ -9,6 +9,7 @@ pub mod push;
 pub mod rejection;
 pub mod saved;
 mod script;
+pub mod strict;
 
 /// A hook that git-audit can serve.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]

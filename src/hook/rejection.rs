@@ -152,6 +152,11 @@ impl Unstage {
     }
 }
 
+/// Why a warning has stopped the commit.
+pub fn stopped_once(out: &mut dyn Write) -> io::Result<()> {
+    writeln!(out, "A warning stops a commit once. Fix what it says; if it is wrong, make the same commit again.")
+}
+
 /// The command that commits a saved message. `args` repeat the first try, unless that is `opaque`.
 pub fn retry(out: &mut dyn Write, saved: &Path, args: &[String], opaque: bool) -> io::Result<()> {
     let again = if opaque { "; repeat any --amend, --all or paths" } else { "" };

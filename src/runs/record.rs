@@ -62,8 +62,9 @@ impl Record {
     pub fn save(&self, git_dir: &Path, of_tests: bool) -> Result<()> {
         let (class, most) = if of_tests { ("tests", MOST_OF_TESTS) } else { ("terraform", MOST_OF_TERRAFORM) };
         let folder = git_dir.join(FOLDER);
-        fs::create_dir_all(&folder)?;
-        let mut file = tempfile::NamedTempFile::new_in(&folder)?;
+        let file = fs::create_dir_all(&folder).and_then(|()| tempfile::NamedTempFile::new_in(&folder));
+        let remedy = || format!("cannot write to {} (if a sandbox forbids it, run this outside)", folder.display());
+        let mut file = anyhow::Context::with_context(file, remedy)?;
         file.write_all(&serde_json::to_vec(self)?)?;
         let now = chrono::Utc::now().format("%Y%m%dT%H%M%S%.9f");
         file.persist(folder.join(format!("{now}-{}.{class}", std::process::id())))?;

@@ -114,3 +114,27 @@ fn a_script_that_is_run_through_its_interpreter_needs_no_run_bit() {
         assert_eq!(severity(&repo, "undisclosed/run-bit"), expected);
     }
 }
+
+#[test]
+fn a_submodule_that_goes_back_in_passing_is_found() {
+    let last = |steps: &str, message: &str| {
+        let repo = Repo::new();
+        repo.write(".gitmodules", "[submodule \"core\"]\n\tpath = core\n\turl = ../core\n").commit("Start");
+        for (count, digit) in steps.char_indices() {
+            let link = format!("160000,{},core", digit.to_string().repeat(40));
+            repo.write("app.py", format!("print({count})\n")).git(&[
+                "update-index",
+                "--add",
+                "app.py",
+                "--cacheinfo",
+                &link,
+            ]);
+            repo.git(&["commit", "-qm", if count + 1 == steps.len() { message } else { "Go on" }]);
+        }
+        raised(&repo.check("HEAD"))
+    };
+    assert_eq!(last("1221", "Fix the greeting"), ["warning undisclosed/submodule"]);
+    for (steps, message) in [("121", "Take core back"), ("123", "Fix the greeting"), ("1212", "Fix the greeting")] {
+        assert_eq!(last(steps, message), NOTHING, "{steps}");
+    }
+}

@@ -175,19 +175,21 @@ fn markdown_lists_the_claims_and_lets_no_text_act() {
 }
 
 #[test]
-fn the_commands_for_agents_work() {
+fn the_instructions_for_agents_work_in_a_linked_work_tree() {
     let mut repo = started();
+    repo.git(&["branch", "-m", "trunk"]);
+    repo.audit(&["install", "--strict"]).expect(0, "");
     repo.git(&["worktree", "add", "-q", "../linked"]);
     repo.path = repo.scratch.path().join("linked");
-    repo.write("a.tf", "# a\n# 2\n").write("b.tf", "# b\n# 2\n").git(&["add", "."]);
     let instructions = example(include_str!("../../docs/agents.md"), "# Agents");
     let commands: Vec<&str> = instructions.split('`').filter(|words| words.starts_with("git")).collect();
-    repo.git(&["update-ref", "refs/remotes/origin/main", "HEAD"]);
-    let [message, description] = ["MESSAGE", "DESCRIPTION"].map(|name| repo.git(&["rev-parse", "--git-path", name]));
-    repo.write(&message, COUNTS_NINE).write(&description, COUNTS_NINE);
-    repo.shell(&commands.join(" && ")).expect(0, "");
-    assert_eq!(repo.git(&["log", "-1", "--format=%b"]), "2 files changed.");
-    repo.shell(&format!("cat '{description}'")).expect(0, "2 files changed.");
+    let [run, commit, check] = commands[..] else { panic!("{commands:?}") };
+    repo.write("a.tf", "# a\n# 2\n").shell(&run.replace("COMMAND", "true")).expect(0, "");
+    repo.shell(&format!("{commit} -am 'Update b.tf'")).expect(1, "warning[files/stated]");
+    repo.shell(&format!("{commit} -am 'Update a.tf'")).expect(0, "");
+    let check = check.replace("BASE", "trunk");
+    repo.shell(&format!("echo 'Update b.tf' | {check}")).expect(1, "files/stated");
+    repo.shell(&format!("echo 'Update a.tf' | {check}")).expect(0, "");
 }
 
 #[test]

@@ -109,16 +109,6 @@ static TABLE: [Row; 19] = [
 /// Names that fit a pattern and are written by hand, or keep an empty folder.
 const HAND_WRITTEN: &[&str] = &[".gitkeep", ".keep", "Cargo.toml.orig", "change*.log", "Change*.log", "CHANGE*.log"];
 
-/// Names that people give to what they mean to throw away, in lower case.
-#[rustfmt::skip]
-const SCRATCH: &[&str] = &[
-    "untitled*.*", "* copy.*", "* copy %.*", "asdf.txt", "deleteme*", "delete_me*", "/scratch*.*", "/junk.*", "/tmp.*",
-    "/temp.*", "/tmp%.*", "/temp%.*", "/tmp_*", "/temp_*", "/foo.*", "/debug.*", "/debug_*", "/debug-*", "/out.*", "/output.*",
-    "/dump.*", "/commit*msg.txt", "/commit*message.txt", "/pr*body.*", "/test.txt", "/test.json", "/test.out", "/nul",
-];
-/// Languages whose projects keep their sources at the root, where `debug.go` is one of them.
-const ROOT_SOURCES: &[&str] = &["/*.c", "/*.h", "/*.cc", "/*.cpp", "/*.go", "/*.rs", "/*.tf"];
-
 impl Kind {
     pub fn row(self) -> &'static Row {
         &TABLE[self as usize]
@@ -180,12 +170,6 @@ pub fn is_sample(kind: Kind, unit: &str) -> bool {
         Kept::InFixtures => is_fixture,
         Kept::AmongTests => is_fixture || super::is_made_for_tests(folder),
     }
-}
-
-/// Whether a file has a name that people give to what they mean to throw away.
-pub fn is_scratch(path: &str) -> bool {
-    let lower = path.to_ascii_lowercase();
-    ends_like_any(&lower, SCRATCH) && !ends_like_any(&lower, ROOT_SOURCES) && !is_sample(Kind::Log, path)
 }
 
 #[cfg(test)]

@@ -3,6 +3,7 @@
 pub mod generated;
 mod pattern;
 pub mod secret;
+pub mod stray;
 
 use crate::files::{Content, language};
 use crate::model::path::{bare_name, extension, file_name, folders};
@@ -263,6 +264,23 @@ pub fn is_media(path: &str) -> bool {
 /// Whether a file is a shell script, or has no extension to say that it is none.
 pub fn may_be_shell_script(path: &str) -> bool {
     among(&["", "bash", "sh", "zsh"], extension(path))
+}
+
+/// Whether a file is in a language whose programs are run by their `#!` line.
+pub fn may_be_script(path: &str) -> bool {
+    may_be_shell_script(path) || among(&["pl", "py", "rb"], extension(path))
+}
+
+/// Whether a file is code that a CI job may run to build a project.
+pub fn is_build_script(path: &str) -> bool {
+    const LANGUAGES: &[&str] =
+        &["Batch", "CMake", "Dockerfile", "Groovy", "Make", "Nix", "PowerShell", "Shell", "Terraform"];
+    language(path).is_some_and(|it| LANGUAGES.contains(&it.name))
+}
+
+/// Whether a file is a README, or what one is made from.
+pub fn is_readme(path: &str) -> bool {
+    path.to_ascii_lowercase().contains("readme")
 }
 
 /// Whether the target of a link is an absolute path outside the folders that every system has.

@@ -27,7 +27,6 @@ const OUTPUT_FOLDERS: &[&str] = &[
     "out",
     "pkg-web",
     "target",
-    "vendor",
 ];
 /// What the names of generated files hold, each with the dot that ends it or begins its extension.
 const OUTPUT_NAMES: &[&str] = &[
@@ -84,8 +83,13 @@ pub fn is_recipe(path: &str) -> bool {
     RECIPES.contains(&file_name(path))
 }
 
-/// Whether a path is named as output.
+/// Whether a path is named as output, or lies where a package manager may put it.
 pub fn is_output(path: &str) -> bool {
+    is_made_by_tools(path) || folders(path).any(|folder| folder == "vendor")
+}
+
+/// Whether a path is named as output.
+pub fn is_made_by_tools(path: &str) -> bool {
     let name = format!("/{}", file_name(path));
     folders(path).any(|folder| OUTPUT_FOLDERS.contains(&folder))
         || OUTPUT_NAMES.iter().any(|part| name.contains(part) && !name.contains("__init__"))

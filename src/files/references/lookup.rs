@@ -29,7 +29,7 @@ pub struct Wanted {
 pub enum Origin {
     #[default]
     Local,
-    /// It may be a library's, unless the work tree or the parent commit has it.
+    /// It may be a library's, unless the parent commit has it.
     Unknown,
     /// It is local if the tree has its source file, or has all else that the file includes and no submodule to hold it.
     LikeItsNeighbours,

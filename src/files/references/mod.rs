@@ -21,7 +21,7 @@ use std::sync::OnceLock;
 use memchr::memmem::{self, Finder};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub use self::built::{is_output, is_recipe};
+pub use self::built::{is_made_by_tools, is_output, is_recipe};
 use self::lookup::{Origin, Site, Wanted};
 use self::table::{Find, READERS, Row};
 use self::tree::Tree;
@@ -88,6 +88,14 @@ pub struct Dangling {
     pub is_local: bool,
 }
 
+/// The new references of a file that the commit does not meet.
+#[derive(Default)]
+pub struct Added {
+    pub missing: Vec<Dangling>,
+    /// The paths of each are the one that is written and the one that the commit has.
+    pub in_other_case: Vec<Dangling>,
+}
+
 /// The references of one commit.
 pub struct References<'a> {
     before: Tree<'a>,
@@ -110,7 +118,7 @@ impl<'a> References<'a> {
 
     /// The references that a file has and its `old` version had not, and whose targets the commit lacks.
     /// A path for which `skips` holds has none.
-    pub fn added(&self, path: &str, new: Entry, old: Option<Entry>, skips: &dyn Fn(&str) -> bool) -> Vec<Dangling> {
+    pub fn added(&self, path: &str, new: Entry, old: Option<Entry>, skips: &dyn Fn(&str) -> bool) -> Added {
         let dangling = || {
             let file = File::new(path, new).filter(|_| !skips(path))?;
             let old = old.filter(Entry::is_file).map(|entry| File { entry, ..file });
@@ -121,12 +129,16 @@ impl<'a> References<'a> {
             }
             let (all, known) = (self.references(file)?, old.map_or(Some(Rc::default()), |old| self.references(old))?);
             let mut seen: FxHashSet<&Reference> = known.iter().collect();
-            let missing = all.iter().filter(|reference| seen.insert(reference));
-            let missing = missing.filter_map(|reference| Some((reference, self.missing(file, reference)?)));
-            let on_disk = |wanted: &Wanted| {
-                let work_tree = self.after.evidence.work_tree();
-                work_tree.is_some_and(|disk| wanted.paths.iter().any(|path| disk.left_out(path).is_some()))
-            };
+            let added = all.iter().filter(|reference| seen.insert(reference));
+            let mut misspelled = Vec::new();
+            let missing = added.filter_map(|reference| {
+                let wanted = self.wanted(&self.after, file, reference)?;
+                let Some(found) = locate(&self.after, &wanted) else { return Some((reference, wanted)) };
+                if let Some(real) = self.in_other_case(file, reference, &wanted, &found) {
+                    misspelled.push((reference.clone(), Wanted { paths: vec![found, real], ..Wanted::default() }));
+                }
+                None
+            });
             let mut neighbours = FxHashMap::default();
             let missing = missing.filter_map(|(reference, wanted)| {
                 let is_local = match wanted.origin {
@@ -143,18 +155,25 @@ impl<'a> References<'a> {
                             })
                     }
                 };
-                (is_local || on_disk(&wanted)).then(|| (reference.clone(), wanted.local_if(is_local)))
+                is_local.then(|| (reference.clone(), wanted))
             });
-            let mut found = self.in_effect(file, missing.collect())?;
+            let mut missing = self.in_effect(file, missing.collect()).unwrap_or_default();
             let was_unresolved = LazyCell::new(|| self.was_unresolved(file));
-            for dangling in found.iter_mut().filter(|dangling| dangling.is_local) {
-                let paths = &dangling.paths;
-                dangling.is_local =
-                    !(self.is_built(file, paths) || *was_unresolved || self.is_wanted_of_old(file, paths));
-            }
-            Some(found)
+            missing.retain(|it| {
+                !(self.is_built(file, &it.paths) || *was_unresolved || self.is_wanted_of_old(file, &it.paths))
+            });
+            Some(Added { missing, in_other_case: self.in_effect(file, misspelled).unwrap_or_default() })
         };
         dangling().filter(|_| !self.after.damaged.get() && !self.before.damaged.get()).unwrap_or_default()
+    }
+
+    /// The real spelling of a path that was `found` only because letter case was ignored.
+    /// Projects in C and .NET are often built on Windows alone, and a dotted name may be a class's and not a file's.
+    fn in_other_case(&self, file: File<'_>, reference: &Reference, wanted: &Wanted, found: &str) -> Option<String> {
+        let is_exact = |path: &String| self.after.evidence.entry(Side::After, path) != Some(None);
+        let is_path = wanted.origin == Origin::Local && reference.target.contains('/') && wanted.ends.is_empty();
+        let minds_case = !["C", "MSBuild", "XML"].contains(&READERS[file.reader].languages[0]);
+        (is_path && minds_case && !wanted.paths.iter().any(is_exact)).then(|| self.after.spelling(found))?
     }
 
     /// Whether a file refers to something that would be at one of `targets`, and that the commit lacks.

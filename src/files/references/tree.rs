@@ -62,6 +62,15 @@ impl<'a> Tree<'a> {
         Some(found)
     }
 
+    /// A path as the tree spells it. `None` if it leads through a link or a submodule.
+    pub fn spelling(&self, path: &str) -> Option<String> {
+        components(path).try_fold(String::new(), |folder, name| {
+            let listing = self.list(&folder);
+            let alike = || listing.items().filter(|item| item.name.eq_ignore_ascii_case(name.as_bytes()));
+            Some(alike().find(|item| item.name == name.as_bytes()).or(alike().next())?.path(&folder))
+        })
+    }
+
     pub fn has(&self, path: &str) -> bool {
         self.entry(path).is_some()
     }

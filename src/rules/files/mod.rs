@@ -5,6 +5,7 @@ mod judge;
 mod matcher;
 pub mod repeated;
 mod search;
+pub mod side_work;
 
 use self::judge::{Answer, Judge};
 pub use self::matcher::Matcher;

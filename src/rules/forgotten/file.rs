@@ -4,13 +4,12 @@ use std::cell::LazyCell;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::on_disk::{is_fit_to_add, is_ignored_by_chance};
 use super::{MOST_PROOFS, git_add, meeting, place};
 use crate::files::paths;
-use crate::files::references::{Dangling, References, is_output};
-use crate::files::{Content, language, secret};
-use crate::model::path::file_name;
+use crate::files::references::{Added, Dangling, References};
 use crate::model::wording::some_of;
-use crate::model::{Bytes, Change, Finding, LeftOut, Severity, Side, WorkTree, is_binary};
+use crate::model::{Change, Finding, LeftOut, Severity, Side, WorkTree};
 use crate::rules::{Case, Check, Rule, Rulings};
 
 pub static RULE: Rule = Rule {
@@ -26,20 +25,14 @@ It reads local imports and includes in JavaScript and TypeScript (with the alias
 Java, Ruby, C and C++; .NET project and resource files; Terraform's `file`, `templatefile` and local modules; and Nix,
 kustomizations, Helm, Compose, Dockerfiles, Ansible, CI workflows and the scripts of `package.json`.
 
-It is a warning. In the hook it is an error if the file is on disk: untracked, or code that a broad pattern of
-`.gitignore` hides. There a name that could also be a library's counts too. It is a note if one file gains five or more
+It is a warning, also for a path that the commit has only in another letter case. In the hook it is an error if the file
+is on disk: untracked, or code that a broad pattern of `.gitignore` hides. It is a note if one file gains five or more
 missing targets at once, as a bundle or a copied library does.
 
-It leaves alone comments, strings and references behind a test for existence; paths that differ only in letter case or
-lead through a link or a submodule; secrets, ignored files and what the build makes; targets that the project did without
-before; and references in fixtures, templates, archives and vendored code.
-
-Where it cannot tell how a name resolves, it reports only a file that is on disk: in a file that already had a reference
-which leads nowhere, under `rootDirs` or `go.work`, and for a Python package outside any project's root. It does not
-follow the `imports` of `package.json`, a bundler's aliases, or Go's renamed imports from other hosts than GitHub. Any
-usual ending or place will do for a module, even where Node or rustc is stricter.
-
-A line that is merely taken out of a comment is no new reference.
+It leaves alone comments, strings and references behind a test for existence; paths through a link or a submodule;
+secrets, ignored files and what the build makes; targets that the project did without before; references in fixtures,
+templates, archives and vendored code; and a name that may be a library's, or whose search path it cannot tell.
+In the hook, `forgotten/untracked` covers those.
 
 Remedy: add the file, or correct the reference.",
     check: Check::Change(check),
@@ -56,9 +49,23 @@ enum Standing {
     Nowhere,
     /// Nowhere, like many others that the same file names.
     Bundled,
+    /// In the commit, in another letter case.
+    OtherCase,
 }
 
 fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
+    for group in unmet(case).chunk_by(|a, b| a.0 == b.0) {
+        rulings.raise(finding(case, group));
+    }
+}
+
+/// The paths that this rule's findings ask for.
+pub(super) fn reported_paths(case: &Case<'_>) -> Vec<String> {
+    unmet(case).into_iter().filter_map(|(_, reference)| reference.paths.into_iter().next()).collect()
+}
+
+/// The new references that the commit does not meet, the surest first.
+fn unmet(case: &Case<'_>) -> Vec<(Standing, Dangling)> {
     let references = References::new(case.evidence, &case.memo.references);
     let changes = case.evidence.changes().unwrap_or_default();
     let origins: LazyCell<FxHashMap<&str, &Change>, _> = LazyCell::new(|| {
@@ -69,7 +76,8 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
         let Some(new) = change.new else { continue };
         // A file that moves brings its references along.
         let old = change.old.or_else(|| origins.get(change.path.as_str())?.old);
-        let added = references.added(&change.path, new, old, &paths::is_set_aside);
+        let Added { missing: added, in_other_case } = references.added(&change.path, new, old, &paths::is_set_aside);
+        missing.extend(in_other_case.into_iter().map(|reference| (Standing::OtherCase, reference)));
         let found: Vec<_> = added.into_iter().filter_map(|reference| standing(case, reference)).collect();
         let targets: FxHashSet<&String> = found.iter().map(|(_, reference)| &reference.paths[0]).collect();
         let is_bundle = targets.len() >= LEAST_OF_BUNDLE && found.iter().all(|it| it.0 == Standing::Nowhere);
@@ -78,9 +86,7 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
         );
     }
     missing.sort_by_key(|&(standing, _)| standing);
-    for group in missing.chunk_by(|a, b| a.0 == b.0) {
-        rulings.raise(finding(case, group));
-    }
+    missing
 }
 
 /// How a reference stands, if its target was forgotten. A target that is on disk becomes the first of its paths.
@@ -94,39 +100,18 @@ fn standing(case: &Case<'_>, mut reference: Dangling) -> Option<(Standing, Dangl
     }
     let is_kept = |path: &String| case.evidence.is_ignored(Side::After, path) == Some(false);
     let is_kept = reference.paths.iter().take(2).all(is_kept) && is_kept(&format!("{}/", reference.paths[0]));
-    (reference.is_local && is_kept).then_some((Standing::Nowhere, reference))
+    is_kept.then_some((Standing::Nowhere, reference))
 }
 
 /// Which of the paths is on disk, if it is safe to add.
 fn on_disk(case: &Case<'_>, disk: &dyn WorkTree, places: &[String]) -> Option<(Standing, String)> {
-    let is_safe = |path: &String| {
-        let is_unfit = |it: Bytes| {
-            is_binary(&it) && !paths::is_media(path)
-                || secret::credentials_by_content(&it).is_some()
-                || !secret::private_keys(&it).is_empty()
-        };
-        let is_made = is_output(path) || paths::generated::by_name(path).is_some();
-        !is_made && !paths::secret::is_for_secrets(path) && !disk.content(path).is_some_and(is_unfit)
-    };
     let mut found = places.iter().filter_map(|path| Some((path, disk.left_out(path)?)));
     let (path, left_out) = found.clone().find(|(path, _)| disk.content(path).is_some()).or(found.next())?;
     let standing = match left_out {
         LeftOut::Untracked => Standing::Untracked,
-        LeftOut::Ignored => is_hidden_by_chance(case, path)?.then_some(Standing::Hidden)?,
+        LeftOut::Ignored => is_ignored_by_chance(case, path).then_some(Standing::Hidden)?,
     };
-    let folder = format!("{path}/");
-    let mut files = disk.untracked().iter().filter(|file| file.starts_with(&folder)).chain([path]);
-    files.all(is_safe).then(|| (standing, path.clone()))
-}
-
-/// Whether code is ignored by a pattern that was meant for something else: `lib/` in any folder, or `*.d.ts`.
-fn is_hidden_by_chance(case: &Case<'_>, path: &str) -> Option<bool> {
-    let is_code = language(path)?.content == Content::Code;
-    let pattern = case.evidence.ignore_rule(Side::After, path)??.pattern;
-    let pattern = pattern.trim_start_matches("**/").trim_end_matches('/');
-    let names_folder = !pattern.contains(['/', '*']) && pattern != file_name(path);
-    let names_type = pattern.strip_prefix("*.").is_some_and(|end| end == "d.ts" || !end.contains(['.', '*']));
-    Some(is_code && (names_folder || names_type))
+    is_fit_to_add(disk, path).then(|| (standing, path.clone()))
 }
 
 fn finding(case: &Case<'_>, group: &[(Standing, Dangling)]) -> Finding {
@@ -138,6 +123,10 @@ fn finding(case: &Case<'_>, group: &[(Standing, Dangling)]) -> Finding {
         Standing::Hidden => (Severity::Error, "on disk but ignored", git_add(case, &wanted, true)),
         Standing::Nowhere => {
             (Severity::Warning, "not in the commit", "add the file, or correct the reference".to_owned())
+        }
+        Standing::OtherCase => {
+            let help = format!("write it as {}; only macOS and Windows ignore the difference", references[0].paths[1]);
+            (Severity::Warning, "in the commit only in another letter case", help)
         }
         Standing::Bundled => (Severity::Note, "not in the commit", "add the files, unless this is a bundle".to_owned()),
     };
@@ -152,6 +141,9 @@ fn finding(case: &Case<'_>, group: &[(Standing, Dangling)]) -> Finding {
     {
         finding.evidence(format!("{}:{}: {}", rule.file, rule.line, rule.pattern));
     }
-    finding.paths(wanted).remedy(meeting(group.iter().map(|(_, reference)| reference))).help(help);
+    if group[0].0 != Standing::OtherCase {
+        finding.remedy(meeting(group.iter().map(|(_, reference)| reference)));
+    }
+    finding.paths(wanted).help(help);
     finding
 }

@@ -2,7 +2,10 @@
 
 pub mod file;
 pub mod lock;
+mod on_disk;
 pub mod still_used;
+pub mod unstaged;
+pub mod untracked;
 
 use super::Case;
 use crate::files::references::Dangling;

@@ -1,25 +1,30 @@
 //! Scripts that cannot be run.
 
+use bstr::ByteSlice;
 use rustc_hash::FxHashMap;
 
 use crate::files::paths;
+use crate::files::script_calls::{ScriptUse, interpreter, may_change_mode, may_hold_commands, script_use};
 use crate::message::Sense;
 use crate::model::path::{extension, file_name, folder_of};
 use crate::model::wording::counted;
-use crate::model::{Change, Entry, EntryKind, Remedy, Severity, Side};
+use crate::model::{Change, EntryKind, Remedy, Severity, Side};
+use crate::rules::versions::text;
 use crate::rules::{Case, Check, Rule, Rulings};
 
 pub static RULE: Rule = Rule {
     id: "undisclosed/run-bit",
     severity: Some(Severity::Warning),
-    summary: "A script that loses its executable bit, or lacks the one that its siblings have.",
+    summary: "A script that needs the executable bit, and lacks it.",
     doc: "\
 An editor, a copy or a checkout on Windows drops the bit, and the script fails with \"Permission denied\".
 
-It needs a script that begins with `#!`. A shell script that was executable and no longer is gets a warning. Only the
-hook warns of other scripts that lose the bit, and of a new shell script in a folder where nearly all others have it. A
-file that the commit sources, a message that speaks of permissions, and a commit that changes nothing but modes are left
-alone. It is only a note if the commit itself runs each script through an interpreter, as in `bash ci/test.sh`.
+    Pack on every push              <- adds `run: ./ci/pack.sh`, and ci/pack.sh with mode 644
+
+It needs a script that begins with `#!`. It is a warning if the commit calls the script directly, or if a shell script
+loses the bit. Only the hook warns of other scripts that lose it, and of a new shell script in a folder where nearly all
+others have it. It is a note if the commit runs the script through an interpreter, as in `bash ci/test.sh`. It leaves alone
+a file that the commit sources or gives to `chmod`, a message that speaks of permissions, and a commit of modes alone.
 
 Remedy: `git update-index --chmod=+x FILE`, and `chmod +x FILE`.",
     check: Check::Silence(check),
@@ -28,8 +33,8 @@ Remedy: `git update-index --chmod=+x FILE`, and `chmod +x FILE`.",
 /// How many executable siblings make a habit, and how many it takes to outweigh one that is not.
 const LEAST_SIBLINGS: usize = 3;
 const SIBLINGS_FOR_EACH_EXCEPTION: usize = 9;
-/// The most files that are searched for one that sources or runs a script.
-const MOST_READ: usize = 20;
+/// The most files of a commit that are searched for the uses of a script, and the most scripts that are searched for.
+const MOST_READ: usize = 30;
 
 /// Whether the files of an extension in a folder were nearly all executable.
 fn is_habit(case: &Case<'_>, folder: &str, ending: &str) -> bool {
@@ -38,66 +43,70 @@ fn is_habit(case: &Case<'_>, folder: &str, ending: &str) -> bool {
     count(EntryKind::Executable) >= LEAST_SIBLINGS.max(SIBLINGS_FOR_EACH_EXCEPTION * count(EntryKind::File))
 }
 
-/// Whether another script of the commit reads this one with `.` or `source`, for which it needs no bit.
-fn is_sourced(case: &Case<'_>, path: &str) -> bool {
-    let sources = |line: &String| {
-        matches!(line.split_whitespace().next(), Some("." | "source")) && line.contains(file_name(path))
-    };
-    let scripts = case.own_changes().iter().filter(|change| paths::may_be_shell_script(&change.path));
-    scripts
-        .take(MOST_READ)
-        .any(|change| case.evidence.lines(change).is_none_or(|lines| lines.added.iter().any(sources)))
-}
-
-/// Whether the commit hands a script to the program that its `#!` line names, or to `sh`, for which it needs no bit.
-fn is_interpreted(case: &Case<'_>, path: &str) -> Option<bool> {
-    let text = case.evidence.content(path, case.evidence.entry(Side::After, path)??)?;
-    let first_line = String::from_utf8_lossy(text.split(|&byte| byte == b'\n').next()?);
-    let program = first_line.split_whitespace().map(file_name).rfind(|word| !word.starts_with('-'))?;
-    let runs = |line: &String| {
-        let words = line.split([' ', '\t', '"', '\'', '`']).filter(|word| !word.is_empty() && !word.starts_with('-'));
-        let words: Vec<&str> = words.map(file_name).collect();
-        words.windows(2).any(|pair| [program, "sh"].contains(&pair[0]) && pair[1] == file_name(path))
-    };
-    let mut diffs = case.own_changes().iter().take(MOST_READ).filter_map(|change| case.evidence.lines(change));
-    Some(diffs.any(|lines| lines.added.iter().any(runs)))
+/// How the commit's other files use a script, each use with its `path:line`. `None` if one of them may set the bit.
+fn uses(case: &Case<'_>, callers: &[&Change], script: &str, interpreter: &str) -> Option<Vec<(ScriptUse, String)>> {
+    let mut found = Vec::new();
+    for caller in callers.iter().filter(|caller| caller.path != script) {
+        let Some(text) = text(case, &caller.path, caller.new).filter(|it| it.contains_str(file_name(script))) else {
+            continue;
+        };
+        let (text, mut above) = (text.to_str_lossy(), "");
+        for (number, line) in (1..).zip(text.lines()) {
+            if may_change_mode(line, script) {
+                return None;
+            }
+            let used = script_use(std::mem::replace(&mut above, line), line, script, interpreter);
+            found.extend(used.map(|it| (it, format!("{}:{number}", caller.path))));
+        }
+    }
+    Some(found)
 }
 
 fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
-    let (changes, is_plain) = (case.own_changes(), |entry: &Entry| entry.kind == EntryKind::File);
-    let is_script = |path: &str, entry| case.evidence.content(path, entry).is_some_and(|text| text.starts_with(b"#!"));
+    let changes = case.own_changes();
     let lost = changes.iter().filter(|change| change.old.is_some_and(|old| old.kind == EntryKind::Executable));
-    let lost = lost.filter(|change| change.new.filter(is_plain).is_some_and(|new| is_script(&change.path, new)));
-    let mut habits = FxHashMap::default();
-    let lacking = case.new_files().filter(|&(path, entry)| {
-        let (folder, ending) = (folder_of(path), extension(path));
-        is_plain(&entry)
-            && paths::may_be_shell_script(path)
-            && *habits.entry((folder, ending)).or_insert_with(|| is_habit(case, folder, ending))
-            && is_script(path, entry)
-            && !is_sourced(case, path)
+    let lost = lost.filter_map(|change| Some((change.path.as_str(), change.new?, true)));
+    let new = case.new_files().filter(|(path, _)| paths::may_be_script(path)).map(|(path, entry)| (path, entry, false));
+    let callers = std::cell::LazyCell::new(|| {
+        changes.iter().filter(|it| it.new.is_some() && may_hold_commands(&it.path)).take(MOST_READ).collect::<Vec<_>>()
     });
-    // Scripts in other languages are often imported, installed or handed to their interpreter.
-    let (shell, other) = lost.map(|change| change.path.as_str()).partition(|path| paths::may_be_shell_script(path));
-    let found: [(Vec<&str>, _, _); 3] = [
-        (shell, Severity::Warning, "the parent has them as executable"),
-        (other, case.hook_warning(&RULE), "the parent has them as executable"),
-        (lacking.map(|(path, _)| path).collect(), case.hook_warning(&RULE), "the scripts beside them are executable"),
-    ];
+    let (mut habits, mut found, mut searches) = (FxHashMap::default(), Vec::new(), 0..MOST_READ);
+    for (path, entry, is_lost) in lost.chain(new).filter(|(_, entry, _)| entry.kind == EntryKind::File) {
+        let Some(content) = text(case, path, Some(entry)) else { continue };
+        let Some(interpreter) = interpreter(&content) else { continue };
+        let callers = if searches.next().is_some() { &callers[..] } else { &[] };
+        let Some(uses) = uses(case, callers, path, interpreter) else { continue };
+        let used = |wanted| uses.iter().find(|(it, _)| *it == wanted).map(|(_, place)| place);
+        let (is_shell, place) = (paths::may_be_shell_script(path), (folder_of(path), extension(path)));
+        // Scripts in other languages are often imported, installed or handed to their interpreter.
+        let (severity, why) = match used(ScriptUse::Called) {
+            Some(call) => (Severity::Warning, format!("{call} calls {path} directly")),
+            None if used(ScriptUse::Sourced).is_some() => continue,
+            None if is_lost && is_shell => (Severity::Warning, format!("the parent has {path} as executable")),
+            None if is_lost => (case.hook_warning(&RULE), format!("the parent has {path} as executable")),
+            None if is_shell && *habits.entry(place).or_insert_with(|| is_habit(case, place.0, place.1)) => {
+                (case.hook_warning(&RULE), format!("the scripts beside {path} are executable"))
+            }
+            None => continue,
+        };
+        let needs_bit = used(ScriptUse::Called).is_some() || used(ScriptUse::Interpreted).is_none();
+        found.push((if needs_bit { severity } else { Severity::Note }, path, why));
+    }
     let changes_content = |change: &Change| change.old.map(|it| it.id) != change.new.map(|it| it.id);
-    for (paths, severity, evidence) in found.into_iter().filter(|(paths, ..)| !paths.is_empty()) {
-        if changes.iter().any(changes_content) && !case.document.words().speaks_of(Sense::FileModeWord) {
-            let needs_bit =
-                paths.len() > MOST_READ || paths.iter().any(|path| is_interpreted(case, path) != Some(true));
-            rulings
-                .flag(
-                    if needs_bit { severity } else { Severity::Note },
-                    format!("commits {} without the executable bit", counted(paths.len(), "script")),
-                )
-                .evidence(evidence)
-                .paths(paths)
-                .help("run `chmod +x` and `git update-index --chmod=+x` on them")
-                .remedy(Remedy::MakeExecutable);
+    if found.is_empty() || !changes.iter().any(changes_content) || case.document.words().speaks_of(Sense::FileModeWord)
+    {
+        return;
+    }
+    found.sort_by_key(|&(severity, ..)| severity);
+    for group in found.chunk_by(|one, other| one.0 == other.0) {
+        let message = format!("commits {} without the executable bit", counted(group.len(), "script"));
+        let finding = rulings.flag(group[0].0, message);
+        for (.., why) in group.iter().take(4) {
+            finding.evidence(why);
         }
+        finding
+            .paths(group.iter().map(|&(_, path, _)| path))
+            .help("run `chmod +x` and `git update-index --chmod=+x` on them")
+            .remedy(Remedy::MakeExecutable);
     }
 }

@@ -15,7 +15,6 @@ fn commit_beside(ignored: &str, importer: &str, line: &str, file: &str, content:
 fn the_command_that_it_gives_lets_the_commit_through() {
     let samples = [
         ("", "src/a.ts", "import './my sums'\n", "src/my sums.tsx", "git add -- 'src/my sums.tsx'"),
-        ("", "src/a.py", "import helpers\n", "src/helpers.py", "git add -- src/helpers.py"),
         ("lib/\n", "src/a.ts", "import './lib/sums'\n", "src/lib/sums.ts", "git add -f -- src/lib/sums.ts"),
     ];
     for (ignored, importer, line, file, command) in samples {
@@ -60,4 +59,74 @@ fn the_command_works_from_the_folder_that_the_user_is_in() {
     let command = "git add -- :/:src/sums.ts";
     repo.shell("cd src && git commit -am 'Show the totals'").expect(1, command);
     repo.shell(&format!("cd src && {command} && git commit -am 'Show the totals'")).expect(0, "");
+}
+
+#[test]
+fn a_file_that_a_staged_line_names_is_found_in_any_language() {
+    let samples = [
+        ("", "src/a.py", "import helpers\n", "src/helpers.py"),
+        ("", "app/till.rb", "ReceiptSender.new(order).call\r\n", "app/services/receipt_sender.rb"),
+        ("", "Shop/Door.cs", "var lamp = new Lamp();\n", "Shop/Lamp.cs"),
+        ("", "site/shop.html", "{% include \"parts/hours.html\" %}\n", "site/parts/hours.html"),
+        ("", "game/menu.tscn", "path=\"res://art/open.png\"\n", "art/open.png"),
+        ("vendor\n", "styles/main.scss", "@import 'vendor/clock';\n", "styles/vendor/_clock.scss"),
+    ];
+    for (ignored, importer, line, file) in samples {
+        let (_, run) = commit_beside(ignored, importer, line, file, "\n");
+        run.expect(0, "warning[forgotten/untracked]")
+            .expect(0, &format!("-- {file}"))
+            .expect(0, &format!("{importer}:1"));
+    }
+}
+
+#[test]
+fn a_name_that_only_resembles_a_file_is_left_alone() {
+    let samples = [
+        ("", "docs/plan.md", "Next: parts/hours.html\n", "parts/hours.html"),
+        ("", "app/till.rb", "# ReceiptSender comes later\n", "app/receipt_sender.rb"),
+        ("", "ci/glob.cfg", "skip = *.test.js\n", "test.js"),
+        ("", "a.js", "const body = await response.json()\n", "response.json"),
+        ("", "a.py", "debug = True\n", "debug.py"),
+        ("", "a.py", "fit(train_data)\n", "train_data.csv"),
+        ("", "a.py", "table.to_csv('daily_totals.csv')\n", "daily_totals.csv"),
+        ("", "a.py", "def load_rates():\n    pass\n", "load_rates.py"),
+        ("vendor\n", "index.php", "<?php require 'vendor/autoload.php';\n", "vendor/autoload.php"),
+    ];
+    for (ignored, importer, line, file) in samples {
+        let (_, run) = commit_beside(ignored, importer, line, file, "\n");
+        assert_eq!((run.code, &*run.stderr), (0, ""), "{file}");
+    }
+}
+
+#[test]
+fn a_name_that_the_project_has_already_is_left_alone() {
+    let repo = Repo::new();
+    repo.write("lib/old.rb", "class ReceiptSender\nend\n").write("site/hours.html", "9-5\n").commit("Start");
+    repo.audit(&["install"]).expect(0, "");
+    repo.write("site/till.rb", "ReceiptSender.new(render('hours.html'))\n").git(&["add", "."]);
+    repo.write("receipt_sender.rb", "\n").write("hours.html", "\n");
+    assert_eq!(repo.shell("git commit -qm 'Show the totals'").expect(0, "").stderr, "");
+}
+
+#[test]
+fn a_file_is_reported_once() {
+    let (_, run) = commit_beside("", "src/a.ts", "import './daily-sums'\n", "src/daily-sums.ts", "\n");
+    assert!(!run.expect(1, "forgotten/file").stderr.contains("forgotten/untracked"));
+}
+
+#[test]
+fn a_definition_that_is_not_staged_is_found() {
+    let commit = |path: &str, user: &str, on_disk: &str| {
+        let (repo, hours) = (Repo::new(), path.replace("app", "hours"));
+        repo.write(&hours, "def opening_time():\n    return 9\n").commit("Start");
+        repo.audit(&["install"]).expect(0, "");
+        repo.write(path, user).git(&["add", "."]);
+        repo.write(&hours, on_disk).shell("git commit -qm 'Show the hours'")
+    };
+    let (call, definition) = ("print(hours.closing_time())\n", "def closing_time():\n    return 17\n");
+    commit("app.py", call, definition).expect(0, "app.py:1 uses closing_time, which hours.py:1 defines on disk");
+    commit("app.gd", call, &definition.replace("def", "func")).expect(0, "git add -- hours.gd");
+    for (user, on_disk) in [(definition, call), ("# closing_time() comes later\n", definition), (call, call)] {
+        assert_eq!(commit("app.py", user, on_disk).stderr, "", "{user}");
+    }
 }

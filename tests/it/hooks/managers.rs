@@ -102,3 +102,18 @@ fn install_adds_to_huskys_scripts() {
     assert_eq!(repo.read(".husky/pre-push"), earlier);
     assert!(!repo.path.join(".husky/commit-msg").exists());
 }
+
+#[test]
+#[ignore = "needs pre-commit"]
+fn the_unstaged_work_that_pre_commit_sets_aside_is_seen() {
+    let repo = under_pre_commit();
+    repo.write("é hours.py", "OPEN = 9\n").commit("Set up the hooks");
+    repo.shell("PRE_COMMIT_HOME=../cache pre-commit install").expect(0, "");
+    repo.write("app.py", "print(closing_time())\n").git(&["add", "."]);
+    repo.remove("a.tf").write("é hours.py", "OPEN = 9\n\ndef closing_time():\n    return 17\n");
+    git(&repo, &["commit", "-m", "Show the hours"]).expect(0, "which é hours.py:3 defines on disk");
+    // The patch stays in the cache after its work is thrown away.
+    repo.git(&["reset", "-q", "--soft", "HEAD~"]);
+    repo.git(&["restore", "."]);
+    assert!(!git(&repo, &["commit", "-m", "Show the hours"]).expect(0, "").stderr.contains("forgotten"));
+}

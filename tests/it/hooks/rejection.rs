@@ -131,3 +131,25 @@ fn no_waiver_is_offered_beside_state() {
         assert!(!run.stopped("generated/undisclosed").stderr.to_lowercase().contains("waive"), "{}", run.stderr);
     }
 }
+
+#[test]
+fn a_strict_hook_stops_each_commit_with_warnings_once() {
+    let repo = Repo::stocked(&[]);
+    repo.audit(&["install", "pre-push", "--strict"]).expect(2, "commit-msg");
+    repo.audit(&["install", "--strict"]).expect(0, "stops a commit once");
+    let commit = |message| repo.attempt(&["commit", "-qam", message]);
+    repo.write("b.tf", "# 2\n");
+    commit("Update a.tf").expect(1, "make the same commit again").expect(1, "git commit -e -F");
+    // Other content and another warning each make another commit.
+    repo.write("b.tf", "# 3\n");
+    commit("Update a.tf").expect(1, "warning[files/stated]");
+    commit("Update lib/c.tf").expect(1, "warning[files/stated]");
+    commit("Update lib/c.tf").expect(0, "warning[files/stated]");
+    repo.write("b.tf", "# 4\n");
+    (0..2).for_each(|_| _ = commit(REMOVES_A).stopped("files/listed"));
+    commit("Update b.tf").silent();
+    repo.audit(&["uninstall"]).expect(0, "");
+    repo.audit(&["install"]).expect(0, "");
+    repo.write("b.tf", "# 5\n");
+    commit("Update a.tf").expect(0, "warning[files/stated]");
+}

@@ -1,0 +1,51 @@
+//! Work that a message claims by its kind and not by a path: "added tests", "updated the README", "updated CI".
+
+use nom::Parser;
+use nom::branch::alt;
+use nom::combinator::opt;
+
+use super::Document;
+use super::lexicon::Sense::*;
+use super::voice::{credits_another_commit, tells_of_commit};
+use super::words::{Parsed, Words, some};
+use crate::model::At;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SideWork {
+    Tests,
+    Readme,
+    Ci,
+}
+
+/// `side-work = Add, { qualifier }, TestKind | Modify, [ Article ], ( ReadmeWord | CiWord, [ CiPart ] )`
+fn side_work(input: Words<'_>) -> Parsed<'_, SideWork> {
+    alt((
+        (Add, some(3, Article | TestQualifier), TestKind).map(|_| SideWork::Tests),
+        (Modify, opt(Article), ReadmeWord).map(|_| SideWork::Readme),
+        (Modify, opt(Article), CiWord, opt(CiPart)).map(|_| SideWork::Ci),
+    ))
+    .parse(input)
+}
+
+impl Document<'_> {
+    /// The first place at which the author says that this commit does each kind of such work.
+    pub fn side_work(&self) -> Vec<(SideWork, At)> {
+        let mut found: Vec<(SideWork, At)> = Vec::new();
+        for sentence in self.text.prose_with(TestKind | ReadmeWord | CiWord) {
+            for (_, input) in sentence.words.places(Add | Modify) {
+                // "Add test helpers" and "update the README generator" are about something else.
+                if let Ok((rest, work)) = side_work(input)
+                    && (rest.at_pause() || rest.starts(For | With | To | And))
+                    && found.iter().all(|(known, _)| *known != work)
+                    && input.before(rest).iter().all(|word| word.stance.is_asserted() && !word.is(Code))
+                    && !input.starts(Restore)
+                    && tells_of_commit(sentence, input)
+                    && !credits_another_commit(sentence)
+                {
+                    found.push((work, input.before(rest).at()));
+                }
+            }
+        }
+        found
+    }
+}

@@ -1,0 +1,85 @@
+//! A name that the staged lines use, and that only an unstaged edit defines.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::on_disk::{is_same_language, parent_has, staged_code, staged_has};
+use super::{MOST_PROOFS, git_add};
+use crate::files::file_mentions::is_compound;
+use crate::files::{Content, Role, Searched, language};
+use crate::model::wording::some_of;
+use crate::model::{Change, Remedy, Severity, Side};
+use crate::rules::versions::text;
+use crate::rules::{Case, Check, Rule, Rulings};
+
+pub static RULE: Rule = Rule {
+    id: "forgotten/unstaged",
+    severity: Some(Severity::Warning),
+    summary: "A name that the staged lines use, and that only an unstaged edit defines.",
+    doc: "\
+It needs the work tree, so it runs only in the hook and in `check --message`.
+
+    print(hours.closing_time())         <- `def closing_time` is in src/hours.py on disk, and not staged
+
+The name must be new to the project, and the two files in the same language. Comments and strings do not count.
+
+Remedy: stage the definition, with `git add -p` if the file holds other work too.",
+    check: Check::Change(check),
+};
+
+/// The most unstaged files that are read, and the most names for which the parent is searched.
+const MOST_FILES: usize = 50;
+const MOST_SEARCHES: usize = 8;
+/// A shorter name is a local variable's.
+const SHORTEST_NAME: usize = 4;
+
+fn names(text: &str) -> impl Iterator<Item = &str> {
+    let words = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+    words.filter(|word| word.len() >= SHORTEST_NAME && !word.starts_with(|c: char| c.is_ascii_digit()))
+}
+
+fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
+    let Some(disk) = case.evidence.work_tree() else { return };
+    let mut staged = staged_code(case);
+    staged.retain(|(change, _)| language(&change.path).is_none_or(|it| it.content == Content::Code));
+    if staged.is_empty() || disk.unstaged().is_empty() {
+        return;
+    }
+    let mut users: FxHashMap<&str, &Change> = FxHashMap::default();
+    for (change, lines) in &staged {
+        users.extend(lines.added.iter().flat_map(|line| names(line)).map(|name| (name, *change)));
+    }
+    let may_define = |path: &&String| staged.iter().any(|(change, _)| is_same_language(path, &change.path));
+    let (mut found, mut searches) = (Vec::new(), 0..MOST_SEARCHES);
+    for path in disk.unstaged().iter().filter(may_define).take(MOST_FILES) {
+        let in_index = case.evidence.entry(Side::After, path).and_then(|entry| text(case, path, entry));
+        let Some((in_index, on_disk)) = in_index.and_then(|it| Some((it, disk.content(path)?))) else { continue };
+        let (old, new) = (String::from_utf8_lossy(&in_index), String::from_utf8_lossy(&on_disk));
+        // In a file that is staged in part, the use is among the old names.
+        let mut seen: FxHashSet<&str> =
+            names(&old).filter(|it| users.get(it).is_none_or(|it| it.path != *path)).collect();
+        let file = Searched::new(path, &on_disk);
+        let definition = names(&new).filter(|name| seen.insert(name)).find_map(|name| {
+            let user = users.get(name).filter(|user| is_same_language(path, &user.path))?;
+            let is_constant = is_compound(name) && !name.contains(char::is_lowercase);
+            let least = if is_constant { Role::Binding } else { Role::Definition };
+            let definition = file.skim(name).find(|it| it.role >= least && file.is_code(it))?;
+            let used = text(case, &user.path, user.new)?;
+            let user_file = Searched::new(&user.path, &used);
+            let place = user_file.find(name).into_iter().find(|it| it.role >= Role::Import && !it.is_quoted)?;
+            let is_new = !staged_has(case, &staged, name, Role::Binding)
+                && searches.next().is_some()
+                && !parent_has(case, name, &user.path);
+            let (used, defined) = (user_file.line_of(&place), file.line_of(&definition));
+            is_new.then(|| format!("{}:{used} uses {name}, which {path}:{defined} defines on disk", user.path))
+        });
+        found.extend(definition.map(|proof| (path.as_str(), proof)));
+    }
+    if !found.is_empty() {
+        let paths: Vec<&str> = found.iter().map(|&(path, _)| path).collect();
+        let finding = rulings.flag(Severity::Warning, format!("needs unstaged work in {}", some_of(&paths, 3)));
+        for (_, proof) in found.into_iter().take(MOST_PROOFS) {
+            finding.evidence(proof);
+        }
+        finding.help(git_add(case, &paths, false)).paths(paths).remedy(Remedy::Stage);
+    }
+}
