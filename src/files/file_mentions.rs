@@ -62,7 +62,7 @@ pub fn name_key(name: &str) -> u64 {
 
 /// Whether a name has several words, and so is unlikely to be another thing's by chance.
 pub fn is_compound(name: &str) -> bool {
-    let stem = name.split('.').next().unwrap_or(name).trim_matches(['_', '-']);
+    let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem).trim_matches(['_', '-']);
     stem.contains(['_', '-'])
         || stem.as_bytes().windows(2).any(|it| it[0].is_ascii_lowercase() && it[1].is_ascii_uppercase())
 }

@@ -26,7 +26,7 @@ pub mod well_formed;
 pub use language::{Content, Language, language, language_named, language_of_extension};
 pub use lexer::{Part, Piece, blanked, lex, part_at};
 pub use name::{Fit, Name, name_words};
-pub use occurrence::{Role, Searched};
+pub use occurrence::{Occurrence, Role, Searched};
 pub use settings::{Settings, key, pins_a_wrapper};
 pub use substance::{Difference, Line, difference, lengths};
 pub use switched_off::{Switch, SwitchedOff, switched_off_tests};

@@ -58,7 +58,7 @@ static DECLARATIONS: &[Declarations] = &[
 ];
 
 /// For a file in no known language.
-static USUAL_DECLARATIONS: Declarations = row(&[], "def fn func function proc class struct enum", false);
+static USUAL_DECLARATIONS: Declarations = row(&[], "def fn func function proc class struct enum var const", false);
 
 const fn row(languages: &'static [&'static str], keywords: &'static str, bare_functions: bool) -> Declarations {
     Declarations { languages, keywords, bare_functions }
@@ -70,6 +70,8 @@ pub struct Occurrence<'t> {
     pub role: Role,
     /// Whether it is the whole of a string.
     pub is_quoted: bool,
+    /// Whether it follows a dot, and is not a field of `self` or `this`.
+    pub is_member: bool,
     offset: usize,
     /// The text around it on its line, by which it is known again in another version of the file.
     pub context: &'t [u8],
@@ -173,7 +175,8 @@ impl<'t> Searched<'t> {
         let context = self.text[start - before.len()..end + after.len()].trim_ascii();
         let role = self.role(part, start, end, before, after);
         let is_quoted = role > Role::Text && before.last().is_some_and(|byte| b"\"'`".contains(byte));
-        Occurrence { role, is_quoted, offset: start, context }
+        let is_member = before.ends_with(b".") && !before.ends_with(b"self.") && !before.ends_with(b"this.");
+        Occurrence { role, is_quoted, is_member, offset: start, context }
     }
 
     /// `before` and `after` are the rest of the line.

@@ -32,7 +32,9 @@ pub fn interpreter(script: &[u8]) -> Option<&str> {
 
 /// Whether a line may give the script its executable bit.
 pub fn may_change_mode(line: &str, script: &str) -> bool {
-    line.contains("chmod") && (line.contains(file_name(script)) || line.contains(['*', '$']) || line.contains("-R"))
+    let may_be_it =
+        |word: &str| word == "-R" || word.contains(file_name(script)) || file_name(word).contains(['*', '$', '{']);
+    line.split_once("chmod").is_some_and(|(_, arguments)| arguments.split_whitespace().any(may_be_it))
 }
 
 /// What `line` does with the `script`, which is for `interpreter`. `above` is the line before it.

@@ -102,6 +102,8 @@ pub enum Remedy {
     Untrack,
     MakeExecutable,
     ResolveConflicts,
+    /// The path parses again.
+    CorrectSyntax,
     /// The path is a lock file, and records what this manifest asks for.
     UpdateLock {
         manifest: String,

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use crate::files::paths::{self, Class};
 use crate::files::references::is_made_by_tools;
-use crate::files::{Content, Role, Searched, language, secret};
+use crate::files::{Content, Occurrence, Role, Searched, language, secret};
 use crate::model::path::{extension, file_name};
 use crate::model::{Bytes, Change, LineDiff, Side, WorkTree, is_binary, shared_start};
 use crate::rules::Case;
@@ -15,6 +15,8 @@ const MOST_STAGED: usize = 200;
 const MOST_SEARCHED: usize = 1500;
 /// A folder with more untracked files than this was downloaded or built.
 const MOST_IN_FOLDER: usize = 50;
+/// Bytes. A larger file is data, or generated.
+const LARGEST: u64 = 256 << 10;
 
 /// The staged files that a program reads, with their changed lines. Prose may speak of work that is yet to come.
 pub fn staged_code<'c>(case: &'c Case<'_>) -> Vec<(&'c Change, Rc<LineDiff>)> {
@@ -27,7 +29,7 @@ pub fn staged_code<'c>(case: &'c Case<'_>) -> Vec<(&'c Change, Rc<LineDiff>)> {
             && !case.moves().holds(changes, change)
     };
     let code = case.own_changes().iter().filter(is_code).take(MOST_STAGED);
-    let code = code.filter(|change| change.new.and_then(|entry| case.evidence.size(entry)) <= Some(256 << 10));
+    let code = code.filter(|change| change.new.and_then(|entry| case.evidence.size(entry)) <= Some(LARGEST));
     code.filter_map(|change| Some((change, case.evidence.lines(change)?))).collect()
 }
 
@@ -49,12 +51,12 @@ pub fn parent_has(case: &Case<'_>, name: &str, path: &str) -> bool {
     })
 }
 
-/// Whether a staged file has this name in the `least` role or a stronger one.
-pub fn staged_has(case: &Case<'_>, staged: &[(&Change, Rc<LineDiff>)], name: &str, least: Role) -> bool {
-    let having = staged.iter().filter(|(_, lines)| lines.added.iter().any(|line| line.contains(name)));
-    having.map(|(change, _)| change).any(|Change { path, new, .. }| {
-        text(case, path, *new)
-            .is_some_and(|text| Searched::new(path, &text).find(name).iter().any(|it| it.role >= least))
+/// Whether a staged file declares this name, or gives it a value other than as another object's member.
+pub fn staged_defines(case: &Case<'_>, staged: &[(&Change, Rc<LineDiff>)], name: &str) -> bool {
+    let defines = |it: &Occurrence<'_>| it.role == Role::Definition || it.role == Role::Binding && !it.is_member;
+    let mut having = staged.iter().filter(|(_, lines)| lines.added.iter().any(|line| line.contains(name)));
+    having.any(|(Change { path, new, .. }, _)| {
+        text(case, path, *new).is_some_and(|text| Searched::new(path, &text).find(name).iter().any(defines))
     })
 }
 

@@ -2,12 +2,12 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::on_disk::{is_same_language, parent_has, staged_code, staged_has};
+use super::on_disk::{is_same_language, parent_has, staged_code, staged_defines};
 use super::{MOST_PROOFS, git_add};
 use crate::files::file_mentions::is_compound;
 use crate::files::{Content, Role, Searched, language};
 use crate::model::wording::some_of;
-use crate::model::{Change, Remedy, Severity, Side};
+use crate::model::{Change, EvidenceLine, Location, Remedy, Severity, Side};
 use crate::rules::versions::text;
 use crate::rules::{Case, Check, Rule, Rulings};
 
@@ -60,17 +60,20 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
         let file = Searched::new(path, &on_disk);
         let definition = names(&new).filter(|name| seen.insert(name)).find_map(|name| {
             let user = users.get(name).filter(|user| is_same_language(path, &user.path))?;
-            let is_constant = is_compound(name) && !name.contains(char::is_lowercase);
-            let least = if is_constant { Role::Binding } else { Role::Definition };
-            let definition = file.skim(name).find(|it| it.role >= least && file.is_code(it))?;
             let used = text(case, &user.path, user.new)?;
             let user_file = Searched::new(&user.path, &used);
             let place = user_file.find(name).into_iter().find(|it| it.role >= Role::Import && !it.is_quoted)?;
-            let is_new = !staged_has(case, &staged, name, Role::Binding)
+            let is_local = place.role == Role::Use && !place.is_member && name.starts_with(char::is_lowercase);
+            // A field or a constant has no keyword, and neither has a local variable or a named argument.
+            let may_be_bound = is_compound(name) && (place.is_member || !name.contains(char::is_lowercase));
+            let least = if may_be_bound { Role::Binding } else { Role::Definition };
+            let definition = file.find(name).into_iter().find(|it| it.role >= least && !it.is_member)?;
+            let is_new = !is_local
+                && !staged_defines(case, &staged, name)
                 && searches.next().is_some()
                 && !parent_has(case, name, &user.path);
-            let (used, defined) = (user_file.line_of(&place), file.line_of(&definition));
-            is_new.then(|| format!("{}:{used} uses {name}, which {path}:{defined} defines on disk", user.path))
+            let (used, defined) = (Location::new(&user.path, user_file.line_of(&place)), file.line_of(&definition));
+            is_new.then(|| EvidenceLine::at(used, format!("uses {name}, which {path}:{defined} defines on disk")))
         });
         found.extend(definition.map(|proof| (path.as_str(), proof)));
     }

@@ -5,14 +5,14 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::on_disk::{
-    is_fit_to_add, is_ignored_by_chance, is_same_language, parent_has, staged_code, staged_has, untracked_in,
+    is_fit_to_add, is_ignored_by_chance, is_same_language, parent_has, staged_code, staged_defines, untracked_in,
 };
 use super::{MOST_PROOFS, git_add};
 use crate::files::file_mentions::{FileMention, is_compound, is_writing, name_key};
 use crate::files::{Content, Role, Searched, language, paths};
-use crate::model::path::{ancestors, bare_name, components, extension, file_name, folder_of, join};
+use crate::model::path::{bare_name, components, file_name, folder_of, is_within, join};
 use crate::model::wording::some_of;
-use crate::model::{Change, LeftOut, LineDiff, Remedy, Severity, Side, WorkTree};
+use crate::model::{Change, EvidenceLine, LeftOut, LineDiff, Location, Remedy, Severity, Side, WorkTree};
 use crate::rules::versions::text;
 use crate::rules::{Case, Check, Rule, Rulings};
 
@@ -65,8 +65,7 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
     matches.sort_by_cached_key(|it| std::cmp::Reverse(it.fit(&it.path)));
     let (mut found, mut answered) = (Vec::new(), FxHashSet::default());
     for it in &matches {
-        let is_known = known.iter().any(|known| ancestors(&it.path).chain([it.path.as_str()]).any(|it| it == known))
-            || untracked_in(disk, &it.path).iter().any(|file| known.contains(file));
+        let is_known = it.files(disk).iter().any(|file| known.iter().any(|known| is_within(file, known)));
         if !answered.contains(&(&it.from.path, it.mention))
             && !is_known
             && let Some(line) = it.line_of_use(case, disk, &staged)
@@ -78,13 +77,16 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
     }
     for (left_out, state) in [(LeftOut::Untracked, "not staged"), (LeftOut::Ignored, "ignored")] {
         let group: Vec<_> = found.iter().filter(|(it, _)| disk.left_out(&it.path) == Some(left_out)).collect();
-        let paths: Vec<&str> = group.iter().map(|(it, _)| it.path.as_str()).collect();
+        let paths: Vec<&str> = group.iter().flat_map(|(it, _)| it.files(disk)).map(String::as_str).collect();
         if !paths.is_empty() {
             let verb = if paths.len() == 1 { "is" } else { "are" };
             let message = format!("names {}, which {verb} on disk but {state}", some_of(&paths, 3));
             let finding = rulings.flag(Severity::Warning, message);
             for (it, line) in group.iter().take(MOST_PROOFS) {
-                finding.evidence(format!("{}:{line} names {}", it.from.path, it.mention.name));
+                finding.evidence(EvidenceLine::at(
+                    Location::new(&it.from.path, *line),
+                    format!("names {}", it.mention.name),
+                ));
             }
             finding.help(git_add(case, &paths, left_out == LeftOut::Ignored)).paths(paths).remedy(Remedy::Stage);
         }
@@ -149,6 +151,11 @@ fn is_made_here(case: &Case<'_>, folder: &str) -> bool {
 }
 
 impl Match<'_> {
+    /// The file, or those of the folder.
+    fn files<'d>(&'d self, disk: &'d dyn WorkTree) -> &'d [String] {
+        Some(untracked_in(disk, &self.path)).filter(|it| !it.is_empty()).unwrap_or(std::slice::from_ref(&self.path))
+    }
+
     /// How well a path suits the mention: whether its folders lead there, and then how near it is.
     fn fit(&self, path: &str) -> (bool, usize) {
         let shared = components(folder_of(path)).zip(components(folder_of(&self.from.path)));
@@ -194,15 +201,15 @@ impl Match<'_> {
         let content = language(&self.path).map(|it| it.content);
         let is_data = matches!(content, Some(Content::Data | Content::Prose)) || paths::is_media(&self.path);
         let is_used = if self.mention.has_extension() || self.fit(&self.path).0 {
-            content == Some(Content::Code) && extension(&self.path) != "html" || !is_writing(place.context)
+            content == Some(Content::Code) || !is_writing(place.context)
         } else if place.role == Role::Import && !is_data {
             true
         } else {
             // A variable is often named after the data that it holds, and a single word must be a type's.
             let is_telling = is_compound(name) || name.starts_with(char::is_uppercase) && name == bare_name(&self.path);
             is_telling
-                && (!is_data || place.is_quoted && !is_writing(place.context))
-                && !(is_same_language(&self.path, from) && staged_has(case, staged, name, Role::Binding))
+                && (!is_data || place.is_quoted && name == bare_name(&self.path) && !is_writing(place.context))
+                && !(is_same_language(&self.path, from) && staged_defines(case, staged, name))
                 && !parent_has(case, name, from)
         };
         (is_used && is_fit_to_add(disk, &self.path)).then(|| file.line_of(&place))

@@ -49,7 +49,7 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
         }
         finding
             .paths(pairs.into_iter().map(|(new, _)| new))
-            .remedy(Remedy::Undo)
+            .remedy(Remedy::Untrack)
             .help("keep one spelling, with `git mv`");
     }
 }

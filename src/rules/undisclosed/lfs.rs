@@ -54,7 +54,7 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
             .flag(Severity::Warning, format!("commits {} whole, past Git LFS", counted(paths.len(), "file")))
             .evidence(format!(".gitattributes sets filter=lfs for {}", some_of(&paths, 3)))
             .paths(paths)
-            .remedy(Remedy::Undo)
+            .remedy(Remedy::Untrack)
             .help("run `git lfs install`, and `git add --renormalize` on them");
     }
 }

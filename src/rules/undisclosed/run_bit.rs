@@ -8,7 +8,7 @@ use crate::files::script_calls::{ScriptUse, interpreter, may_change_mode, may_ho
 use crate::message::Sense;
 use crate::model::path::{extension, file_name, folder_of};
 use crate::model::wording::counted;
-use crate::model::{Change, EntryKind, Remedy, Severity, Side};
+use crate::model::{Change, EntryKind, EvidenceLine, Location, Remedy, Severity, Side};
 use crate::rules::versions::text;
 use crate::rules::{Case, Check, Rule, Rulings};
 
@@ -35,6 +35,8 @@ const LEAST_SIBLINGS: usize = 3;
 const SIBLINGS_FOR_EACH_EXCEPTION: usize = 9;
 /// The most files of a commit that are searched for the uses of a script, and the most scripts that are searched for.
 const MOST_READ: usize = 30;
+/// More lines of evidence than this would hide the remedy.
+const MOST_SHOWN: usize = 4;
 
 /// Whether the files of an extension in a folder were nearly all executable.
 fn is_habit(case: &Case<'_>, folder: &str, ending: &str) -> bool {
@@ -43,8 +45,8 @@ fn is_habit(case: &Case<'_>, folder: &str, ending: &str) -> bool {
     count(EntryKind::Executable) >= LEAST_SIBLINGS.max(SIBLINGS_FOR_EACH_EXCEPTION * count(EntryKind::File))
 }
 
-/// How the commit's other files use a script, each use with its `path:line`. `None` if one of them may set the bit.
-fn uses(case: &Case<'_>, callers: &[&Change], script: &str, interpreter: &str) -> Option<Vec<(ScriptUse, String)>> {
+/// How the commit's other files use a script, and where. `None` if one of them may set the bit.
+fn uses(case: &Case<'_>, callers: &[&Change], script: &str, interpreter: &str) -> Option<Vec<(ScriptUse, Location)>> {
     let mut found = Vec::new();
     for caller in callers.iter().filter(|caller| caller.path != script) {
         let Some(text) = text(case, &caller.path, caller.new).filter(|it| it.contains_str(file_name(script))) else {
@@ -56,7 +58,7 @@ fn uses(case: &Case<'_>, callers: &[&Change], script: &str, interpreter: &str) -
                 return None;
             }
             let used = script_use(std::mem::replace(&mut above, line), line, script, interpreter);
-            found.extend(used.map(|it| (it, format!("{}:{number}", caller.path))));
+            found.extend(used.map(|it| (it, Location::new(&caller.path, number))));
         }
     }
     Some(found)
@@ -78,33 +80,36 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
         let Some(uses) = uses(case, callers, path, interpreter) else { continue };
         let used = |wanted| uses.iter().find(|(it, _)| *it == wanted).map(|(_, place)| place);
         let (is_shell, place) = (paths::may_be_shell_script(path), (folder_of(path), extension(path)));
-        // Scripts in other languages are often imported, installed or handed to their interpreter.
-        let (severity, why) = match used(ScriptUse::Called) {
-            Some(call) => (Severity::Warning, format!("{call} calls {path} directly")),
-            None if used(ScriptUse::Sourced).is_some() => continue,
-            None if is_lost && is_shell => (Severity::Warning, format!("the parent has {path} as executable")),
-            None if is_lost => (case.hook_warning(&RULE), format!("the parent has {path} as executable")),
-            None if is_shell && *habits.entry(place).or_insert_with(|| is_habit(case, place.0, place.1)) => {
-                (case.hook_warning(&RULE), format!("the scripts beside {path} are executable"))
-            }
-            None => continue,
+        if let Some(call) = used(ScriptUse::Called) {
+            found.push((Severity::Warning, path, EvidenceLine::at(call.clone(), format!("calls {path} directly"))));
+            continue;
+        }
+        let why = if is_lost {
+            format!("the parent has {path} as executable")
+        } else if is_shell && *habits.entry(place).or_insert_with(|| is_habit(case, place.0, place.1)) {
+            format!("the scripts beside {path} are executable")
+        } else {
+            continue;
         };
-        let needs_bit = used(ScriptUse::Called).is_some() || used(ScriptUse::Interpreted).is_none();
-        found.push((if needs_bit { severity } else { Severity::Note }, path, why));
+        let severity = match used(ScriptUse::Interpreted) {
+            Some(_) => Severity::Note,
+            None if is_lost && is_shell => Severity::Warning,
+            // Scripts in other languages are often imported, installed or handed to their interpreter.
+            None => case.hook_warning(&RULE),
+        };
+        if used(ScriptUse::Sourced).is_none() && !case.document.words().speaks_of(Sense::FileModeWord) {
+            found.push((severity, path, why.into()));
+        }
     }
-    let changes_content = |change: &Change| change.old.map(|it| it.id) != change.new.map(|it| it.id);
-    if found.is_empty() || !changes.iter().any(changes_content) || case.document.words().speaks_of(Sense::FileModeWord)
-    {
+    if changes.iter().all(|change| change.old.map(|it| it.id) == change.new.map(|it| it.id)) {
         return;
     }
     found.sort_by_key(|&(severity, ..)| severity);
     for group in found.chunk_by(|one, other| one.0 == other.0) {
         let message = format!("commits {} without the executable bit", counted(group.len(), "script"));
-        let finding = rulings.flag(group[0].0, message);
-        for (.., why) in group.iter().take(4) {
-            finding.evidence(why);
-        }
-        finding
+        rulings
+            .flag(group[0].0, message)
+            .evidence_lines(group.iter().take(MOST_SHOWN).map(|(.., why)| why.clone()))
             .paths(group.iter().map(|&(_, path, _)| path))
             .help("run `chmod +x` and `git update-index --chmod=+x` on them")
             .remedy(Remedy::MakeExecutable);

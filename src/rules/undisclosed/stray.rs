@@ -37,7 +37,9 @@ fn is_unexplained(case: &Case<'_>, path: &str, entry: Entry) -> Option<bool> {
     let (top, root) = (path.split('/').next()?, case.evidence.folder(Side::Before, "")?);
     let ending = extension(path);
     let has_company = root.get(top.as_bytes()).is_some()
-        || top == path && root.has(|other| extension(other) == ending && is_out_of_place(other) && !ending.is_empty());
+        || top == path
+            && !top.starts_with('.')
+            && root.has(|other| extension(other) == ending && is_out_of_place(other) && !ending.is_empty());
     if has_company || entry.kind != EntryKind::File || generated::by_name(path).is_some() {
         return Some(false);
     }

@@ -47,7 +47,7 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
         {
             rulings
                 .flag(Severity::Warning, format!("sets the submodule {path} back to {}", new.id.short()))
-                .evidence(format!("that undoes {}", undone.title()))
+                .evidence(format!("{}, and had moved it on", undone.title()))
                 .paths([path])
                 .remedy(Remedy::Undo)
                 .help("unstage it and run `git submodule update`, or say why it goes back");

@@ -4,7 +4,8 @@ use memchr::memmem;
 
 use crate::files::paths;
 use crate::files::well_formed::DataFormat;
-use crate::model::{Change, Entry, Remedy, Severity, is_binary};
+use crate::model::path::folder_prefix;
+use crate::model::{Change, Entry, EvidenceLine, Location, Remedy, Severity, is_binary};
 use crate::rules::{Case, Check, Rule, Rulings};
 
 pub static RULE: Rule = Rule {
@@ -12,6 +13,8 @@ pub static RULE: Rule = Rule {
     severity: Some(Severity::Warning),
     summary: "A JSON, YAML, TOML or HCL file that parsed before the commit, and no longer does.",
     doc: "\
+The next build or deployment fails to read it.
+
     Add a dependency                <- package.json now lacks a comma
 
 It leaves alone new files, templates, JSON with comments, the data of tests, lock files, and files over 256 KiB.
@@ -35,7 +38,7 @@ fn broken(case: &Case<'_>, change: &Change) -> Option<(DataFormat, usize)> {
         || memmem::find(&content, b"<<<<<<< ").is_some()
         || format.is_dialect(path, &content)
         || paths::is_fixture(path)
-        || paths::is_made_for_tests(crate::model::path::folder_prefix(path));
+        || paths::is_made_for_tests(folder_prefix(path));
     (!is_excused && format.error_line(&case.evidence.content(path, old)?).is_none()).then_some((format, line))
 }
 
@@ -44,7 +47,7 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
         if let Some((format, line)) = broken(case, change) {
             rulings
                 .flag(Severity::Warning, format!("{} is no longer valid {}", change.path, format.name()))
-                .evidence(format!("{}:{line} is where the parser gives up", change.path))
+                .evidence(EvidenceLine::at(Location::new(&change.path, line), "is where the parser gives up"))
                 .paths([&change.path])
                 .remedy(Remedy::CorrectSyntax)
                 .help("correct the syntax at or before that line");

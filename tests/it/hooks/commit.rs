@@ -46,7 +46,7 @@ fn an_automatic_comment_character_is_read_off_the_template() {
 fn nothing_under_the_scissors_is_a_claim() {
     let repo = Repo::hooked(&[]);
     repo.write(".git-audit.toml", "[style]\nrequire-issue = true\n");
-    repo.write("b.tf", format!("Closes #5\n{REMOVES_A}"));
+    repo.write("b.tf", format!("/*\nCloses #5\n{REMOVES_A}*/\n"));
     let run = repo.edit(&["commit", "-qav"], "Explain b\n");
     assert!(!run.stopped("style/issue").stderr.contains(LISTED));
     repo.edit(&["commit", "-qav"], "Explain b\n\nRefs #6\n").silent();
