@@ -68,18 +68,24 @@ pub enum FailOn {
 /// What to do about objects that a partial or damaged clone lacks.
 #[derive(Clone, Copy, clap::Args)]
 pub struct Missing {
-    /// Pass even if missing or damaged objects, as in a partial clone, left something unchecked
+    /// Pass even if missing or damaged objects, as in a partial clone, or an unreadable tracker left something unchecked
     #[arg(long, env = "GIT_AUDIT_ALLOW_MISSING", value_parser = clap::builder::FalseyValueParser::new())]
-    allow_missing: bool,
+    pub(super) allow_missing: bool,
+    #[arg(skip)]
+    pub(super) tracker_failed: bool,
 }
 
 impl Missing {
-    pub const ALLOWED: Self = Self { allow_missing: true };
+    pub const ALLOWED: Self = Self { allow_missing: true, tracker_failed: false };
 
     /// Why an audit of `repo` that has ended cannot pass.
     pub fn failure(self, repo: &Repo) -> Option<&'static str> {
-        (repo.lacks_objects() && !self.allow_missing)
-            .then_some("missing or damaged objects left something unchecked; use a full clone, or pass --allow-missing")
+        let objects = "missing or damaged objects left something unchecked; use a full clone, or pass --allow-missing";
+        let tracker = "a tracker that could not be read left something unchecked; fix that, or pass --allow-missing";
+        repo.lacks_objects()
+            .then_some(objects)
+            .or(self.tracker_failed.then_some(tracker))
+            .filter(|_| !self.allow_missing)
     }
 }
 
@@ -134,7 +140,7 @@ pub fn run(args: Args, context: &Context) -> Result<Status> {
     args.trackers.inform(&mut auditor, &repo, || args.range.walk(&repo), None)?;
     let mut walk = args.range.walk(&repo)?;
     let (mut format, out) = args.open(&repo)?;
-    let summary = report(&auditor, &mut walk, &mut *format, out, args.fail_on, args.missing)?;
+    let summary = report(&auditor, &mut walk, &mut *format, out, args.fail_on, args.trackers.add_to(args.missing))?;
     if summary.commits == 0 && args.fail_on_empty {
         bail!("the range is empty");
     }

@@ -109,7 +109,7 @@ pub fn run(args: Args, context: &Context) -> Result<Status> {
         Ok(())
     })?;
     drop(progress);
-    release.summary.missing = args.missing.failure(&repo);
+    release.summary.missing = args.trackers.add_to(args.missing).failure(&repo);
     release
         .changelog
         .iter()
@@ -202,8 +202,8 @@ impl Args {
 fn forge_of(repo: &Repo, remote: &Remote) -> Forge {
     match kind_of_host(remote.host()).or_else(|| kind_of_host(&repo.setting("audit.tracker")?.replace([',', ' '], ".")))
     {
-        Some(tracker::Kind::Gitlab) => Forge::Gitlab,
-        Some(tracker::Kind::Gitea) => Forge::Gitea,
+        Some(tracker::TrackerKind::Gitlab) => Forge::Gitlab,
+        Some(tracker::TrackerKind::Gitea) => Forge::Gitea,
         _ if remote.host() == "bitbucket.org" => Forge::Bitbucket,
         _ => Forge::Github,
     }

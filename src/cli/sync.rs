@@ -64,8 +64,7 @@ pub fn run(args: Args, context: &Context) -> Result<Status> {
         confirm(&plan.report, args.format)?;
     }
     let report = if args.apply {
-        let _turn =
-            sync::take_turn(&repo, || tell(Severity::Note, "waiting for another sync in this clone to finish"))?;
+        let _lock = sync::lock(&repo, || tell(Severity::Note, "waiting for another sync in this clone to finish"))?;
         let bar = ProgressBar::new(plan.issues() as u64);
         let report = plan.apply(|| bar.inc(1));
         bar.finish_and_clear();

@@ -1,13 +1,16 @@
 //! The options that choose issue trackers, for `sync`, `check` and `release`.
 
+use std::cell::Cell;
+
 use anyhow::Result;
 
+use super::check::Missing;
 use super::tell;
 use crate::engine::Auditor;
 use crate::git::{Repo, Walk};
 use crate::model::review::Arrivals;
 use crate::model::{Id, Severity};
-use crate::tracker::{Branch, Kind, Selection, Trackers};
+use crate::tracker::{Branch, Selection, TrackerKind, Trackers};
 
 #[derive(clap::Args)]
 #[group(id = "trackers")]
@@ -15,7 +18,7 @@ use crate::tracker::{Branch, Kind, Selection, Trackers};
 pub struct TrackerOptions {
     /// Use only this tracker; repeat it for two [default: found from the remote and .beads]
     #[arg(long, value_name = "KIND", value_delimiter = ',', ignore_case = true)]
-    tracker: Vec<Kind>,
+    tracker: Vec<TrackerKind>,
     /// The tracker's server, which is then sent the token in GITEA_TOKEN, GITHUB_TOKEN, GITLAB_TOKEN or JIRA_TOKEN
     #[arg(long)]
     url: Option<String>,
@@ -47,6 +50,9 @@ pub struct Reading {
     read_tracker: bool,
     #[command(flatten)]
     options: TrackerOptions,
+    /// Whether a tracker was asked and did not answer.
+    #[arg(skip)]
+    failed: Cell<bool>,
 }
 
 impl Reading {
@@ -75,6 +81,7 @@ impl Reading {
         branch.tips.extend(shipped);
         let verification = trackers.verify(&mut walk()?, &branch, auditor.config())?;
         verification.notices.iter().for_each(|notice| tell(Severity::Note, notice));
+        self.failed.update(|failed| failed || verification.failed);
         auditor.tracked = verification.references;
         Ok(())
     }
@@ -91,9 +98,15 @@ impl Reading {
             return Ok(None);
         }
         let (trackers, _) = self.options.locate(repo, None)?;
-        let Some(inquiry) = trackers.arrivals(&walk()?.collect::<Vec<_>>(), tip, prefixes) else { return Ok(None) };
-        inquiry.notice.inspect(|notice| tell(Severity::Note, notice));
-        Ok(Some(inquiry.arrivals))
+        let Some(answer) = trackers.arrivals(&walk()?.collect::<Vec<_>>(), tip, prefixes) else { return Ok(None) };
+        self.failed.update(|failed| failed || answer.failure.is_some());
+        answer.failure.inspect(|notice| tell(Severity::Note, notice));
+        Ok(Some(answer.arrivals))
+    }
+
+    /// Treats what the trackers did not tell as `missing` treats missing objects.
+    pub fn add_to(&self, missing: Missing) -> Missing {
+        Missing { tracker_failed: self.failed.get(), ..missing }
     }
 
     /// The flags that were given. An address that holds a password is refused before any report is made.

@@ -9,18 +9,18 @@ use std::time::Instant;
 
 use anyhow::Context;
 
-use super::decide::{at_stake, decide, ours};
-use super::wish::Wish;
-use super::{Action, Plan, Report, Status, Work, give_up, issue_of, marked};
+use super::decide::{comment_for, decide, depends_on_reopening};
+use super::updates::Update;
+use super::{Action, Plan, Report, Status, Work, found_issue, give_up, marked};
 use crate::git::Repo;
 use crate::tracker::http::{ATTEMPTS, backoff};
-use crate::tracker::{Error, Failing, Issue, Reopened, Result, Tracker};
+use crate::tracker::{Error, FailureStreak, Issue, Reopened, Result, Tracker};
 
 /// Waits until no other run writes from this clone, and keeps others waiting while the file is open.
 /// A clone that cannot be written has no lock, so runs there are like runs in two clones.
-pub fn take_turn(repo: &Repo, on_wait: impl FnOnce()) -> anyhow::Result<Option<File>> {
+pub fn lock(repo: &Repo, on_wait: impl FnOnce()) -> anyhow::Result<Option<File>> {
     let path = repo.common_dir().join("git-audit").join("sync.lock");
-    let lock = || {
+    let acquire = || {
         path.parent().map_or(Ok(()), fs::create_dir_all)?;
         let file = File::options().append(true).create(true).open(&path)?;
         match file.try_lock() {
@@ -31,11 +31,11 @@ pub fn take_turn(repo: &Repo, on_wait: impl FnOnce()) -> anyhow::Result<Option<F
             locked => locked.map(|()| file).map_err(Into::into),
         }
     };
-    let turn = match lock() {
+    let held = match acquire() {
         Err(cause) if matches!(cause.kind(), ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem) => Ok(None),
-        turn => turn.map(Some),
+        held => held.map(Some),
     };
-    turn.with_context(|| format!("cannot lock {}, which keeps two runs from writing twice", path.display()))
+    held.with_context(|| format!("cannot lock {}, which keeps two runs from writing twice", path.display()))
 }
 
 impl Plan {
@@ -50,7 +50,7 @@ impl Plan {
                     &mut report,
                     work.kind,
                     &error,
-                    work.issues.iter().flat_map(|(_, wishes)| wishes).map(|wish| wish.action),
+                    work.issues.iter().flat_map(|(_, updates)| updates).map(|update| update.action),
                 );
             }
         }
@@ -62,21 +62,21 @@ impl Plan {
 /// A tracker may refuse to close an issue while its blockers or children are open, so refusals get
 /// another turn for as long as other issues are being closed.
 fn write_all(work: &Work, actions: &mut [Action], progress: &mut impl FnMut()) -> Result<()> {
-    let mut failing = Failing::default();
+    let mut streak = FailureStreak::default();
     let mut pending: Vec<_> = work.issues.iter().collect();
     while !pending.is_empty() {
         let (mut refused, mut closed_any) = (Vec::new(), false);
-        for entry @ (issue, wishes) in pending {
-            let mut writer = Writer { tracker: &*work.tracker, wishes, actions, sent: None, written: 0 };
-            match failing.watch(writer.persist(issue)) {
-                Ok(()) => closed_any |= wishes.iter().any(|wish| actions[wish.action].close),
+        for entry @ (issue, updates) in pending {
+            let mut writer = Writer { tracker: &*work.tracker, updates, actions, sent: None, written: 0 };
+            match streak.watch(writer.write_with_retries(issue)) {
+                Ok(()) => closed_any |= updates.iter().any(|update| actions[update.action].close),
                 Err(error @ Error::Fatal(_)) => return Err(error),
                 Err(error) => {
                     if matches!((&error, writer.sent), (Error::Refused(_), Some((_, Write::Close)))) {
                         refused.push(entry);
                     }
-                    for wish in wishes {
-                        let action = &mut actions[wish.action];
+                    for update in updates {
+                        let action = &mut actions[update.action];
                         if action.status == Status::Planned {
                             action.fail(error.to_string());
                         }
@@ -99,7 +99,7 @@ enum Write {
 /// Brings one issue up to date.
 struct Writer<'a> {
     tracker: &'a dyn Tracker,
-    wishes: &'a [Wish],
+    updates: &'a [Update],
     actions: &'a mut [Action],
     /// The write that got no good answer, and the index of its action.
     sent: Option<(usize, Write)>,
@@ -107,19 +107,19 @@ struct Writer<'a> {
 }
 
 impl Writer<'_> {
-    fn persist(&mut self, issue: &Issue) -> Result<()> {
+    fn write_with_retries(&mut self, issue: &Issue) -> Result<()> {
         let mut failures = 0;
         loop {
             let before = self.written;
             match self.attempt(issue) {
                 // The client has retried a read already.
-                Err(error @ Error::Transient { lingers, .. }) if self.sent.is_some() => {
+                Err(error @ Error::Transient { may_take, .. }) if self.sent.is_some() => {
                     failures = if self.written > before { 1 } else { failures + 1 };
                     if failures == ATTEMPTS {
                         return Err(error);
                     }
                     backoff(failures - 1);
-                    self.await_comment(issue, Instant::now() + lingers)?;
+                    self.await_comment(issue, Instant::now() + may_take)?;
                 }
                 other => return other,
             }
@@ -128,10 +128,10 @@ impl Writer<'_> {
 
     /// Watches for a comment that the server may still be writing. Closing twice does no harm.
     fn await_comment(&self, issue: &Issue, until: Instant) -> Result<()> {
-        let in_doubt = self.wishes.iter().find(|wish| self.sent == Some((wish.action, Write::Comment)));
-        let Some(wish) = in_doubt else { return Ok(()) };
+        let unconfirmed = self.updates.iter().find(|update| self.sent == Some((update.action, Write::Comment)));
+        let Some(update) = unconfirmed else { return Ok(()) };
         for looks in (0..).take_while(|_| Instant::now() < until) {
-            if ours(issue, &marked(self.tracker, self.tracker.comments(issue)?)?, wish).is_some() {
+            if comment_for(issue, &marked(self.tracker, self.tracker.comments(issue)?)?, update).is_some() {
                 break;
             }
             backoff(looks);
@@ -139,15 +139,15 @@ impl Writer<'_> {
         Ok(())
     }
 
-    /// Withdraws each comment just `written` that a run in another clone wrote a moment earlier.
-    fn withdraw_doubles(&mut self, issue: &Issue, written: &[(&Wish, u64)]) -> Result<()> {
+    /// Deletes each comment just `written` that a run in another clone wrote a moment earlier.
+    fn delete_duplicates(&mut self, issue: &Issue, written: &[(&Update, u64)]) -> Result<()> {
         let comments = marked(self.tracker, self.tracker.comments(issue)?)?;
-        for &(wish, id) in written {
-            let same = comments.iter().filter(|it| wish.marker.landing_in(it) == Some(wish.marker.landing));
+        for &(update, id) in written {
+            let same = comments.iter().filter(|it| update.marker.landing_in(it) == Some(update.marker.landing));
             let ids: Vec<u64> = same.filter_map(|comment| comment.id).collect();
             if ids.contains(&id) && ids.iter().any(|&other| other < id) {
-                self.tracker.withdraw(issue, id)?;
-                let action = &mut self.actions[wish.action];
+                self.tracker.delete_comment(issue, id)?;
+                let action = &mut self.actions[update.action];
                 (action.comment, action.status) = (false, if action.close { Status::Done } else { Status::Current });
             }
         }
@@ -155,52 +155,55 @@ impl Writer<'_> {
     }
 
     fn attempt(&mut self, known: &Issue) -> Result<()> {
-        let (tracker, wishes, in_doubt) = (self.tracker, self.wishes, self.sent.take());
-        let Some(issue) = issue_of(tracker.refresh(known)?, wishes, self.actions) else { return Ok(()) };
+        let (tracker, updates, unconfirmed) = (self.tracker, self.updates, self.sent.take());
+        let Some(issue) = found_issue(tracker.refresh(known)?, updates, self.actions) else { return Ok(()) };
         let comments = marked(tracker, tracker.comments(&issue)?)?;
-        let reopened = if at_stake(&issue, &comments, wishes).next().is_some() {
-            tracker.reopened(&issue)?
-        } else {
-            Reopened::Never
-        };
-        let steps = decide(&issue, &comments, reopened, wishes);
+        let matters = updates.iter().any(|update| depends_on_reopening(&issue, &comments, update));
+        let reopened = if matters { tracker.reopened(&issue)? } else { Reopened::Never };
+        let steps = decide(&issue, &comments, reopened, updates);
 
-        for (step, wish) in steps.iter().zip(wishes) {
-            let action = &mut self.actions[wish.action];
+        for (step, update) in steps.iter().zip(updates) {
+            let action = &mut self.actions[update.action];
             let landed =
-                |write, needed: bool| in_doubt == Some((wish.action, write)) && !needed && step.barred.is_none();
+                |write, needed: bool| unconfirmed == Some((update.action, write)) && !needed && step.skipped.is_none();
             let (comment, close) = (landed(Write::Comment, step.comment), landed(Write::Close, step.close));
             self.written += usize::from(comment || close);
             let done = (action.comment || comment, action.close || close);
-            step.describe(wish, &issue, action);
+            step.describe(update, &issue, action);
             (action.comment, action.close) = done;
             if action.status == Status::Current && (action.comment || action.close) {
-                (action.status, action.why) = (Status::Done, wish.support.clone());
+                (action.status, action.why) = (Status::Done, update.support.clone());
             }
         }
         let mut written = Vec::new();
-        for (step, wish) in steps.iter().zip(wishes).filter(|(step, _)| step.comment) {
-            let id = self.write(wish, Write::Comment, !step.close, || tracker.comment(&issue, &wish.comment))?;
-            written.extend(id.map(|id| (wish, id)));
+        for (step, update) in steps.iter().zip(updates).filter(|(step, _)| step.comment) {
+            let id = self.write(update, Write::Comment, !step.close, || tracker.comment(&issue, &update.comment))?;
+            written.extend(id.map(|id| (update, id)));
         }
-        for (_, wish) in steps.iter().zip(wishes).filter(|(step, _)| step.close) {
-            self.write(wish, Write::Close, true, || {
-                tracker.close(&issue, &format!("Completed by commit {}", wish.marker.commit))
+        for (_, update) in steps.iter().zip(updates).filter(|(step, _)| step.close) {
+            self.write(update, Write::Close, true, || {
+                tracker.close(&issue, &format!("Completed by commit {}", update.marker.commit))
             })?;
         }
         if !written.is_empty() {
             // The issue has all that it needs, so a failure here is none of the run's.
-            self.withdraw_doubles(&issue, &written).unwrap_or_default();
+            self.delete_duplicates(&issue, &written).unwrap_or_default();
         }
         Ok(())
     }
 
-    fn write<T>(&mut self, wish: &Wish, write: Write, is_last: bool, send: impl FnOnce() -> Result<T>) -> Result<T> {
-        self.sent = Some((wish.action, write));
+    fn write<T>(
+        &mut self,
+        update: &Update,
+        write: Write,
+        is_last: bool,
+        send: impl FnOnce() -> Result<T>,
+    ) -> Result<T> {
+        self.sent = Some((update.action, write));
         let answer = send()?;
         self.sent = None;
         self.written += 1;
-        let action = &mut self.actions[wish.action];
+        let action = &mut self.actions[update.action];
         *(if write == Write::Close { &mut action.close } else { &mut action.comment }) = true;
         if is_last {
             action.status = Status::Done;

@@ -67,16 +67,16 @@ pub fn write(audit: &Audit, events: &[Event], role: Role, marker: Marker, link: 
 
 /// What the commit did to infrastructure, kind by kind, and its errors.
 fn facts(audit: &Audit, events: &[Event]) -> Vec<Vec<Inline>> {
-    let told = |same_kind: &[Event]| capped(same_kind.iter().filter_map(|event| tell(audit, event)).collect());
+    let described = |same_kind: &[Event]| capped(same_kind.iter().filter_map(|event| describe(audit, event)).collect());
     let errors = audit.findings.iter().filter(|finding| finding.severity == Severity::Error);
     let errors = errors.map(|finding| {
         vec![Inline::text("Audit error: "), Inline::quote(&format!("{}: {}", finding.rule, finding.message))]
     });
-    events.chunk_by(|one, next| one.kind == next.kind).flat_map(told).chain(capped(errors.collect())).collect()
+    events.chunk_by(|one, next| one.kind == next.kind).flat_map(described).chain(capped(errors.collect())).collect()
 }
 
 /// A line on an event that says what it rests on. What the audit contradicts, and an import in words alone, get none.
-fn tell(audit: &Audit, event: &Event) -> Option<Vec<Inline>> {
+fn describe(audit: &Audit, event: &Event) -> Option<Vec<Inline>> {
     let claims = |family: Family, standing: Standing| {
         let on_its_words = |line: u32| event.words.iter().any(|words| words.line == line);
         audit.claims.iter().any(|it| it.family == family && it.standing() == standing && on_its_words(it.at.line))

@@ -8,21 +8,23 @@ mod comment;
 mod decide;
 mod report;
 pub mod table;
-mod wish;
+mod updates;
 
 use std::collections::HashMap;
 
-pub use apply::take_turn;
-use decide::{at_stake, decide};
+pub use apply::lock;
+use decide::{decide, depends_on_reopening};
 pub use report::{Action, Reason, Report, Status, Totals};
-use wish::Wish;
+use updates::Update;
 
 use crate::config::Config;
 use crate::model::Audit;
-use crate::tracker::dialect::Dialect;
 use crate::tracker::history::History;
 use crate::tracker::locate::Access;
-use crate::tracker::{Branch, Comment, Error, Failing, Issue, Kind, Lookup, Reopened, Result, Tracker, Trackers};
+use crate::tracker::references::MessageReader;
+use crate::tracker::{
+    Branch, Comment, Error, FailureStreak, Issue, Lookup, Reopened, Result, Tracker, TrackerKind, Trackers,
+};
 
 /// The writes that a range of commits calls for.
 pub struct Plan {
@@ -32,16 +34,16 @@ pub struct Plan {
 
 /// The issues of one tracker that need a write.
 struct Work {
-    kind: Kind,
+    kind: TrackerKind,
     tracker: Box<dyn Tracker>,
-    issues: Vec<(Issue, Vec<Wish>)>,
+    issues: Vec<(Issue, Vec<Update>)>,
 }
 
 /// Gathers the audits that concern issues.
 pub struct Audited<'a> {
     trackers: &'a Trackers<'a>,
     config: &'a Config,
-    dialect: Dialect,
+    messages: MessageReader,
     /// Newest first.
     audits: Vec<Audit>,
     /// How many commits were audited in all.
@@ -50,14 +52,20 @@ pub struct Audited<'a> {
 
 impl<'a> Audited<'a> {
     pub fn new(trackers: &'a Trackers<'a>, config: &'a Config) -> Self {
-        Self { trackers, config, dialect: trackers.dialect(&config.issues.prefixes), audits: Vec::new(), commits: 0 }
+        Self {
+            trackers,
+            config,
+            messages: trackers.message_reader(&config.issues.prefixes),
+            audits: Vec::new(),
+            commits: 0,
+        }
     }
 
     /// Takes the next audit of a walk.
     pub fn add(&mut self, mut audit: Audit) {
         self.commits += 1;
-        audit.facts.issues = self.dialect.facts(&audit.commit.message).issues;
-        if audit.facts.issues.iter().any(wish::matters) {
+        audit.facts.issues = self.messages.facts(&audit.commit.message).issues;
+        if audit.facts.issues.iter().any(updates::matters) {
             self.audits.push(audit);
         }
     }
@@ -72,9 +80,9 @@ impl Plan {
         let history = if audited.audits.is_empty() {
             History::default()
         } else {
-            branch.history(trackers.repo, &audited.dialect)?
+            branch.history(trackers.repo, &audited.messages)?
         };
-        let (actions, mut issues) = wish::gather(&audited.audits, trackers, audited.config, &branch.name, &history);
+        let (actions, mut issues) = updates::gather(&audited.audits, trackers, audited.config, branch, &history)?;
         let summary = Totals { commits: audited.commits, ..Totals::default() };
         let mut report = Report {
             schema: 1,
@@ -86,21 +94,21 @@ impl Plan {
             notices: Vec::new(),
         };
         let mut work = Vec::new();
-        for kind in Kind::ALL {
-            let (targets, wishes): (Vec<_>, Vec<_>) = issues.extract_if(.., |(target, _)| target.kind == kind).unzip();
+        for kind in TrackerKind::ALL {
+            let (targets, updates): (Vec<_>, Vec<_>) = issues.extract_if(.., |(target, _)| target.kind == kind).unzip();
             if targets.is_empty() {
                 continue;
             }
             let keys: Vec<&str> = targets.iter().map(|target| target.key.as_str()).collect();
-            let own: Vec<usize> = wishes.iter().flatten().map(|wish: &Wish| wish.action).collect();
-            let surveyed =
+            let own: Vec<usize> = updates.iter().flatten().map(|update: &Update| update.action).collect();
+            let planned =
                 trackers.open(kind, if to_apply { Access::Write } else { Access::Read }, &keys).and_then(|opened| {
                     report.notices.extend(opened.stale);
-                    let issues = survey(&*opened.tracker, opened.lookups, wishes, &mut report.actions)?;
+                    let issues = plan_issues(&*opened.tracker, opened.lookups, updates, &mut report.actions)?;
                     Ok(Work { kind, tracker: opened.tracker, issues })
                 });
-            match surveyed {
-                Ok(surveyed) => work.push(surveyed),
+            match planned {
+                Ok(planned) => work.push(planned),
                 Err(error) => give_up(&mut report, kind, &error, own),
             }
         }
@@ -115,63 +123,65 @@ impl Plan {
 }
 
 /// Plans each issue's actions, and keeps the issues that need a write.
-fn survey(
+fn plan_issues(
     tracker: &dyn Tracker,
     lookups: Vec<Lookup>,
-    wishes: Vec<Vec<Wish>>,
+    updates: Vec<Vec<Update>>,
     actions: &mut [Action],
-) -> Result<Vec<(Issue, Vec<Wish>)>> {
+) -> Result<Vec<(Issue, Vec<Update>)>> {
     let found = lookups
         .into_iter()
-        .zip(wishes)
-        .filter_map(|(lookup, wishes)| Some((issue_of(lookup, &wishes, actions)?, wishes)));
-    let found: Vec<(Issue, Vec<Wish>)> = found.collect();
+        .zip(updates)
+        .filter_map(|(lookup, updates)| Some((found_issue(lookup, &updates, actions)?, updates)));
+    let found: Vec<(Issue, Vec<Update>)> = found.collect();
     let commented: Vec<&Issue> =
         found.iter().map(|(issue, _)| issue).filter(|issue| issue.comment_count != Some(0)).collect();
     let mut in_bulk = match tracker.comments_in_bulk(&commented) {
         Err(error @ Error::Fatal(_)) => return Err(error),
         other => other.unwrap_or_else(|_| HashMap::new()),
     };
-    let (mut pending, mut failing) = (Vec::new(), Failing::default());
-    for (issue, wishes) in found {
+    let (mut pending, mut streak) = (Vec::new(), FailureStreak::default());
+    for (issue, updates) in found {
         let known = in_bulk.remove(&issue.key).unwrap_or_default();
-        match failing.watch(steps_by_shortcuts(tracker, &issue, known, &wishes)) {
+        match streak.watch(plan_issue(tracker, &issue, known, &updates)) {
             Ok(steps) => {
                 steps
                     .iter()
-                    .zip(&wishes)
-                    .for_each(|(step, wish)| step.describe(wish, &issue, &mut actions[wish.action]));
+                    .zip(&updates)
+                    .for_each(|(step, update)| step.describe(update, &issue, &mut actions[update.action]));
                 if steps.iter().any(|step| step.comment || step.close) {
-                    pending.push((issue, wishes));
+                    pending.push((issue, updates));
                 }
             }
             Err(error @ Error::Fatal(_)) => return Err(error),
-            Err(error) => wishes.iter().for_each(|wish| actions[wish.action].fail(error.to_string())),
+            Err(error) => updates.iter().for_each(|update| actions[update.action].fail(error.to_string())),
         }
     }
     Ok(pending)
 }
 
-/// Spares the requests whose answers follow from the issue's count of comments and its last change.
-fn steps_by_shortcuts(
+/// Decides an issue without the requests whose answers follow from the issue's count of comments and its last change.
+fn plan_issue(
     tracker: &dyn Tracker,
     issue: &Issue,
     known: Vec<Comment>,
-    wishes: &[Wish],
+    updates: &[Update],
 ) -> Result<Vec<decide::Step>> {
     let comments = if issue.comment_count == Some(known.len() as u64) { known } else { tracker.comments(issue)? };
     let has_comments = !comments.is_empty();
     let comments = marked(tracker, comments)?;
-    let untouched_since = |wish: &Wish| !has_comments && issue.updated.is_some_and(|updated| updated < wish.written);
-    let ask = at_stake(issue, &comments, wishes).any(|wish| issue.marked_reopened || !untouched_since(wish));
-    Ok(decide(issue, &comments, if ask { tracker.reopened(issue)? } else { Reopened::Never }, wishes))
+    let untouched_since =
+        |update: &Update| !has_comments && issue.updated.is_some_and(|updated| updated < update.written);
+    let mut affected = updates.iter().filter(|update| depends_on_reopening(issue, &comments, update));
+    let ask = affected.any(|update| issue.marked_reopened || !untouched_since(update));
+    Ok(decide(issue, &comments, if ask { tracker.reopened(issue)? } else { Reopened::Never }, updates))
 }
 
-/// The comments that have a marker, less those of strangers, who may have copied one.
+/// The comments that have a marker, less those of outsiders, who may have copied one.
 fn marked(tracker: &dyn Tracker, comments: Vec<Comment>) -> Result<Vec<Comment>> {
     let mut kept = Vec::new();
     for comment in comments.into_iter().filter(|comment| comment::markers(comment).next().is_some()) {
-        if !comment.author.as_deref().map_or(Ok(false), |author| tracker.is_stranger(author))? {
+        if !comment.author.as_deref().map_or(Ok(false), |author| tracker.is_outsider(author))? {
             kept.push(comment);
         }
     }
@@ -179,7 +189,7 @@ fn marked(tracker: &dyn Tracker, comments: Vec<Comment>) -> Result<Vec<Comment>>
 }
 
 /// The issue, if that is what the key names. Otherwise the actions say what it names.
-fn issue_of(lookup: Lookup, wishes: &[Wish], actions: &mut [Action]) -> Option<Issue> {
+fn found_issue(lookup: Lookup, updates: &[Update], actions: &mut [Action]) -> Option<Issue> {
     let (reason, why) = match lookup {
         Lookup::Found(issue) => return Some(issue),
         Lookup::PullRequest => (Reason::PullRequest, "a pull request".to_owned()),
@@ -187,16 +197,16 @@ fn issue_of(lookup: Lookup, wishes: &[Wish], actions: &mut [Action]) -> Option<I
         Lookup::Missing => (Reason::Missing, "the issue does not exist".to_owned()),
         Lookup::Unknown(why) => (Reason::Unknown, why),
         Lookup::Failed(why) => {
-            wishes.iter().for_each(|wish| actions[wish.action].fail(&why));
+            updates.iter().for_each(|update| actions[update.action].fail(&why));
             return None;
         }
     };
-    wishes.iter().for_each(|wish| actions[wish.action].skip(reason, &why));
+    updates.iter().for_each(|update| actions[update.action].skip(reason, &why));
     None
 }
 
 /// Reports once that a tracker cannot be used, and fails what was still to be done there.
-fn give_up(report: &mut Report, kind: Kind, error: &Error, actions: impl IntoIterator<Item = usize>) {
+fn give_up(report: &mut Report, kind: TrackerKind, error: &Error, actions: impl IntoIterator<Item = usize>) {
     report.errors.push(format!("{kind}: {error}"));
     for index in actions {
         let action = &mut report.actions[index];

@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
-use crate::model::{Id, IssueAction};
-use crate::tracker::Kind;
+use crate::model::{Commit, Id, IssueAction, IssueRef};
+use crate::tracker::TrackerKind;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -23,6 +23,8 @@ pub enum Status {
 pub enum Reason {
     Error,
     Unaudited,
+    /// A recorded apply failed, and no later one made up for it.
+    ApplyFailed,
     Reverted,
     OffBranch,
     Negated,
@@ -54,7 +56,7 @@ pub struct Action {
     pub issue: String,
     /// The title of the issue, if it was read.
     pub title: Option<String>,
-    pub tracker: Option<Kind>,
+    pub tracker: Option<TrackerKind>,
     pub commit: Id,
     pub subject: String,
     pub line: u32,
@@ -70,6 +72,23 @@ pub struct Action {
 }
 
 impl Action {
+    pub(super) fn new(commit: &Commit, reference: &IssueRef, tracker: Option<TrackerKind>) -> Self {
+        Self {
+            issue: reference.id.clone(),
+            title: None,
+            tracker,
+            commit: commit.id,
+            subject: commit.subject().to_owned(),
+            line: reference.at.line,
+            reference: reference.action,
+            status: Status::Planned,
+            comment: false,
+            close: false,
+            reason: None,
+            why: String::new(),
+        }
+    }
+
     pub(super) fn skip(&mut self, reason: Reason, why: impl Into<String>) {
         (self.comment, self.close) = (false, false);
         (self.status, self.reason, self.why) = (Status::Skipped, Some(reason), why.into());

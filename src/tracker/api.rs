@@ -21,14 +21,14 @@ pub trait Tracker {
         Ok(HashMap::new())
     }
     /// Whether the tracker shows that a [`Comment::author`] has no part in the project. Where it cannot tell, they have.
-    fn is_stranger(&self, _author: &str) -> Result<bool> {
+    fn is_outsider(&self, _author: &str) -> Result<bool> {
         Ok(false)
     }
     fn reopened(&self, issue: &Issue) -> Result<Reopened>;
     /// Adds a comment, and gives its id if it can be withdrawn. After [`Error::Transient`] it may or may not be there.
     fn comment(&self, issue: &Issue, comment: &Document) -> Result<Option<u64>>;
     /// Deletes a comment that [`Tracker::comment`] has just added.
-    fn withdraw(&self, _issue: &Issue, _comment: u64) -> Result<()> {
+    fn delete_comment(&self, _issue: &Issue, _comment: u64) -> Result<()> {
         Ok(())
     }
     /// Closes an open issue, giving `reason` where the tracker keeps one.
@@ -38,7 +38,7 @@ pub trait Tracker {
 /// The trackers that git-audit speaks to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
-pub enum Kind {
+pub enum TrackerKind {
     Beads,
     #[value(alias = "forgejo")]
     Gitea,
@@ -47,7 +47,7 @@ pub enum Kind {
     Jira,
 }
 
-impl Kind {
+impl TrackerKind {
     pub const ALL: [Self; 5] = [Self::Beads, Self::Gitea, Self::Github, Self::Gitlab, Self::Jira];
 
     /// Whether the tracker lives beside the repository and numbers its issues `#N`.
@@ -67,7 +67,7 @@ impl Kind {
     }
 }
 
-impl fmt::Display for Kind {
+impl fmt::Display for TrackerKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.serialize(f)
     }
@@ -114,8 +114,18 @@ pub enum Lookup {
 }
 
 impl Lookup {
+    /// An answer for each key: the one `found` in bulk, or else what `read` gives for that key alone.
+    pub fn each(
+        keys: &[&str],
+        mut found: HashMap<String, Self>,
+        read: impl Fn(&str) -> Result<Self>,
+    ) -> Result<Vec<Self>> {
+        let mut streak = FailureStreak::default();
+        keys.iter().map(|&key| found.remove(key).map_or_else(|| Self::or_failed(streak.watch(read(key))), Ok)).collect()
+    }
+
     /// Keeps the failure of one key from becoming the failure of all.
-    pub fn or_failed(result: Result<Self>) -> Result<Self> {
+    fn or_failed(result: Result<Self>) -> Result<Self> {
         match result {
             Err(Error::Refused(why) | Error::Transient { why, .. }) => Ok(Self::Failed(why)),
             other => other,
@@ -154,8 +164,8 @@ pub enum Error {
     Fatal(String),
     /// The tracker turned this one request down.
     Refused(String),
-    /// The request may succeed another time. A write may have taken effect, or may yet do so while it `lingers`.
-    Transient { why: String, lingers: Duration },
+    /// The request may succeed another time. A write may have taken effect, or may yet do so for as long as it `may_take`.
+    Transient { why: String, may_take: Duration },
 }
 
 impl fmt::Display for Error {
@@ -181,9 +191,9 @@ pub type Result<T> = std::result::Result<T, Error>;
 
 /// Tells a server that is down from an issue that fails, so that a run does not retry for hours.
 #[derive(Default)]
-pub struct Failing(u32);
+pub struct FailureStreak(u32);
 
-impl Failing {
+impl FailureStreak {
     /// Issues in a row that fail even after retries.
     const LIMIT: u32 = 5;
 

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use sha2::{Digest, Sha256};
 
 use super::Branch;
-use super::dialect::Dialect;
+use super::references::MessageReader;
 use crate::git::{Reader, Repo};
 use crate::model::revert::Awaiting;
 use crate::model::{Commit, CommitRole, Id, IssueRef, Resolved};
@@ -75,9 +75,9 @@ struct Entry {
 }
 
 impl Branch {
-    pub fn history(&self, repo: &Repo, dialect: &Dialect) -> Result<History> {
+    pub fn history(&self, repo: &Repo, messages: &MessageReader) -> Result<History> {
         let mut history = History::default();
-        let read = |reader: &Reader<'_>, (): &(), commit: &Commit| Entry::read(reader, commit, dialect);
+        let read = |reader: &Reader<'_>, (): &(), commit: &Commit| Entry::read(reader, commit, messages);
         repo.map_commits(&mut repo.walk_between(&self.tips, &[]), read, |entry| {
             history.places.insert(entry.id, history.commits.len());
             history.commits.push(entry);
@@ -89,8 +89,8 @@ impl Branch {
 }
 
 impl Entry {
-    fn read(reader: &Reader<'_>, commit: &Commit, dialect: &Dialect) -> Self {
-        let facts = dialect.facts(&commit.message);
+    fn read(reader: &Reader<'_>, commit: &Commit, messages: &MessageReader) -> Self {
+        let facts = messages.facts(&commit.message);
         let named = facts.commits.iter().filter(|cited| cited.role == CommitRole::Reverts);
         let reverts = named.filter_map(|cited| match reader.resolve_hex(&cited.hex) {
             Resolved::Commit(reverted) => Some(reverted.id),

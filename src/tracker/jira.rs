@@ -7,11 +7,11 @@ use base64::Engine;
 use serde_json::{Value, json};
 use ureq::http::Method;
 
-use super::http::{Client, Credential, Manners, PAGE_LIMIT, Response, endless};
+use super::http::{Client, ClientOptions, Credential, PAGE_LIMIT, Response, too_many_pages};
 use super::json::{items, number, text, time};
 use super::markup::Document;
 use super::server::Server;
-use super::{Comment, Error, Failing, Issue, Lookup, Reopened, Result, Tracker};
+use super::{Comment, Error, Issue, Lookup, Reopened, Result, Tracker};
 
 /// Issues in one bulk request, and entries in one page.
 const BATCH: usize = 100;
@@ -47,7 +47,7 @@ impl Jira {
             };
             Credential { scheme: "Basic ", sent: base64::engine::general_purpose::STANDARD.encode(pair), ..bearer }
         });
-        let client = server.client(credential, Manners::json());
+        let client = server.client(credential, ClientOptions::json());
         Self {
             client,
             root: server.root().to_owned(),
@@ -87,15 +87,20 @@ impl Jira {
         }
     }
 
-    /// The issues that Jira Cloud gives in bulk, by key. It leaves out those that are missing, hidden or failing.
-    fn in_bulk(&self, keys: &[&str]) -> Result<HashMap<String, Issue>> {
+    /// The issues that Jira Cloud gives in bulk, by key. It leaves out those that are missing, hidden or streak.
+    fn in_bulk(&self, keys: &[&str]) -> Result<HashMap<String, Lookup>> {
         let mut found = HashMap::new();
         for batch in keys.chunks(BATCH) {
             let query = json!({"issueIdsOrKeys": batch, "fields": FIELDS});
             let response = self.client.read(Method::POST, &self.path("issue/bulkfetch"), Some(&query))?;
             let Ok(answer) = response.object() else { break };
             self.version.set(Some(3));
-            found.extend(items(&answer["issues"]).iter().filter_map(issue).map(|issue| (issue.key.clone(), issue)));
+            found.extend(
+                items(&answer["issues"])
+                    .iter()
+                    .filter_map(issue)
+                    .map(|issue| (issue.key.clone(), Lookup::Found(issue))),
+            );
         }
         Ok(found)
     }
@@ -130,7 +135,7 @@ impl Jira {
                 return Ok(Some(all));
             }
         }
-        Err(endless())
+        Err(too_many_pages())
     }
 
     /// Whether one side, `from` or `to`, of a change of status is in the category "done".
@@ -172,13 +177,7 @@ impl Jira {
 
 impl Tracker for Jira {
     fn look_up(&self, keys: &[&str]) -> Result<Vec<Lookup>> {
-        let mut found = self.in_bulk(keys).map_err(Error::fatal)?;
-        let mut failing = Failing::default();
-        let each = keys.iter().map(|&key| match found.remove(key) {
-            Some(issue) => Ok(Lookup::Found(issue)),
-            None => Lookup::or_failed(failing.watch(self.read(key))),
-        });
-        let mut lookups = each.collect::<Result<Vec<_>>>()?;
+        let mut lookups = Lookup::each(keys, self.in_bulk(keys).map_err(Error::fatal)?, |key| self.read(key))?;
 
         // Jira answers 404 for what it hides, so an issue is missing only from a project that can be seen.
         let seen = keys.iter().zip(&lookups).filter(|(_, lookup)| matches!(lookup, Lookup::Found(_)));
@@ -194,7 +193,7 @@ impl Tracker for Jira {
                 *lookup = Lookup::Unknown(format!("Jira shows no project {}", project(key)));
             }
         }
-        // With a bad token, Jira Cloud answers as it would a stranger.
+        // With a bad token, Jira Cloud answers as it would an outsider.
         let signed_in = || Ok::<_, Error>(self.get("myself").map_err(Error::fatal)?.object().is_ok());
         match refusal {
             Some(refusal) if !visible.values().any(|&visible| visible) && !signed_in()? => Err(refusal),
@@ -218,7 +217,7 @@ impl Tracker for Jira {
         Ok(comments.iter().map(comment).collect())
     }
 
-    fn is_stranger(&self, author: &str) -> Result<bool> {
+    fn is_outsider(&self, author: &str) -> Result<bool> {
         Ok(author == CUSTOMER)
     }
 
@@ -253,7 +252,7 @@ impl Tracker for Jira {
         Ok(number(&self.client.write(Method::POST, &path, Some(&comment))?.json["id"]))
     }
 
-    fn withdraw(&self, issue: &Issue, comment: u64) -> Result<()> {
+    fn delete_comment(&self, issue: &Issue, comment: u64) -> Result<()> {
         self.client.write(Method::DELETE, &self.path(&format!("issue/{}/comment/{comment}", issue.key)), None).map(drop)
     }
 

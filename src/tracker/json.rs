@@ -18,6 +18,11 @@ pub fn text(value: &Value) -> Option<String> {
     value.as_str().map(str::to_owned)
 }
 
+/// A string, or an empty one for any other value.
+pub fn string(value: &Value) -> String {
+    text(value).unwrap_or_default()
+}
+
 /// An id, which Jira spells as a string.
 pub fn number(value: &Value) -> Option<u64> {
     value.as_u64().or_else(|| value.as_str()?.parse().ok())

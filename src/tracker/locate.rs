@@ -10,17 +10,17 @@ use clap::ValueEnum;
 
 use super::beads::{self, Beads, Export, Workspace};
 use super::gitlab::Gitlab;
-use super::http::{Client, Manners};
+use super::http::{Client, ClientOptions};
 use super::jira::Jira;
 use super::numbered::Numbered;
 use super::server::{Server, kind_of_host, parse_url};
-use super::{Error, Kind, Lookup, Result, Tracker};
+use super::{Error, Lookup, Result, Tracker, TrackerKind};
 use crate::git::{Remote, Repo};
 
 /// What the user says about the trackers. Each part overrides what would be found.
 #[derive(Clone, Debug, Default)]
 pub struct Selection {
-    pub kinds: Vec<Kind>,
+    pub kinds: Vec<TrackerKind>,
     pub url: Option<String>,
     pub project: Option<String>,
     /// The name of the Jira transition that closes an issue.
@@ -56,14 +56,15 @@ pub struct Opened {
 impl<'r> Trackers<'r> {
     pub fn locate(repo: &'r Repo, selection: &Selection) -> anyhow::Result<Self> {
         let remote = repo.remote();
-        let setting =
-            |kind: Kind, key: &str| repo.setting(&format!("audit.{kind}.{key}")).filter(|value| !value.is_empty());
+        let setting = |kind: TrackerKind, key: &str| {
+            repo.setting(&format!("audit.{kind}.{key}")).filter(|value| !value.is_empty())
+        };
         let mut kinds = selection.kinds.clone();
         if kinds.is_empty() {
             let names = repo.setting("audit.tracker").unwrap_or_default();
             for name in names.split([',', ' ']).filter(|name| !name.is_empty()) {
                 kinds.push(
-                    Kind::from_str(name, true)
+                    TrackerKind::from_str(name, true)
                         .map_err(|_| anyhow!("git config audit.tracker: no tracker is called '{name}'"))?,
                 );
             }
@@ -72,16 +73,17 @@ impl<'r> Trackers<'r> {
         if kinds.is_empty() {
             named = selection.url.as_deref().map(kind_of_server).transpose()?;
             kinds.extend(named);
-            let configured =
-                Kind::ALL.into_iter().filter(|&kind| kind != Kind::Beads && setting(kind, "url").is_some());
-            kinds.extend(configured.filter(|kind| !(kind.is_forge() && named.is_some_and(Kind::is_forge))));
+            let configured = TrackerKind::ALL
+                .into_iter()
+                .filter(|&kind| kind != TrackerKind::Beads && setting(kind, "url").is_some());
+            kinds.extend(configured.filter(|kind| !(kind.is_forge() && named.is_some_and(TrackerKind::is_forge))));
             if !kinds.iter().any(|kind| kind.is_forge()) {
                 kinds.extend(
                     remote.as_ref().and_then(|remote| kind_of_host(remote.host())).filter(|kind| kind.is_forge()),
                 );
             }
             if beads::find(repo).is_some() || (repo.work_tree().is_none() && Export::read(repo, None).is_some()) {
-                kinds.push(Kind::Beads);
+                kinds.push(TrackerKind::Beads);
             }
         }
         kinds.sort_unstable();
@@ -96,7 +98,7 @@ impl<'r> Trackers<'r> {
         );
 
         // With a forge and Jira, the flags are Jira's unless git's configuration already places it.
-        let on_servers = || kinds.iter().copied().filter(|&kind| kind != Kind::Beads);
+        let on_servers = || kinds.iter().copied().filter(|&kind| kind != TrackerKind::Beads);
         let flagged = named
             .or_else(|| on_servers().rfind(|&kind| setting(kind, "url").is_none()))
             .or_else(|| on_servers().next());
@@ -104,7 +106,7 @@ impl<'r> Trackers<'r> {
             flagged.is_some() || selection.url.is_none(),
             "--url does not apply to beads; set BEADS_DOLT_SERVER_HOST"
         );
-        let server = |kind: Kind| {
+        let server = |kind: TrackerKind| {
             let choose = |flag: &Option<String>, key| {
                 flag.clone().filter(|_| flagged == Some(kind)).or_else(|| setting(kind, key))
             };
@@ -118,8 +120,8 @@ impl<'r> Trackers<'r> {
             )
         };
         let servers = on_servers().map(server).collect::<anyhow::Result<_>>()?;
-        let transition = selection.transition.clone().or_else(|| setting(Kind::Jira, "transition"));
-        let (beads, (jira_site, beads_prefix)) = (kinds.contains(&Kind::Beads), Default::default());
+        let transition = selection.transition.clone().or_else(|| setting(TrackerKind::Jira, "transition"));
+        let (beads, (jira_site, beads_prefix)) = (kinds.contains(&TrackerKind::Beads), Default::default());
         Ok(Self { repo, remote, servers, beads, transition, jira_site, beads_prefix })
     }
 
@@ -136,10 +138,10 @@ impl<'r> Trackers<'r> {
 
     /// The host in the links to Jira's issues.
     pub fn jira_site(&self) -> Option<&str> {
-        self.jira_site.get_or_init(|| Jira::site(self.server(Kind::Jira)?)).as_deref()
+        self.jira_site.get_or_init(|| Jira::site(self.server(TrackerKind::Jira)?)).as_deref()
     }
 
-    pub fn server(&self, kind: Kind) -> Option<&Server> {
+    pub fn server(&self, kind: TrackerKind) -> Option<&Server> {
         self.servers.iter().find(|server| server.kind == kind)
     }
 
@@ -148,14 +150,14 @@ impl<'r> Trackers<'r> {
     }
 
     /// Connects to one tracker and looks up these keys.
-    pub fn open(&self, kind: Kind, access: Access, keys: &[&str]) -> Result<Opened> {
+    pub fn open(&self, kind: TrackerKind, access: Access, keys: &[&str]) -> Result<Opened> {
         let Some(server) = self.server(kind) else { return self.open_beads(access, keys) };
         if access == Access::Write {
             server.require_token()?;
         }
         match kind {
-            Kind::Gitlab => opened(Gitlab::new(server), keys),
-            Kind::Jira => opened(Jira::new(server, self.transition.clone()), keys),
+            TrackerKind::Gitlab => opened(Gitlab::new(server), keys),
+            TrackerKind::Jira => opened(Jira::new(server, self.transition.clone()), keys),
             _ => opened(Numbered::new(server), keys),
         }
     }
@@ -182,7 +184,7 @@ impl<'r> Trackers<'r> {
             (None, Some(forge)) if forge.project.contains('/') => (forge.page_of(&forge.project), Some(forge.kind)),
             (None, _) => return None,
         };
-        format!("{page}/{}commit/{commit}", if kind == Some(Kind::Gitlab) { "-/" } else { "" }).parse().ok()
+        format!("{page}/{}commit/{commit}", if kind == Some(TrackerKind::Gitlab) { "-/" } else { "" }).parse().ok()
     }
 }
 
@@ -191,17 +193,17 @@ fn opened(tracker: impl Tracker + 'static, keys: &[&str]) -> Result<Opened> {
 }
 
 /// Tells a server's kind by its name, else by which API it answers to. No token is sent.
-fn kind_of_server(address: &str) -> anyhow::Result<Kind> {
+fn kind_of_server(address: &str) -> anyhow::Result<TrackerKind> {
     let url = parse_url(address)?;
     if let Some(kind) = url.host_str().and_then(kind_of_host) {
         return Ok(kind);
     }
-    let client = Client::new(&url, None, String::new(), Manners::default());
+    let client = Client::new(&url, None, String::new(), ClientOptions::default());
     let signs = [
-        (Kind::Gitea, "api/v1/version"),
-        (Kind::Jira, "rest/api/2/serverInfo"),
-        (Kind::Github, "api/v3/meta"),
-        (Kind::Gitlab, "api/v4/projects"),
+        (TrackerKind::Gitea, "api/v1/version"),
+        (TrackerKind::Jira, "rest/api/2/serverInfo"),
+        (TrackerKind::Github, "api/v3/meta"),
+        (TrackerKind::Gitlab, "api/v4/projects"),
     ];
     // The address may go on to a project or an API, and the server may sit below a path.
     let mut root = url.path().trim_end_matches('/');

@@ -44,18 +44,18 @@ impl Document {
     /// Markdown for a forge, with the marker hidden.
     pub fn markdown(&self) -> String {
         let link = |text: &str, url: &url::Url| format!("[{text}]({})", destination(url.as_str()));
-        self.spell("- ", code_span, link, &format!("<!-- {} -->", self.marker))
+        self.render("- ", code_span, link, &format!("<!-- {} -->", self.marker))
     }
 
     /// Text that reads well as it is and is safe where a viewer takes it for Markdown.
     pub fn plain(&self) -> String {
-        self.spell("- ", code_span, |text, url| format!("{text} ({})", destination(url.as_str())), &self.marker)
+        self.render("- ", code_span, |text, url| format!("{text} ({})", destination(url.as_str())), &self.marker)
     }
 
     /// The wiki markup of Jira's API version 2. Only `{noformat}` turns all markup off.
     pub fn wiki(&self) -> String {
         let quote = |text: &str| format!("{{noformat}}{}{{noformat}}", text.replace('{', "{\u{2060}"));
-        self.spell("* ", quote, |text, url| format!("[{text}|{}]", destination(url.as_str())), &self.marker)
+        self.render("* ", quote, |text, url| format!("[{text}|{}]", destination(url.as_str())), &self.marker)
     }
 
     /// The Atlassian Document Format of Jira's API version 3.
@@ -78,7 +78,7 @@ impl Document {
         json!({"type": "doc", "version": 1, "content": blocks})
     }
 
-    fn spell(
+    fn render(
         &self,
         bullet: &str,
         quote: impl Fn(&str) -> String,

@@ -3,7 +3,6 @@
 mod api;
 mod beads;
 mod branch;
-pub mod dialect;
 mod gitlab;
 pub mod history;
 pub mod http;
@@ -12,12 +11,12 @@ mod json;
 pub mod locate;
 pub mod markup;
 mod numbered;
+pub mod references;
 mod reviews;
-pub mod route;
 mod server;
 mod verify;
 
-pub use api::{Comment, Error, Failing, Issue, Kind, Lookup, Reopened, Result, Tracker};
+pub use api::{Comment, Error, FailureStreak, Issue, Lookup, Reopened, Result, Tracker, TrackerKind};
 pub use branch::Branch;
 pub use locate::{Selection, Trackers};
 pub use server::kind_of_host;

@@ -3,9 +3,9 @@
 use anyhow::{Context, bail, ensure};
 use url::Url;
 
-use super::http::{Client, Credential, Manners, is_loopback};
+use super::http::{Client, ClientOptions, Credential, is_loopback};
 use super::numbered::is_hosted_github;
-use super::{Error, Kind, Result};
+use super::{Error, Result, TrackerKind};
 use crate::git::Remote;
 
 /// What a user may leave at the end of an address.
@@ -13,7 +13,7 @@ const API_PATHS: [&str; 6] = ["/api/v1", "/api/v3", "/api/v4", "/rest/api/2", "/
 
 #[derive(Clone)]
 pub struct Server {
-    pub kind: Kind,
+    pub kind: TrackerKind,
     /// The root of its web pages.
     pub url: Url,
     /// `owner/name`, or for Jira the project keys between commas, if any.
@@ -34,7 +34,7 @@ enum Token {
 impl Server {
     /// `url` and `project` are the user's word. The remote supplies what they leave out.
     pub fn new(
-        kind: Kind,
+        kind: TrackerKind,
         url: Option<&str>,
         project: Option<&str>,
         remote: Option<&Remote>,
@@ -115,13 +115,13 @@ impl Server {
         Some(Credential { header, scheme, secret: secret.clone(), sent: secret.clone() })
     }
 
-    pub(super) fn client(&self, credential: Option<Credential>, manners: Manners) -> Client {
-        Client::new(&self.url, credential, self.advice(), manners)
+    pub(super) fn client(&self, credential: Option<Credential>, options: ClientOptions) -> Client {
+        Client::new(&self.url, credential, self.advice(), options)
     }
 
     fn advice(&self) -> String {
         let variable = self.kind.token_variable().unwrap_or_default();
-        let user = if self.kind == Kind::Jira { " (Jira Cloud also needs JIRA_USER)" } else { "" };
+        let user = if self.kind == TrackerKind::Jira { " (Jira Cloud also needs JIRA_USER)" } else { "" };
         match self.token {
             Token::Given(_) => format!("check the token in {variable}{user}"),
             Token::Unset => format!("set {variable}{user}"),
@@ -135,21 +135,21 @@ impl Server {
 }
 
 /// The only hosts that get a token on the word of a remote.
-fn public_host(kind: Kind) -> Option<&'static str> {
+fn public_host(kind: TrackerKind) -> Option<&'static str> {
     match kind {
-        Kind::Github => Some("github.com"),
-        Kind::Gitlab => Some("gitlab.com"),
+        TrackerKind::Github => Some("github.com"),
+        TrackerKind::Gitlab => Some("gitlab.com"),
         _ => None,
     }
 }
 
 /// The kind of tracker that a host's name gives away.
-pub fn kind_of_host(host: &str) -> Option<Kind> {
+pub fn kind_of_host(host: &str) -> Option<TrackerKind> {
     host.split(['.', '-']).find_map(|label| match label {
-        "github" | "ghe" => Some(Kind::Github),
-        "gitlab" => Some(Kind::Gitlab),
-        "gitea" | "forgejo" | "codeberg" => Some(Kind::Gitea),
-        "jira" | "atlassian" => Some(Kind::Jira),
+        "github" | "ghe" => Some(TrackerKind::Github),
+        "gitlab" => Some(TrackerKind::Gitlab),
+        "gitea" | "forgejo" | "codeberg" => Some(TrackerKind::Gitea),
+        "jira" | "atlassian" => Some(TrackerKind::Jira),
         _ => None,
     })
 }
@@ -170,18 +170,18 @@ pub(super) fn parse_url(text: &str) -> anyhow::Result<Url> {
 }
 
 /// The project in the path of its web page. Only GitLab nests deeper than `owner/name`.
-fn project_in(kind: Kind, path: &str, root: &str) -> String {
+fn project_in(kind: TrackerKind, path: &str, root: &str) -> String {
     let parts: Vec<&str> =
         path.strip_prefix(&format!("{root}/")).unwrap_or(path).split('/').filter(|part| !part.is_empty()).collect();
-    parts[if kind == Kind::Gitlab { 0 } else { parts.len().saturating_sub(2) }..].join("/")
+    parts[if kind == TrackerKind::Gitlab { 0 } else { parts.len().saturating_sub(2) }..].join("/")
 }
 
-fn check_project(kind: Kind, project: &str) -> anyhow::Result<()> {
+fn check_project(kind: TrackerKind, project: &str) -> anyhow::Result<()> {
     let is_name = |part: &str| {
         !matches!(part, "" | "." | "..") && part.chars().all(|c| c.is_ascii_alphanumeric() || "._-+".contains(c))
     };
     let parts = project.split('/').count();
-    let fits = parts == 2 || (kind == Kind::Gitlab && (parts > 2 || project.parse::<u64>().is_ok()));
+    let fits = parts == 2 || (kind == TrackerKind::Gitlab && (parts > 2 || project.parse::<u64>().is_ok()));
     ensure!(fits && project.split('/').all(is_name), "'{project}' is no {kind} project; pass --project OWNER/NAME");
     Ok(())
 }
@@ -190,11 +190,11 @@ fn check_project(kind: Kind, project: &str) -> anyhow::Result<()> {
 mod tests {
     use super::*;
 
-    fn server(kind: Kind, url: Option<&str>, project: Option<&str>, remote: &str) -> anyhow::Result<Server> {
+    fn server(kind: TrackerKind, url: Option<&str>, project: Option<&str>, remote: &str) -> anyhow::Result<Server> {
         Server::new(kind, url, project, Remote::parse(remote).as_ref(), Some("secret\n".into()))
     }
 
-    fn place(kind: Kind, url: Option<&str>, project: Option<&str>, remote: &str) -> (String, bool) {
+    fn place(kind: TrackerKind, url: Option<&str>, project: Option<&str>, remote: &str) -> (String, bool) {
         let server = server(kind, url, project, remote).unwrap();
         (format!("{} {}", server.url, server.project), server.token == Token::Given("secret".into()))
     }
@@ -202,33 +202,33 @@ mod tests {
     #[test]
     fn a_remote_alone_earns_a_token_on_two_hosts_only() {
         for (kind, remote, expected, token) in [
-            (Kind::Github, "git@github.com:o/r.git", "https://github.com/ o/r", true),
-            (Kind::Github, "http://user:pw@GitHub.com:8080/o/r/", "https://github.com/ o/r", true),
-            (Kind::Gitlab, "ssh://git@gitlab.com:22/g/sub/r.git", "https://gitlab.com/ g/sub/r", true),
-            (Kind::Github, "https://github.com.example.com/o/r", "https://github.com.example.com/ o/r", false),
-            (Kind::Github, "https://github.com@example.com/o/r", "https://example.com/ o/r", false),
-            (Kind::Gitlab, "git@gitlab.example.com:g/r", "https://gitlab.example.com/ g/r", false),
-            (Kind::Gitea, "http://127.0.0.1:3000/git/o/r.git", "http://127.0.0.1:3000/git o/r", false),
+            (TrackerKind::Github, "git@github.com:o/r.git", "https://github.com/ o/r", true),
+            (TrackerKind::Github, "http://user:pw@GitHub.com:8080/o/r/", "https://github.com/ o/r", true),
+            (TrackerKind::Gitlab, "ssh://git@gitlab.com:22/g/sub/r.git", "https://gitlab.com/ g/sub/r", true),
+            (TrackerKind::Github, "https://github.com.example.com/o/r", "https://github.com.example.com/ o/r", false),
+            (TrackerKind::Github, "https://github.com@example.com/o/r", "https://example.com/ o/r", false),
+            (TrackerKind::Gitlab, "git@gitlab.example.com:g/r", "https://gitlab.example.com/ g/r", false),
+            (TrackerKind::Gitea, "http://127.0.0.1:3000/git/o/r.git", "http://127.0.0.1:3000/git o/r", false),
         ] {
             assert_eq!(place(kind, None, None, remote), (expected.to_owned(), token), "{remote}");
         }
-        assert!(server(Kind::Gitea, None, None, "git@github.com:o/r.git").is_err());
+        assert!(server(TrackerKind::Gitea, None, None, "git@github.com:o/r.git").is_err());
     }
 
     #[test]
     fn an_address_may_end_in_the_api_or_the_project() {
         for url in ["https://example.com/git", "example.com/git/api/v1/", "https://example.com/git/o/r.git"] {
             let expected = ("https://example.com/git o/r".to_owned(), true);
-            assert_eq!(place(Kind::Gitea, Some(url), Some("o/r"), ""), expected);
-            assert_eq!(place(Kind::Gitea, Some(url), None, "git@example.com:o/r"), expected);
+            assert_eq!(place(TrackerKind::Gitea, Some(url), Some("o/r"), ""), expected);
+            assert_eq!(place(TrackerKind::Gitea, Some(url), None, "git@example.com:o/r"), expected);
         }
-        let nested = place(Kind::Gitlab, Some("https://example.com/lab"), None, "https://example.com/lab/g/s/r");
+        let nested = place(TrackerKind::Gitlab, Some("https://example.com/lab"), None, "https://example.com/lab/g/s/r");
         assert_eq!(nested.0, "https://example.com/lab g/s/r");
     }
 
     #[test]
     fn a_token_travels_over_https_except_on_loopback() {
-        let allowed = |url| server(Kind::Gitea, Some(url), Some("o/r"), "").is_ok();
+        let allowed = |url| server(TrackerKind::Gitea, Some(url), Some("o/r"), "").is_ok();
         assert!(allowed("http://localhost:3000") && allowed("http://127.0.0.1:1") && allowed("http://[::1]:1"));
         assert!(!allowed("http://example.com") && !allowed("http://127.0.0.1.example.com"));
         assert!(!allowed("https://user:password@example.com") && !allowed("ftp://localhost"));
@@ -237,7 +237,7 @@ mod tests {
     #[test]
     fn a_project_cannot_leave_its_path() {
         for project in ["../admin", "o/r?x=1", "o", "o/r/x", "o/r#"] {
-            assert!(server(Kind::Gitea, Some("localhost"), Some(project), "").is_err(), "{project}");
+            assert!(server(TrackerKind::Gitea, Some("localhost"), Some(project), "").is_err(), "{project}");
         }
     }
 }

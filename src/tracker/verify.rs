@@ -6,11 +6,11 @@ use anyhow::Result;
 use chrono::{DateTime, Utc};
 use rustc_hash::FxHashMap;
 
-use super::dialect::Dialect;
 use super::history::{History, Standing};
 use super::locate::{Access, Opened};
-use super::route::{Astray, Target};
-use super::{Branch, Issue, Kind, Lookup, Reopened, Trackers};
+use super::references::MessageReader;
+use super::references::{Target, Unroutable};
+use super::{Branch, Issue, Lookup, Reopened, TrackerKind, Trackers};
 use crate::config::Config;
 use crate::git::{Reader, Walk};
 use crate::model::{Commit, Id, IssueAction, IssueRef};
@@ -23,6 +23,8 @@ pub struct Verification {
     pub references: FxHashMap<Id, Vec<Tracked>>,
     /// Why a tracker could not be read, once for each.
     pub notices: Vec<String>,
+    /// Whether a tracker or one of its issues could not be read.
+    pub failed: bool,
 }
 
 /// A reference to check, and its commit.
@@ -37,17 +39,19 @@ impl Trackers<'_> {
     /// A tracker that cannot be read leaves its references unverifiable.
     pub fn verify(&self, walk: &mut Walk<'_>, branch: &Branch, config: &Config) -> Result<Verification> {
         let mut verification = Verification::default();
-        let mut by_tracker: BTreeMap<Kind, BTreeMap<String, Vec<Reference>>> = BTreeMap::new();
-        let dialect = self.dialect(&config.issues.prefixes);
-        let read = |_: &Reader<'_>, (): &(), commit: &Commit| references(commit, &dialect);
+        let mut by_tracker: BTreeMap<TrackerKind, BTreeMap<String, Vec<Reference>>> = BTreeMap::new();
+        let messages = self.message_reader(&config.issues.prefixes);
+        let read = |_: &Reader<'_>, (): &(), commit: &Commit| references(commit, &messages);
         self.repo.map_commits(walk, read, |references| {
             for reference in references {
                 match self.route(&reference.issue) {
                     Ok(Target { kind, key }) => {
                         by_tracker.entry(kind).or_default().entry(key).or_default().push(reference)
                     }
-                    Err(Astray::OtherRepository) => verification.doubt(reference, "it belongs to another repository"),
-                    Err(Astray::NoTracker | Astray::PullRequest) => {}
+                    Err(Unroutable::OtherRepository) => {
+                        verification.unverifiable(reference, "it belongs to another repository")
+                    }
+                    Err(Unroutable::NoTracker | Unroutable::PullRequest) => {}
                 }
             }
             Ok(true)
@@ -55,13 +59,14 @@ impl Trackers<'_> {
         if by_tracker.is_empty() {
             return Ok(verification);
         }
-        let history = branch.history(self.repo, &dialect)?;
+        let history = branch.history(self.repo, &messages)?;
         let fixed: HashSet<Target> = history.closings().filter_map(|reference| self.route(reference).ok()).collect();
         for (kind, issues) in by_tracker {
             match self.open(kind, Access::Read, &issues.keys().map(String::as_str).collect::<Vec<_>>()) {
                 Ok(opened) => {
                     verification.notices.extend(opened.stale.clone());
                     for ((key, references), lookup) in issues.into_iter().zip(&opened.lookups) {
+                        verification.failed |= matches!(lookup, Lookup::Failed(_));
                         let is_fixed = fixed.contains(&Target { kind, key });
                         let mut is_answered_for = false;
                         for reference in references {
@@ -78,9 +83,10 @@ impl Trackers<'_> {
                     }
                 }
                 Err(error) => {
+                    verification.failed = true;
                     let why = format!("{kind} cannot be read");
                     verification.notices.push(format!("{why}, so its issues are unverifiable: {error}"));
-                    issues.into_values().flatten().for_each(|reference| verification.doubt(reference, &why));
+                    issues.into_values().flatten().for_each(|reference| verification.unverifiable(reference, &why));
                 }
             }
         }
@@ -93,14 +99,14 @@ impl Verification {
         self.references.entry(commit).or_default().push(Tracked { reference: issue, tracker, answer, fix });
     }
 
-    fn doubt(&mut self, reference: Reference, why: &str) {
+    fn unverifiable(&mut self, reference: Reference, why: &str) {
         self.add(reference, String::new(), Answer::Unknown(why.to_owned()), None);
     }
 }
 
 /// The references that plainly mean an issue. In running text, `#3` is as often a step of a list.
-fn references(commit: &Commit, dialect: &Dialect) -> Vec<Reference> {
-    let issues = dialect.facts(&commit.message).issues;
+fn references(commit: &Commit, messages: &MessageReader) -> Vec<Reference> {
+    let issues = messages.facts(&commit.message).issues;
     let (written, committed) = (commit.author.time.to_utc(), commit.committer.time.to_utc());
     let plain = issues.into_iter().filter(|issue| issue.action != IssueAction::Mentions);
     plain.map(|issue| Reference { commit: commit.id, written, committed, issue }).collect()

@@ -14,7 +14,7 @@ use serde_json::Value;
 
 use super::json::{items, text, time};
 use super::markup::Document;
-use super::{Comment, Error, Issue, Kind, Lookup, Reopened, Result, Tracker};
+use super::{Comment, Error, Issue, Lookup, Reopened, Result, Tracker, TrackerKind};
 
 pub use export::Export;
 pub use workspace::{Workspace, find};
@@ -66,7 +66,7 @@ impl Beads {
         if let Some(host) = host {
             bd.env(workspace::HOST_VARIABLE, host);
         }
-        for variable in Kind::ALL.iter().filter_map(|kind| kind.token_variable()) {
+        for variable in TrackerKind::ALL.iter().filter_map(|kind| kind.token_variable()) {
             bd.env_remove(variable);
         }
         let output = bd.output().map_err(|cause| match cause.kind() {
@@ -216,7 +216,7 @@ fn failure(stdout: &[u8], stderr: &[u8]) -> Error {
     }
     let passing = ["unreachable", "connection", "failed to open database", "deadlock", "serialization failure"];
     if passing.iter().any(|words| message.contains(words)) {
-        Error::Transient { why: message, lingers: Duration::ZERO }
+        Error::Transient { why: message, may_take: Duration::ZERO }
     } else {
         Error::Refused(message)
     }

@@ -5,26 +5,21 @@ use serde_json::Value;
 
 use super::Gitlab;
 use crate::model::Id;
-use crate::tracker::json::{items, text, time};
-use crate::tracker::reviews::{Forge, Merged, Review, Step, changed_before};
-use crate::tracker::{Error, Result};
+use crate::model::review::Discount;
+use crate::tracker::Result;
+use crate::tracker::json::{items, string, text, time};
+use crate::tracker::reviews::forge::{
+    Details, Forge, Identity, LandingSource, MergedPull, PullCommit, PullReview, changed_before,
+};
+use crate::tracker::reviews::patch::Patch;
 
 /// The note that GitLab leaves with each approval. It is in English on every server.
 const APPROVED: &str = "approved this merge request";
 
-impl Gitlab {
-    fn of_request(&self, request: &Merged, list: &str) -> Result<Vec<Value>> {
-        self.client.all(&format!("{}/merge_requests/{}/{list}?per_page=100", self.home, request.number))
-    }
-}
-
 impl Forge for Gitlab {
-    fn merged_since(&self, since: DateTime<Utc>) -> Result<Vec<Merged>> {
+    fn merged_since(&self, since: DateTime<Utc>) -> Result<Vec<MergedPull>> {
         let path = format!("{}/merge_requests?state=merged&order_by=updated_at&sort=desc&per_page=100", self.home);
-        let first = self.client.get(&path).map_err(Error::fatal)?;
-        if first.list().is_none() {
-            return Err(self.client.hidden("merge requests", &self.project, &first));
-        }
+        let first = self.first_page("merge requests", &path)?;
         let requests = self.client.rest_until(&path, first, |request| changed_before(request, since))?;
         Ok(requests.iter().filter_map(merged).collect())
     }
@@ -34,22 +29,38 @@ impl Forge for Gitlab {
         if response.status == 404 { Ok(false) } else { response.object().map(|_| true) }
     }
 
-    fn steps(&self, request: &Merged) -> Result<Vec<Step>> {
-        let step = |item: &Value| Step {
-            id: text(&item["id"]).unwrap_or_default(),
-            parents: items(&item["parent_ids"]).iter().filter_map(text).collect(),
-            message: text(&item["message"]).unwrap_or_default(),
-            written: time(&item["authored_date"]),
-            author: text(&item["author_name"]),
-        };
-        Ok(self.of_request(request, "commits")?.iter().map(step).collect())
+    fn details(&self, request: &MergedPull) -> Result<Details> {
+        Ok(Details {
+            head: request.head.clone(),
+            commits: self.client.all(&self.list_of(request, "commits"))?.iter().map(commit).collect(),
+            reviews: self.reviews(request)?,
+            closes: Some(self.closes(request)?),
+            ..Details::default()
+        })
     }
 
-    /// The list of approvals says who stands by theirs, the notes when each was given, and the versions what it was of.
-    fn reviews(&self, request: &Merged) -> Result<Vec<Review>> {
+    fn patch(&self, request: &MergedPull, _target: Id, _version: &str) -> Result<Option<Patch>> {
+        Ok(self.client.list(&self.list_of(request, "diffs"))?.map(|files| {
+            let mut patch = Patch::default();
+            for file in files {
+                patch.add(&string(&file["old_path"]), &string(&file["new_path"]), &string(&file["diff"]), None);
+            }
+            patch
+        }))
+    }
+}
+
+impl Gitlab {
+    fn list_of(&self, request: &MergedPull, list: &str) -> String {
+        format!("{}/merge_requests/{}/{list}?per_page=100", self.home, request.number)
+    }
+
+    /// The list of approvals says whose still stands, the notes when each was given, and the versions what it was of.
+    /// GitLab takes an approval only from someone who is eligible.
+    fn reviews(&self, request: &MergedPull) -> Result<Vec<PullReview>> {
         let approvals = self.client.get(&format!("{}/merge_requests/{}/approvals", self.home, request.number))?;
         let standing = items(&approvals.object()?["approved_by"]);
-        let notes = self.of_request(request, "notes")?;
+        let notes = self.client.all(&self.list_of(request, "notes"))?;
         let noted = notes.iter().filter(|note| note["system"] == true && note["body"] == APPROVED);
         let mut given: Vec<_> = noted.map(|note| (&note["author"], time(&note["created_at"]))).collect();
         for approval in standing {
@@ -57,54 +68,72 @@ impl Forge for Gitlab {
                 given.push((&approval["user"], time(&approval["approved_at"])));
             }
         }
-        let mut versions = if given.is_empty() { Vec::new() } else { self.of_request(request, "versions")? };
+        let mut versions =
+            if given.is_empty() { Vec::new() } else { self.client.all(&self.list_of(request, "versions"))? };
         versions.sort_by_key(|version| time(&version["created_at"]));
+        // A rebase makes a new version of the same patch.
+        let is_last = |seen: &Value| {
+            let same = |key: &&str| seen[key].is_string() && versions.last().is_some_and(|last| seen[key] == last[key]);
+            ["head_commit_sha", "patch_id_sha"].iter().any(same)
+        };
         let review = |(user, at): (&Value, Option<DateTime<Utc>>)| {
-            let seen = versions.iter().rfind(|version| time(&version["created_at"]) <= at);
-            // A rebase makes a new version of the same patch.
-            let same = |(seen, last): (&Value, &Value)| {
-                ["head_commit_sha", "patch_id_sha"].iter().any(|key| seen[key].is_string() && seen[key] == last[key])
+            let is_standing = standing.iter().any(|approval| approval["user"]["username"] == user["username"]);
+            let discount = match versions.iter().rfind(|version| time(&version["created_at"]) <= at) {
+                _ if !is_standing => Some(Discount::Dismissed),
+                _ if user["bot"] == true => Some(Discount::Bot),
+                None => Some(Discount::Unverified),
+                Some(seen) => (!is_last(seen)).then_some(Discount::Stale),
             };
-            Some(Review {
-                by: text(&user["username"])?,
-                as_author: text(&user["name"]).unwrap_or_default(),
-                at,
-                approves: true,
-                dismissed: !standing.iter().any(|approval| approval["user"]["username"] == user["username"]),
-                stale: !seen.zip(versions.last()).is_none_or(same),
-                of_commit: None,
-            })
+            let (login, name, email) = (text(&user["username"])?, string(&user["name"]), string(&user["public_email"]));
+            Some(PullReview { reviewer: Identity { login, name, email }, at, approves: true, discount, version: None })
         };
         Ok(given.into_iter().filter_map(review).collect())
     }
 
     /// The server knows its own closing pattern. Issues of an external tracker have only an `id`.
-    fn closes(&self, request: &Merged) -> Result<Option<Vec<String>>> {
+    fn closes(&self, request: &MergedPull) -> Result<Vec<String>> {
         let own = request.url.split_once("/-/").map(|(project, _)| format!("{project}/-/"));
         let name = |issue: &Value| match (issue["iid"].as_u64(), text(&issue["web_url"])) {
             (Some(_), Some(url)) if own.as_ref().is_some_and(|own| !url.starts_with(own)) => Some(url),
             (Some(iid), _) => Some(format!("#{iid}")),
             (None, _) => text(&issue["id"]),
         };
-        Ok(Some(self.of_request(request, "closes_issues")?.iter().filter_map(name).collect()))
+        Ok(self.client.all(&self.list_of(request, "closes_issues"))?.iter().filter_map(name).collect())
     }
 }
 
-fn merged(item: &Value) -> Option<Merged> {
-    let number = item["iid"].as_u64()?;
-    Some(Merged {
+fn commit(item: &Value) -> PullCommit {
+    PullCommit {
+        id: string(&item["id"]),
+        parents: items(&item["parent_ids"]).iter().filter_map(text).collect(),
+        message: string(&item["message"]),
+        author: Identity {
+            name: string(&item["author_name"]),
+            email: string(&item["author_email"]),
+            ..Identity::default()
+        },
+        authored: time(&item["authored_date"]),
+        committed: time(&item["committed_date"]),
+    }
+}
+
+fn merged(item: &Value) -> Option<MergedPull> {
+    let (number, squash) = (item["iid"].as_u64()?, text(&item["squash_commit_sha"]));
+    // A fast-forward makes no commit of its own.
+    let made = text(&item["merge_commit_sha"]).or_else(|| squash.clone());
+    Some(MergedPull {
         number,
         id: format!("!{number}"),
-        url: text(&item["web_url"]).unwrap_or_default(),
-        title: text(&item["title"]).unwrap_or_default(),
-        description: text(&item["description"]).unwrap_or_default(),
-        author: text(&item["author"]["username"]).unwrap_or_default(),
-        at: time(&item["merged_at"]),
-        head: text(&item["sha"]).unwrap_or_default(),
-        // A fast-forward makes no commit of its own.
-        landing: ["merge_commit_sha", "squash_commit_sha", "sha"]
-            .iter()
-            .find_map(|key| text(&item[key]))
-            .unwrap_or_default(),
+        url: string(&item["web_url"]),
+        title: string(&item["title"]),
+        description: string(&item["description"]),
+        author: string(&item["author"]["username"]),
+        requesters: Vec::new(),
+        merged_at: time(&item["merged_at"]),
+        merged_by: text(&item["merge_user"]["username"]).or_else(|| text(&item["merged_by"]["username"])),
+        head: string(&item["sha"]),
+        landing_source: if made.is_some() { LandingSource::Forge } else { LandingSource::Head },
+        landing: made.unwrap_or_else(|| string(&item["sha"])),
+        squash,
     })
 }

@@ -8,8 +8,8 @@ use std::collections::HashMap;
 use serde_json::{Value, json};
 use ureq::http::Method;
 
-use super::http::{Client, Manners};
-use super::json::{text, time};
+use super::http::{Client, ClientOptions, Response};
+use super::json::{string, text, time};
 use super::markup::Document;
 use super::server::Server;
 use super::{Comment, Error, Issue, Lookup, Reopened, Result, Tracker};
@@ -33,12 +33,18 @@ impl Gitlab {
     pub fn new(server: &Server) -> Self {
         let home = format!("{}/api/v4/projects/{}", server.root(), server.project.replace('/', "%2F"));
         Self {
-            client: server.client(server.credential("PRIVATE-TOKEN", ""), Manners::json()),
+            client: server.client(server.credential("PRIVATE-TOKEN", ""), ClientOptions::json()),
             project: server.project.clone(),
             issues: format!("{home}/issues"),
             home,
             sees_everything: OnceCell::new(),
         }
+    }
+
+    /// The first page of a list of the project's `things`.
+    fn first_page(&self, things: &str, path: &str) -> Result<Response> {
+        let page = self.client.get(path).map_err(Error::fatal)?;
+        if page.list().is_some() { Ok(page) } else { Err(self.client.hidden(things, &self.project, &page)) }
     }
 
     /// Comments and the notes that GitLab itself leaves.
@@ -70,14 +76,10 @@ impl Tracker for Gitlab {
         for batch in keys.chunks(BATCH) {
             let filter: String = batch.iter().map(|key| format!("iids%5B%5D={key}&")).collect();
             let path = format!("{}?{filter}per_page={BATCH}", self.issues);
-            let first = self.client.get(&path).map_err(Error::fatal)?;
-            if first.list().is_none() {
-                return Err(self.client.hidden("issues", &self.project, &first));
-            }
-            let issues = self.client.rest_of(&path, first).map_err(Error::fatal)?;
+            let issues = self.client.rest_of(&path, self.first_page("issues", &path)?).map_err(Error::fatal)?;
             found.extend(issues.iter().map(|item| (item["iid"].to_string(), lookup(item))));
         }
-        keys.iter().map(|&key| found.remove(key).map_or_else(|| Lookup::or_failed(self.unseen()), Ok)).collect()
+        Lookup::each(keys, found, |_| self.unseen())
     }
 
     fn refresh(&self, issue: &Issue) -> Result<Lookup> {
@@ -89,7 +91,7 @@ impl Tracker for Gitlab {
         Ok(self.notes(issue)?.iter().map(comment).collect())
     }
 
-    fn is_stranger(&self, author: &str) -> Result<bool> {
+    fn is_outsider(&self, author: &str) -> Result<bool> {
         Ok(self.sees_everything()? && self.client.get(&format!("{}/members/all/{author}", self.home))?.status == 404)
     }
 
@@ -114,7 +116,7 @@ impl Tracker for Gitlab {
         Ok(self.client.write(Method::POST, &path, Some(&json!({"body": comment.markdown()})))?.json["id"].as_u64())
     }
 
-    fn withdraw(&self, issue: &Issue, comment: u64) -> Result<()> {
+    fn delete_comment(&self, issue: &Issue, comment: u64) -> Result<()> {
         self.client.write(Method::DELETE, &format!("{}/{}/notes/{comment}", self.issues, issue.key), None).map(drop)
     }
 
@@ -133,7 +135,7 @@ fn comment(note: &Value) -> Comment {
     Comment {
         id: note["id"].as_u64(),
         author: note["author"]["id"].as_u64().filter(|_| !is_bot && !is_ghost).map(|id| id.to_string()),
-        text: text(&note["body"]).unwrap_or_default(),
+        text: string(&note["body"]),
         created: time(&note["created_at"]),
     }
 }

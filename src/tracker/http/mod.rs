@@ -17,7 +17,7 @@ use url::Url;
 
 use super::{Error, Result};
 
-pub use paging::{PAGE_LIMIT, endless};
+pub use paging::{PAGE_LIMIT, too_many_pages};
 pub use response::Response;
 use wait::{AFTER_BREAK, AFTER_TIMEOUT};
 pub use wait::{ATTEMPTS, backoff};
@@ -38,15 +38,15 @@ pub struct Credential {
 
 /// What differs between the servers.
 #[derive(Clone, Default)]
-pub struct Manners {
+pub struct ClientOptions {
     pub headers: &'static [(&'static str, &'static str)],
     /// The least time between two writes.
     pub write_gap: Duration,
     /// The first wait after a rate limit that names no time.
-    pub blind_wait: Duration,
+    pub default_wait: Duration,
 }
 
-impl Manners {
+impl ClientOptions {
     /// For a server that only needs to be asked for JSON.
     pub fn json() -> Self {
         Self { headers: &[("Accept", "application/json")], ..Self::default() }
@@ -60,7 +60,7 @@ pub struct Client {
     credential: Option<Credential>,
     /// What to do when the server wants other credentials.
     advice: String,
-    manners: Manners,
+    options: ClientOptions,
     /// When an exhausted quota is renewed.
     resume: Cell<Option<Instant>>,
     last_write: Cell<Option<Instant>>,
@@ -74,7 +74,7 @@ pub fn is_loopback(host: &str) -> bool {
 }
 
 impl Client {
-    pub fn new(server: &Url, credential: Option<Credential>, advice: String, manners: Manners) -> Self {
+    pub fn new(server: &Url, credential: Option<Credential>, advice: String, options: ClientOptions) -> Self {
         #[allow(deprecated, reason = "ring has no post-quantum key exchange, but builds with only a C compiler")]
         let provider = rustls::crypto::ring::default_provider();
         let tls = TlsConfig::builder()
@@ -96,7 +96,7 @@ impl Client {
             origin: server.origin().ascii_serialization(),
             credential,
             advice,
-            manners,
+            options,
             resume: Cell::default(),
             last_write: Cell::default(),
             has_answered: Cell::default(),
@@ -126,7 +126,7 @@ impl Client {
     /// Sends a change. It is not repeated after a failure, since it may have taken effect.
     pub fn write(&self, method: Method, path: &str, body: Option<&Value>) -> Result<Response> {
         if let Some(last) = self.last_write.get() {
-            std::thread::sleep(self.manners.write_gap.saturating_sub(last.elapsed()));
+            std::thread::sleep(self.options.write_gap.saturating_sub(last.elapsed()));
         }
         let response = self.send(&method, path, body);
         self.last_write.set(Some(Instant::now()));
@@ -134,7 +134,7 @@ impl Client {
         if response.is_success() {
             Ok(response)
         } else if response.lacks_scope() {
-            Err(Error::Fatal(format!("the token may not write to issues on {}: {}", self.origin, response.complaint())))
+            Err(Error::Fatal(format!("the token may not write to issues on {}: {}", self.origin, response.summary())))
         } else {
             Err(response.refusal())
         }
@@ -149,32 +149,32 @@ impl Client {
         Error::Fatal(format!(
             "cannot read the {things} of {project} on {} ({}); {advice}",
             self.origin,
-            response.complaint()
+            response.summary()
         ))
     }
 
     /// Sends a request, and again after each rate limit, which the server applies before it acts.
     fn send(&self, method: &Method, path: &str, body: Option<&Value>) -> Result<Response> {
-        let mut patience = wait::Patience::new(&self.origin);
+        let mut budget = wait::WaitBudget::new(&self.origin);
         loop {
             if let Some(resume) = self.resume.take() {
-                patience.wait(resume.saturating_duration_since(Instant::now()))?;
+                budget.wait(resume.saturating_duration_since(Instant::now()))?;
             }
             let response = self.exchange(method, path, body)?;
             let asked = wait::asked_for(&response);
             if response.is_rate_limit() {
-                patience.wait(asked.unwrap_or_else(|| patience.guess(self.manners.blind_wait)))?;
+                budget.wait(asked.unwrap_or_else(|| budget.guess(self.options.default_wait)))?;
                 continue;
             }
             self.resume.set(
                 asked.filter(|_| response.status >= 400 || response.is_quota_spent()).map(|wait| Instant::now() + wait),
             );
-            let failed = |lingers| Err(Error::Transient { why: response.complaint(), lingers });
+            let failed = |may_take| Err(Error::Transient { why: response.summary(), may_take });
             return match response.status {
                 401 => Err(Error::Fatal(format!(
                     "{} refuses access ({}); {}",
                     self.origin,
-                    response.complaint(),
+                    response.summary(),
                     self.advice
                 ))),
                 // A gateway that gives up on the server does not stop it. 520 and 524 are Cloudflare's.
@@ -188,7 +188,7 @@ impl Client {
 
     fn exchange(&self, method: &Method, path: &str, body: Option<&Value>) -> Result<Response> {
         let mut request = Request::builder().method(method).uri(format!("{}{path}", self.origin));
-        for &(name, value) in self.manners.headers {
+        for &(name, value) in self.options.headers {
             request = request.header(name, value);
         }
         if let Some(Credential { header, scheme, sent, .. }) = &self.credential {
@@ -220,10 +220,10 @@ impl Client {
         match cause {
             BodyExceedsLimit(limit) => Error::Refused(format!("the answer is longer than {} MiB", limit >> 20)),
             _ if (is_refused || matches!(cause, Timeout(_))) && !self.has_answered.get() => Error::Fatal(message),
-            _ if is_refused => Error::Transient { why: message, lingers: Duration::ZERO },
-            Timeout(_) => Error::Transient { why: message, lingers: AFTER_TIMEOUT },
+            _ if is_refused => Error::Transient { why: message, may_take: Duration::ZERO },
+            Timeout(_) => Error::Transient { why: message, may_take: AFTER_TIMEOUT },
             _ if matches!(cause, Io(_) | Protocol(_)) || self.has_answered.get() => {
-                Error::Transient { why: message, lingers: AFTER_BREAK }
+                Error::Transient { why: message, may_take: AFTER_BREAK }
             }
             _ => Error::Fatal(message),
         }

@@ -35,7 +35,7 @@ impl Client {
             let Some(next) = page.next_page(path).filter(|_| !all.last().is_some_and(&is_past)) else { return Ok(all) };
             page = self.get(&next)?;
             if !seen.insert(next) || seen.len() > PAGE_LIMIT {
-                return Err(endless());
+                return Err(too_many_pages());
             }
         }
     }
@@ -56,12 +56,12 @@ impl Client {
             }
             all.extend_from_slice(list);
         }
-        Err(endless())
+        Err(too_many_pages())
     }
 }
 
 /// The error for a list with more pages than [`PAGE_LIMIT`].
-pub fn endless() -> Error {
+pub fn too_many_pages() -> Error {
     Error::Refused("the server's pages never end".to_owned())
 }
 

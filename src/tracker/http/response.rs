@@ -8,24 +8,25 @@ use super::Credential;
 use crate::tracker::{Error, Result};
 
 /// The characters of a server's own words that a message repeats.
-const COMPLAINT_LIMIT: usize = 300;
+const SUMMARY_LIMIT: usize = 300;
 
 pub struct Response {
     pub status: u16,
     /// `Null` if the body is no JSON.
     pub json: Value,
+    /// The body of a successful answer that is no JSON.
+    pub text: Option<String>,
     headers: HeaderMap,
     /// The server's explanation of a failure, less the token, which some servers echo.
     explanation: String,
-    is_json: bool,
 }
 
 impl Response {
     pub(super) fn new(parts: Parts, body: &[u8], credential: Option<&Credential>) -> Self {
         let json = serde_json::from_slice(body);
-        let (status, headers, is_json) = (parts.status.as_u16(), parts.headers, json.is_ok());
-        let mut response =
-            Self { status, json: json.unwrap_or_default(), headers, explanation: String::new(), is_json };
+        let text = (parts.status.is_success() && json.is_err()).then(|| String::from_utf8_lossy(body).into_owned());
+        let (status, headers) = (parts.status.as_u16(), parts.headers);
+        let mut response = Self { status, json: json.unwrap_or_default(), text, headers, explanation: String::new() };
         let mut words = Vec::new();
         match response.header("location") {
             _ if response.is_success() => {}
@@ -60,7 +61,7 @@ impl Response {
     /// The elements of a successful answer that is a list. Go servers spell an empty one `null`.
     pub fn list(&self) -> Option<&[Value]> {
         match &self.json {
-            _ if !self.is_success() || !self.is_json => None,
+            _ if !self.is_success() || self.text.is_some() => None,
             Value::Null => Some(&[]),
             json => json.as_array().map(Vec::as_slice),
         }
@@ -100,8 +101,8 @@ impl Response {
     }
 
     /// The status and the server's explanation.
-    pub fn complaint(&self) -> String {
-        match self.explanation.chars().take(COMPLAINT_LIMIT).collect::<String>() {
+    pub fn summary(&self) -> String {
+        match self.explanation.chars().take(SUMMARY_LIMIT).collect::<String>() {
             _ if self.is_success() => format!("HTTP {}, but not the JSON of the tracker's API", self.status),
             words if words.is_empty() => format!("HTTP {}", self.status),
             words => format!("HTTP {}: {words}", self.status),
@@ -109,7 +110,7 @@ impl Response {
     }
 
     pub fn refusal(&self) -> Error {
-        Error::Refused(self.complaint())
+        Error::Refused(self.summary())
     }
 }
 

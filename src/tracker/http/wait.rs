@@ -11,7 +11,7 @@ use crate::tracker::{Error, Result};
 pub const ATTEMPTS: u32 = 6;
 /// How often one request waits for a rate limit, and for how long in all.
 const WAITS: u32 = 8;
-const PATIENCE: Duration = Duration::from_secs(300);
+const LONGEST_WAIT: Duration = Duration::from_secs(300);
 
 /// How long a server may go on with a write that timed out. Timeouts are 30 s and up, and servers end a request by 60 s.
 pub(super) const AFTER_TIMEOUT: Duration = Duration::from_secs(30);
@@ -24,13 +24,13 @@ pub fn backoff(earlier: u32) {
 }
 
 /// The waiting that one request has done.
-pub(super) struct Patience<'a> {
+pub(super) struct WaitBudget<'a> {
     origin: &'a str,
     waits: u32,
     spent: Duration,
 }
 
-impl<'a> Patience<'a> {
+impl<'a> WaitBudget<'a> {
     pub fn new(origin: &'a str) -> Self {
         Self { origin, waits: 0, spent: Duration::ZERO }
     }
@@ -44,7 +44,7 @@ impl<'a> Patience<'a> {
         let (origin, seconds) = (self.origin, time.as_secs_f64().ceil());
         self.waits += 1;
         self.spent += time;
-        if self.waits > WAITS || self.spent > PATIENCE {
+        if self.waits > WAITS || self.spent > LONGEST_WAIT {
             return Err(Error::Fatal(format!(
                 "{origin} is at its rate limit for another {seconds} s; run this again later"
             )));

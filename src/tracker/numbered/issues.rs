@@ -6,9 +6,9 @@ use serde_json::{Value, json};
 use ureq::http::Method;
 
 use super::Numbered;
-use crate::tracker::json::{items, text, time};
+use crate::tracker::json::{items, string, text, time};
 use crate::tracker::markup::Document;
-use crate::tracker::{Comment, Error, Failing, Issue, Lookup, Reopened, Result, Tracker};
+use crate::tracker::{Comment, Error, Issue, Lookup, Reopened, Result, Tracker};
 
 /// Reading comments in bulk is given up past one page for this many issues.
 const ISSUES_PER_PAGE: usize = 5;
@@ -22,22 +22,6 @@ impl Numbered {
             301 | 308 => Ok(Lookup::Moved),
             _ => Ok(lookup(key, response.object()?)),
         }
-    }
-
-    /// GitHub answers only a token that may write. Gitea also answers a reader about itself, so there the token must
-    /// be an administrator's, lest it take its own comments for a stranger's.
-    fn may_only_read(&self, user: &str) -> Result<bool> {
-        let get = |rest: &str| self.client.get(self.path(rest).trim_end_matches('/')).map(|response| response.json);
-        if self.is_gitea {
-            // The assignees include teams that may write to issues and not to code.
-            let is_user = |assignee: &Value| assignee["login"] == user;
-            if get("")?["permissions"]["admin"] != true || items(&get("assignees")?).iter().any(is_user) {
-                return Ok(false);
-            }
-        }
-        let escaped: String = url::form_urlencoded::byte_serialize(user.as_bytes()).collect();
-        let rights = get(&format!("collaborators/{escaped}/permission"))?;
-        Ok(matches!(rights["permission"].as_str(), Some("none" | "read")) && rights["role_name"] != "triage")
     }
 }
 
@@ -66,12 +50,7 @@ impl Tracker for Numbered {
                 Err(_) => break,
             }
         }
-        let mut failing = Failing::default();
-        let each = keys.iter().map(|&key| match found.remove(key) {
-            Some(lookup) => Ok(lookup),
-            None => Lookup::or_failed(failing.watch(self.read(key))),
-        });
-        each.collect()
+        Lookup::each(keys, found, |key| self.read(key))
     }
 
     fn refresh(&self, issue: &Issue) -> Result<Lookup> {
@@ -106,13 +85,17 @@ impl Tracker for Numbered {
         Ok(by_issue)
     }
 
-    fn is_stranger(&self, author: &str) -> Result<bool> {
-        if let Some(&known) = self.strangers.borrow().get(author) {
-            return Ok(known);
+    /// GitHub answers only a token that may write. Gitea also answers a reader about itself, so there the token must
+    /// be an administrator's, or it would take its own comments for an outsider's.
+    fn is_outsider(&self, author: &str) -> Result<bool> {
+        // The assignees include teams that may write to issues and not to code.
+        let is_assignee =
+            || Ok::<_, Error>(items(&self.cached("assignees")?).iter().any(|user| user["login"] == author));
+        if self.is_gitea && (self.cached("")?["permissions"]["admin"] != true || is_assignee()?) {
+            return Ok(false);
         }
-        let is_stranger = self.may_only_read(author)?;
-        self.strangers.borrow_mut().insert(author.to_owned(), is_stranger);
-        Ok(is_stranger)
+        let access = self.access_of(author)?;
+        Ok(matches!(access["permission"].as_str(), Some("none" | "read")) && access["role_name"] != "triage")
     }
 
     fn reopened(&self, issue: &Issue) -> Result<Reopened> {
@@ -132,7 +115,7 @@ impl Tracker for Numbered {
         Ok(self.client.write(Method::POST, &path, Some(&json!({"body": comment.markdown()})))?.json["id"].as_u64())
     }
 
-    fn withdraw(&self, _issue: &Issue, comment: u64) -> Result<()> {
+    fn delete_comment(&self, _issue: &Issue, comment: u64) -> Result<()> {
         self.client.write(Method::DELETE, &self.path(&format!("issues/comments/{comment}")), None).map(drop)
     }
 
@@ -166,12 +149,10 @@ fn lookup(key: &str, item: &Value) -> Lookup {
 fn comment(item: &Value) -> Comment {
     let user = &item["user"];
     let is_member = matches!(item["author_association"].as_str(), Some("OWNER" | "MEMBER" | "COLLABORATOR"));
-    // A job's token on either forge, or an account that is gone. Gitea gives both an id below 0.
-    let is_system = user["type"] == "Bot" || user["login"] == "ghost" || user["id"].as_i64().is_some_and(|id| id < 0);
     Comment {
         id: item["id"].as_u64(),
-        author: text(&user["login"]).filter(|_| !is_member && !is_system),
-        text: text(&item["body"]).unwrap_or_default(),
+        author: text(&user["login"]).filter(|_| !is_member && !super::is_program(user) && user["login"] != "ghost"),
+        text: string(&item["body"]),
         created: time(&item["created_at"]),
     }
 }

@@ -9,9 +9,9 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use super::http::{Client, Manners, Response, is_loopback};
+use super::http::{Client, ClientOptions, Response, is_loopback};
 use super::server::Server;
-use super::{Error, Kind, Result};
+use super::{Error, Result, TrackerKind};
 
 /// Where GitHub Enterprise Server has its API.
 const ENTERPRISE: &str = "/api/v3";
@@ -24,21 +24,37 @@ pub struct Numbered {
     candidates: Vec<String>,
     /// The one that has answered.
     home: OnceCell<String>,
-    /// Whether each author of a marked comment is a stranger.
-    strangers: RefCell<HashMap<String, bool>>,
+    /// The answers of [`Self::cached`].
+    answers: RefCell<HashMap<String, Value>>,
 }
 
 impl Numbered {
     pub fn new(server: &Server) -> Self {
-        let is_gitea = server.kind == Kind::Gitea;
+        let is_gitea = server.kind == TrackerKind::Gitea;
         let (client, apis) = if is_gitea { gitea(server) } else { github(server) };
         let candidates = apis.iter().map(|api| format!("{}{api}/repos/{}", server.root(), server.project)).collect();
-        let (home, strangers) = Default::default();
-        Self { client, is_gitea, project: server.project.clone(), candidates, home, strangers }
+        let (home, answers) = Default::default();
+        Self { client, is_gitea, project: server.project.clone(), candidates, home, answers }
     }
 
     fn path(&self, rest: &str) -> String {
         format!("{}/{rest}", self.home.get().unwrap_or(&self.candidates[0]))
+    }
+
+    /// The answer at a path below the project, which is asked for once.
+    fn cached(&self, rest: &str) -> Result<Value> {
+        if let Some(known) = self.answers.borrow().get(rest) {
+            return Ok(known.clone());
+        }
+        let answer = self.client.get(self.path(rest).trim_end_matches('/'))?.json;
+        self.answers.borrow_mut().insert(rest.to_owned(), answer.clone());
+        Ok(answer)
+    }
+
+    /// What a user may do in the project now. It has no `permission` if the token may not ask.
+    fn access_of(&self, login: &str) -> Result<Value> {
+        let escaped: String = url::form_urlencoded::byte_serialize(login.as_bytes()).collect();
+        self.cached(&format!("collaborators/{escaped}/permission"))
     }
 
     fn page_size(&self) -> usize {
@@ -72,8 +88,13 @@ impl Numbered {
     }
 }
 
+/// Whether a user is an app or a job's token. Gitea gives that, and an account that is gone, an id below 0.
+fn is_program(user: &Value) -> bool {
+    user["type"] == "Bot" || user["id"].as_i64().is_some_and(|id| id < 0)
+}
+
 fn gitea(server: &Server) -> (Client, &'static [&'static str]) {
-    (server.client(server.credential("Authorization", "token "), Manners::json()), &["/api/v1"])
+    (server.client(server.credential("Authorization", "token "), ClientOptions::json()), &["/api/v1"])
 }
 
 fn github(server: &Server) -> (Client, &'static [&'static str]) {
@@ -87,13 +108,13 @@ fn github(server: &Server) -> (Client, &'static [&'static str]) {
     } else {
         &[ENTERPRISE]
     };
-    let manners = Manners {
+    let options = ClientOptions {
         // Later versions leave out `merge_commit_sha`.
         headers: &[("Accept", "application/vnd.github+json"), ("X-GitHub-Api-Version", "2022-11-28")],
         write_gap: if is_loopback(host) { Duration::ZERO } else { Duration::from_secs(1) },
-        blind_wait: Duration::from_secs(60),
+        default_wait: Duration::from_secs(60),
     };
-    (api.client(server.credential("Authorization", "Bearer "), manners), apis)
+    (api.client(server.credential("Authorization", "Bearer "), options), apis)
 }
 
 /// Whether GitHub runs this site itself, and so has its API on the host `api.` before it.
@@ -114,7 +135,7 @@ mod tests {
             ("https://git.example.com", "git.example.com", "/api/v3/repos/o/r"),
             ("https://git.example.com/api/v3", "git.example.com", "/api/v3/repos/o/r"),
         ] {
-            let server = Server::new(Kind::Github, Some(url), Some("o/r"), None, None).unwrap();
+            let server = Server::new(TrackerKind::Github, Some(url), Some("o/r"), None, None).unwrap();
             assert_eq!((server.host(), Numbered::new(&server).candidates), (host, vec![path.to_owned()]), "{url}");
         }
     }

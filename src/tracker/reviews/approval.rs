@@ -1,52 +1,163 @@
-//! Which approvals are a second person's review of what was merged.
+//! Which approvals count: those of a person whom the forge counts, who wrote no part of the change, and who saw what
+//! landed.
 
 use std::collections::BTreeMap;
 
-use rustc_hash::FxHashMap;
+use chrono::{DateTime, TimeDelta, Utc};
 
-use super::{Merged, Review, Step};
-use crate::model::review::{Discount, DiscountedApproval};
+use super::forge::{Details, Forge, Identity, LandingSource, MergedPull, PullCommit, PullReview};
+use super::landing::{Landing, local_commit};
+use super::patch::{Patch, has_own_edits};
+use crate::git::Repo;
+use crate::model::review::Discount;
+use crate::tracker::Result;
 
-/// Those whose approval counts, and the approvals that do not, each in the order of their names.
-pub fn weigh(pull: &Merged, steps: &[Step], mut reviews: Vec<Review>) -> (Vec<String>, Vec<DiscountedApproval>) {
-    reviews.sort_by_key(|review| review.at);
-    let mut by_reviewer: BTreeMap<&str, Vec<&Review>> = BTreeMap::new();
-    reviews.iter().for_each(|review| by_reviewer.entry(&review.by).or_default().push(review));
-    by_reviewer.retain(|_, reviews| reviews.iter().any(|review| review.approves));
+/// How far a committer's clock may run ahead of the forge's.
+const CLOCK_ERROR: TimeDelta = TimeDelta::minutes(5);
 
-    let final_versions = final_versions(pull, steps);
-    let is_stale = |review: &Review| {
-        review.stale || review.of_commit.as_deref().is_some_and(|commit| !final_versions.contains(&commit))
-    };
-    let is_in_time = |review: &&&Review| review.at.zip(pull.at).is_none_or(|(reviewed, merged)| reviewed <= merged);
-    let (mut approved_by, mut discounted) = (Vec::new(), Vec::new());
-    for (by, reviews) in by_reviewer {
-        let reason = match reviews.iter().rfind(is_in_time) {
-            _ if by.eq_ignore_ascii_case(&pull.author) || wrote_all(&reviews[0].as_author, steps) => Discount::Own,
-            None => Discount::Late,
-            Some(last) if !last.approves || last.dismissed => Discount::Dismissed,
-            Some(last) if is_stale(last) => Discount::Stale,
-            Some(_) => {
-                approved_by.push(by.to_owned());
-                continue;
-            }
+/// One reviewer's approval of a pull request.
+#[derive(Clone)]
+pub struct Verdict {
+    pub by: String,
+    pub at: Option<DateTime<Utc>>,
+    /// `None` if it counts.
+    pub discount: Option<Discount>,
+}
+
+/// A pull request with all that is known of it.
+pub struct Judge<'a> {
+    pub repo: &'a Repo,
+    pub forge: &'a dyn Forge,
+    pub pull: &'a MergedPull,
+    pub details: &'a Details,
+    pub landing: &'a Landing,
+}
+
+impl Judge<'_> {
+    /// A verdict on everyone who ever approved, in the order of their names.
+    pub fn verdicts(&self) -> Result<Vec<Verdict>> {
+        let mut by_reviewer: BTreeMap<&str, Vec<&PullReview>> = BTreeMap::new();
+        self.details.reviews.iter().for_each(|it| by_reviewer.entry(&it.reviewer.login).or_default().push(it));
+        by_reviewer.retain(|_, reviews| reviews.iter().any(|review| review.approves));
+        let verdict = |(by, mut reviews): (&str, Vec<&PullReview>)| {
+            reviews.sort_by_key(|review| review.at);
+            let last =
+                reviews.iter().rfind(|review| self.pull.merged_at.is_none_or(|merged| review.at <= Some(merged)));
+            let discount = match last {
+                _ if self.is_author(&reviews[0].reviewer) => Some(Discount::Own),
+                None => Some(Discount::Late),
+                Some(last) => self.discount(last)?,
+            };
+            Ok(Verdict { by: by.to_owned(), at: last.and_then(|review| review.at), discount })
         };
-        discounted.push(DiscountedApproval { by: by.to_owned(), reason });
+        by_reviewer.into_iter().map(verdict).collect()
     }
-    (approved_by, discounted)
+
+    /// Why approvals of the pull request do not cover its merge commit.
+    pub fn discount_of_merge(&self) -> Option<Discount> {
+        let merge = self.landing.merge.as_ref()?;
+        stale_if(if self.landing.has_extra_commits { Some(true) } else { has_own_edits(self.repo, merge) })
+    }
+
+    /// Why a reviewer's last review before the merge does not count.
+    fn discount(&self, review: &PullReview) -> Result<Option<Discount>> {
+        let is_squash = self.landing.is_rewritten && self.landing.commits.len() == 1;
+        let hides_authors = self.details.is_truncated && is_squash;
+        if !review.approves {
+            Ok(Some(Discount::Dismissed))
+        } else if review.reviewer.is_named_as_bot() {
+            Ok(Some(Discount::Bot))
+        } else if review.discount.is_some() {
+            Ok(review.discount)
+        } else if review.at.and(self.pull.merged_at).is_none() || hides_authors {
+            Ok(Some(Discount::Unverified))
+        } else {
+            self.discount_of_content(review)
+        }
+    }
+
+    /// Compares what the reviewer saw with what landed.
+    fn discount_of_content(&self, review: &PullReview) -> Result<Option<Discount>> {
+        let head = &self.details.head;
+        let seen = review.version.as_ref().unwrap_or(head);
+        let committed = self.listed(seen).and_then(|commit| commit.committed).filter(|_| review.version.is_some());
+        if committed.zip(review.at).is_some_and(|(committed, reviewed)| committed > reviewed + CLOCK_ERROR) {
+            return Ok(Some(Discount::Stale));
+        }
+        let since_seen = self.discount_of_updates(seen);
+        let may_differ = self.landing.is_rewritten && self.pull.landing_source != LandingSource::Forge;
+        if since_seen.is_none() && !may_differ {
+            return Ok(None);
+        }
+        let unproved = Some(since_seen.unwrap_or(Discount::Unverified));
+        let (Some(target), Some(tip)) = (self.landing.target(), self.landing.commits.first()) else {
+            return Ok(unproved);
+        };
+        let landed = self.landing.merge.as_ref().filter(|_| !self.landing.has_extra_commits).unwrap_or(tip);
+        Ok(match (self.forge.patch(self.pull, target, seen)?, Patch::between(self.repo, target, landed.id)) {
+            (Some(shown), Some(landed)) => stale_if(Some(shown != landed)),
+            _ => unproved,
+        })
+    }
+
+    /// `None` if, since the commit `seen`, the branch has only had clean merges of its target, as "Update branch" makes.
+    fn discount_of_updates(&self, seen: &str) -> Option<Discount> {
+        let (mut id, mut discount) = (self.details.head.as_str(), None);
+        for _ in 0..=self.details.commits.len() {
+            if id == seen {
+                return discount;
+            }
+            match self.listed(id).map(|commit| commit.parents.as_slice()) {
+                Some([before, target]) if self.listed(target).is_none() && self.edits_of(id) != Some(true) => {
+                    discount = discount.or(stale_if(self.edits_of(id)));
+                    id = before;
+                }
+                _ => break,
+            }
+        }
+        Some(Discount::Stale)
+    }
+
+    fn listed(&self, id: &str) -> Option<&PullCommit> {
+        self.details.commits.iter().find(|commit| commit.id == id)
+    }
+
+    fn edits_of(&self, merge: &str) -> Option<bool> {
+        has_own_edits(self.repo, &*local_commit(self.repo, merge)?)
+    }
+
+    /// Whether they opened the pull request, set an agent to work on it, or wrote or co-authored any of its commits.
+    fn is_author(&self, reviewer: &Identity) -> bool {
+        let (pull, details) = (self.pull, self.details);
+        let wrote = |author: &Identity, message: &str| {
+            reviewer.may_be(author) || co_authors(message).any(|co_author| reviewer.may_be(&co_author))
+        };
+        let wrote_listed = |commit: &PullCommit| {
+            wrote(&commit.author, &commit.message)
+                && (commit.parents.len() < 2 || self.edits_of(&commit.id) == Some(true))
+        };
+        let is_all_listed = !details.is_truncated && !details.commits.is_empty();
+        let mut unlisted = self.landing.commits.iter().filter(|commit| !is_all_listed && !commit.is_merge());
+        pull.requesters.iter().chain([&pull.author]).any(|login| reviewer.may_be(&Identity::of_login(login)))
+            || details.commits.iter().any(wrote_listed)
+            || unlisted.any(|commit| wrote(&person(&commit.author.name, &commit.author.email), &commit.message))
+    }
 }
 
-fn wrote_all(person: &str, steps: &[Step]) -> bool {
-    let mut authors = steps.iter().filter(|step| step.parents.len() < 2).map(|step| step.author.as_deref()).peekable();
-    authors.peek().is_some() && authors.all(|author| author == Some(person))
+/// The discount for content that `differs`, where `None` means that nothing shows whether it does.
+fn stale_if(differs: Option<bool>) -> Option<Discount> {
+    differs.map_or(Some(Discount::Unverified), |differs| differs.then_some(Discount::Stale))
 }
 
-/// The head, and the commits after which the branch only took in its target, as "Update branch" does.
-fn final_versions<'a>(pull: &'a Merged, steps: &'a [Step]) -> Vec<&'a str> {
-    let own: FxHashMap<&str, &Step> = steps.iter().map(|step| (step.id.as_str(), step)).collect();
-    let before_update = |id: &&'a str| match own.get(id)?.parents.as_slice() {
-        [before, target] if !own.contains_key(target.as_str()) => Some(before.as_str()),
-        _ => None,
-    };
-    std::iter::successors(Some(pull.head.as_str()), before_update).take(steps.len() + 1).collect()
+fn person(name: &str, email: &str) -> Identity {
+    Identity { name: name.trim().to_owned(), email: email.trim().to_owned(), ..Identity::default() }
+}
+
+fn co_authors(message: &str) -> impl Iterator<Item = Identity> {
+    message.lines().filter_map(|line| {
+        let (key, value) = line.split_once(':')?;
+        let (name, email) = value.split_once('<').unwrap_or((value, ""));
+        let is_credit = ["co-authored-by", "co-developed-by"].iter().any(|it| key.trim().eq_ignore_ascii_case(it));
+        is_credit.then(|| person(name, email.trim().trim_end_matches('>')))
+    })
 }

@@ -5,94 +5,112 @@ use std::sync::Arc;
 use chrono::{DateTime, Utc};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Merged, Step};
+use super::forge::{Details, MergedPull, PullCommit};
 use crate::git::Repo;
 use crate::model::{Commit, Id, Resolved};
 
-/// A pull request in the history.
-pub struct Landing<'a> {
-    repo: &'a Repo,
-    pub pull: &'a Merged,
-    /// The commit at which it landed, then those that may have come with it.
-    commits: Vec<Arc<Commit>>,
-    way: Way,
+/// The commits that one pull request put into the history.
+pub struct Landing {
+    /// The commit at which it landed.
+    pub last: Arc<Commit>,
+    /// The merge that the target branch got, if any. It is not among `commits`.
+    pub merge: Option<Arc<Commit>>,
+    /// Its own commits, their rebased copies, or their squash. Newest first.
+    pub commits: Vec<Arc<Commit>>,
+    /// Whether those are copies or a squash.
+    pub is_rewritten: bool,
+    /// Whether the merge also brought commits that the pull request never had.
+    pub has_extra_commits: bool,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Way {
-    /// All that the merge commit brought is the pull request's.
-    Merge,
-    /// Its commits are in the history as they were.
-    FastForward,
-    /// Its commits were made again: each by a rebase, or all as one by a squash.
-    Remade,
+/// The commit of this clone that a forge names.
+pub fn local_commit(repo: &Repo, id: &str) -> Option<Arc<Commit>> {
+    let reader = repo.reader();
+    match reader.resolve_hex(id) {
+        Resolved::Commit(commit) => reader.commit(commit.id).ok(),
+        _ => None,
+    }
 }
 
-impl<'a> Landing<'a> {
-    /// Those of the pull requests that landed in the history of `tip` and may have brought a `wanted` commit.
-    /// None of those is from before `since`.
-    pub fn all(
-        repo: &'a Repo,
-        merged: &'a [Merged],
-        tip: Id,
-        wanted: &FxHashSet<Id>,
-        since: DateTime<Utc>,
-    ) -> Vec<Self> {
-        let named: FxHashSet<&str> = merged.iter().map(|pull| pull.landing.as_str()).collect();
-        let history = repo.walk_between(&[tip], &[]).map(|commit| (commit.id.to_string(), commit));
-        let landed: FxHashMap<String, Arc<Commit>> =
-            history.filter(|(id, _)| named.contains(id.as_str())).take(named.len()).collect();
-        let ends: FxHashSet<Id> = landed.values().map(|commit| commit.id).collect();
-        let reader = repo.reader();
-        let landing = |pull: &'a Merged| {
-            let last = landed.get(&pull.landing)?;
-            let way = match last.is_merge() {
-                _ if pull.landing == pull.head => Way::FastForward,
-                true => Way::Merge,
-                false => Way::Remade,
+/// What a rebase keeps of a commit: its author date and subject.
+pub type RebaseKey = (Option<DateTime<Utc>>, String);
+
+pub fn key_of(commit: &Commit) -> RebaseKey {
+    (Some(commit.author.time.to_utc()), commit.subject().trim().to_owned())
+}
+
+impl PullCommit {
+    pub(super) fn key(&self) -> RebaseKey {
+        (self.authored, self.message.trim_start().lines().next().unwrap_or_default().trim().to_owned())
+    }
+}
+
+/// The commits that may have come with a pull request that landed at `last`, newest first: all that a merge brings, or
+/// else the line of first parents back to the first commit that `is_earlier`.
+pub fn candidates(
+    repo: &Repo,
+    last: &Arc<Commit>,
+    head: &str,
+    is_earlier: impl Fn(&Commit) -> bool,
+) -> Vec<Arc<Commit>> {
+    let (reader, mut commits) = (repo.reader(), vec![last.clone()]);
+    if last.is_merge() && last.id.to_string() != head {
+        commits.extend(repo.walk_between(&last.parents[1..], &last.parents[..1]));
+    } else {
+        let parent = |commit: &Arc<Commit>| reader.commit(*commit.parents.first()?).ok();
+        commits.extend(std::iter::successors(parent(last), parent).take_while(|commit| !is_earlier(commit)));
+    }
+    commits
+}
+
+impl Landing {
+    /// Picks the pull request's commits from its [`candidates`].
+    pub fn find(repo: &Repo, pull: &MergedPull, details: &Details, candidates: &[Arc<Commit>]) -> Self {
+        let last = candidates[0].clone();
+        let is_head = |commit: &Arc<Commit>| commit.id.to_string() == details.head;
+        if last.is_merge() && !is_head(&last) {
+            let (brought, head) = (&candidates[1..], local_commit(repo, &details.head));
+            let mut commits: Vec<_> = match head.filter(|head| brought.iter().any(|it| it.id == head.id)) {
+                Some(head) => repo.walk_between(&[head.id], &last.parents[..1]).collect(),
+                None => copies(details, brought),
             };
-            let mut commits = vec![last.clone()];
-            if way == Way::Merge {
-                commits.extend(repo.walk_between(&last.parents[1..], &last.parents[..1]));
-            } else {
-                let parent = |commit: &Arc<Commit>| reader.commit(*commit.parents.first()?).ok();
-                let may_belong = |commit: &Arc<Commit>| !ends.contains(&commit.id) && commit.committer.time >= since;
-                commits.extend(std::iter::successors(parent(last), parent).take_while(may_belong));
+            if commits.is_empty() {
+                commits.extend(brought.iter().find(|it| Some(it.id.to_string()) == pull.squash).cloned());
             }
-            commits.iter().any(|commit| wanted.contains(&commit.id)).then_some(Self { repo, pull, commits, way })
-        };
-        merged.iter().filter_map(landing).collect()
-    }
-
-    pub fn candidates(&self) -> impl Iterator<Item = Id> {
-        self.commits.iter().map(|commit| commit.id)
-    }
-
-    /// The commits that came with the pull request, given those of its branch.
-    pub fn brought(&self, steps: &[Step]) -> Vec<Id> {
-        match self.way {
-            Way::Merge => self.candidates().collect(),
-            Way::FastForward => {
-                let reader = self.repo.reader();
-                let own = steps.iter().filter_map(|step| match reader.resolve_hex(&step.id) {
-                    Resolved::Commit(commit) => Some(commit.id),
-                    _ => None,
-                });
-                own.chain(self.candidates().take(1)).collect()
-            }
-            Way::Remade => {
-                // A rebase keeps each commit's subject and author date.
-                let mut left: FxHashMap<_, usize> = FxHashMap::default();
-                for step in steps {
-                    *left.entry((step.written, step.message.lines().next().unwrap_or_default().trim())).or_default() +=
-                        1;
-                }
-                let copies = self.commits.iter().take_while(|commit| {
-                    let count = left.entry((Some(commit.author.time.to_utc()), commit.subject().trim())).or_default();
-                    count.checked_sub(1).inspect(|&fewer| *count = fewer).is_some()
-                });
-                self.candidates().take(copies.count().max(1)).collect()
-            }
+            let (is_rewritten, has_extra_commits) = (!commits.iter().any(is_head), commits.len() < brought.len());
+            return Self { merge: Some(last.clone()), last, commits, is_rewritten, has_extra_commits };
         }
+        let mut commits = copies(details, candidates);
+        if commits.first().is_none_or(|first| first.id != last.id) {
+            commits = vec![last.clone()];
+        }
+        if is_head(&last) {
+            // A fast-forward also brings the branches that were merged into the pull request.
+            let known: FxHashSet<Id> = commits.iter().map(|commit| commit.id).collect();
+            let listed = details.commits.iter().filter_map(|commit| local_commit(repo, &commit.id));
+            commits.splice(1..1, listed.filter(|commit| !known.contains(&commit.id)));
+        }
+        Self { is_rewritten: !is_head(&last), last, merge: None, commits, has_extra_commits: false }
     }
+
+    /// The tip of the target branch before it landed.
+    pub fn target(&self) -> Option<Id> {
+        self.merge.as_ref().or(self.commits.last())?.parents.first().copied()
+    }
+}
+
+/// The first run of `candidates` that are the pull request's commits or their rebased copies. Where the forge lists
+/// only the oldest, those before the run are the rest.
+fn copies(details: &Details, candidates: &[Arc<Commit>]) -> Vec<Arc<Commit>> {
+    let mut unmatched: FxHashMap<RebaseKey, usize> = FxHashMap::default();
+    details.commits.iter().for_each(|commit| *unmatched.entry(commit.key()).or_default() += 1);
+    let Some(start) = candidates.iter().position(|commit| unmatched.contains_key(&key_of(commit))) else {
+        return Vec::new();
+    };
+    let run = candidates[start..].iter().take_while(|commit| {
+        let count = unmatched.entry(key_of(commit)).or_default();
+        count.checked_sub(1).inspect(|&fewer| *count = fewer).is_some()
+    });
+    let unlisted = if details.is_truncated { &candidates[..start] } else { &[] };
+    unlisted.iter().chain(run).cloned().collect()
 }

@@ -77,11 +77,13 @@ fn unmerged_work_prose_and_other_repositories_are_not_accused() {
 }
 
 #[test]
-fn a_tracker_that_cannot_be_read_makes_claims_unverifiable() {
+fn a_tracker_that_cannot_be_read_keeps_an_audit_from_passing() {
     let mock = Mock::new(Api::Github, 5);
     mock.server.interfere(|_, _| Reply::error(404, "Not Found"));
     let run = mock.run(&at_odds(&mock), &["check", "--format", "json", "--fail-on", "warning"]);
-    assert_eq!(verdicts(run.expect(0, "github cannot be read")), ["unverifiable"; 7]);
+    assert_eq!(verdicts(run.expect(2, "github cannot be read")), ["unverifiable"; 7]);
+    mock.run(&at_odds(&mock), &["check", "--allow-missing"]).expect(0, "github cannot be read");
+    mock.run(&at_odds(&mock), &["release"]).expect(2, "pass --allow-missing");
 }
 
 #[test]
@@ -91,7 +93,7 @@ fn without_the_flag_check_stays_offline() {
     repo.git(&["config", "audit.github.project", "acme/shop"]);
     repo.audit(&["check"]).expect(0, "no errors or warnings");
     assert!(mock.server.drain().is_empty());
-    repo.audit(&["check", "--read-tracker"]).expect(0, "set GITHUB_TOKEN");
+    repo.audit(&["check", "--read-tracker"]).expect(2, "set GITHUB_TOKEN");
 }
 
 #[test]

@@ -228,13 +228,13 @@ fn github_tells_who_approved() {
         |request, serve| if request.path().ends_with("/5/reviews") { Reply::error(403, "No") } else { serve() },
     );
     expected[5] = "stale: unknown";
-    assert_eq!(reviews(&repo, release(&mock, &repo).expect(0, "did not tell who reviewed 1 commit")), expected);
+    assert_eq!(reviews(&repo, release(&mock, &repo).expect(2, "did not tell who reviewed 1 commit")), expected);
     mock.server.interfere(|_, serve| serve().replace("merge_commit_sha", "other"));
-    assert!(!reviews(&repo, release(&mock, &repo).expect(0, "at which commit")).concat().contains(": pushed"));
+    assert!(!reviews(&repo, release(&mock, &repo).expect(2, "at which commit")).concat().contains(": pushed"));
     mock.server.interfere(|_, _| Reply::error(404, "Not Found"));
     let run = release(&mock, &repo);
     assert!(
-        reviews(&repo, run.expect(0, "cannot read the pull requests")).iter().all(|line| line.ends_with("unknown"))
+        reviews(&repo, run.expect(2, "cannot read the pull requests")).iter().all(|line| line.ends_with("unknown"))
     );
 }
 
