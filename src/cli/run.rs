@@ -7,7 +7,7 @@ use super::{Context, tell};
 use crate::model::Severity;
 use crate::runs::command::Command;
 use crate::runs::process::{self, Ending};
-use crate::runs::{Kind, Recorder};
+use crate::runs::{Kind, Recorder, hint_for_unknown};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -37,7 +37,12 @@ pub fn run(Args { kind, command: words }: Args, context: &Context) -> ! {
     });
     let complain = |error: anyhow::Error| tell(Severity::Warning, &format!("this run is not recorded: {error:#}"));
     let known = Command::recognise(&words, kind);
-    let repo = known.as_ref().and_then(|_| context.repo().ok());
+    let repo = context.repo().ok();
+    if let Some(hint) =
+        repo.as_ref().filter(|_| known.is_none()).and_then(|repo| hint_for_unknown(repo.git_dir(), &words))
+    {
+        tell(Severity::Note, &hint);
+    }
     let recorder =
         repo.as_ref().zip(known).and_then(|(repo, known)| Recorder::start(repo, known).map_err(complain).ok()?);
     let mut command = std::process::Command::new(&words[0]);

@@ -25,7 +25,7 @@ pub struct TestCase {
     pub name: String,
     pub line: u32,
     /// The line that opens the class or the group around it.
-    group: String,
+    pub group: String,
     /// Whether it is a subtest or a benchmark, which some count and some do not.
     pub is_part: bool,
     /// Whether a table or a loop has it run several times.

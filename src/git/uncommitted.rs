@@ -74,15 +74,64 @@ impl Repo {
             }
             found.files.insert(path.to_owned(), file);
         }
+        // `git status` takes these files to be unchanged without looking, and a program reads them all the same.
+        let index = self.git_in(root, &["ls-files", "-z", "-v", "--stage"], &[])?;
+        let mut hidden = Vec::new();
+        for (fields, path) in index.split_terminator('\0').filter_map(|line| line.split_once('\t')) {
+            if let ["h" | "s" | "S", mode @ ("100644" | "100755"), id, _] = fields.split(' ').collect::<Vec<_>>()[..]
+                && root.join(path).is_file()
+            {
+                let file = OnDisk { exists: true, id: None, executable: Some(mode == "100755") };
+                if found.files.insert(path.to_owned(), file).is_none() {
+                    hidden.push((path, parse_id(id)?));
+                }
+                unhashed.push(path);
+            }
+        }
         ensure!(unhashed.len() <= MOST_FILES, "more than {} files are neither staged nor ignored", grouped(MOST_FILES));
         for paths in unhashed.chunks(AT_ONCE) {
-            let command = [Path::new("-C"), root, Path::new("hash-object"), Path::new("--")];
-            let ids = self.git(command.into_iter().chain(paths.iter().map(Path::new)))?;
-            for (path, id) in paths.iter().zip(ids.lines()) {
-                found.files.entry((*path).to_owned()).or_default().id = Some(parse_id(id)?);
+            for (path, id) in self.hash_files(root, paths)? {
+                found.files.entry(path.to_owned()).or_default().id = Some(id);
+            }
+        }
+        for (path, id) in hidden {
+            if found.files[path].id == Some(id) {
+                found.files.remove(path);
             }
         }
         Ok(found)
+    }
+
+    /// The files under a folder of the work tree that git tracks, as paths from there.
+    pub fn tracked_under(&self, folder: &Path) -> Result<Vec<String>> {
+        let listing = self.git_in(folder, &["ls-files", "-z"], &[])?;
+        Ok(listing.split_terminator('\0').map(str::to_owned).collect())
+    }
+
+    /// The ids that `git add` would give. Unlike `git hash-object`, it leaves alone the line ends of a file that has
+    /// CRLF in the index, unless an attribute says that it is text.
+    fn hash_files<'p>(&self, root: &Path, paths: &[&'p str]) -> Result<Vec<(&'p str, Id)>> {
+        let endings = self.git_in(root, &["--literal-pathspecs", "ls-files", "-z", "--eol"], paths)?;
+        let keeps_crlf = |(about, _): &(&str, &str)| {
+            (about.starts_with("i/crlf") || about.starts_with("i/mixed"))
+                && (about.contains("attr/text=auto") || about.trim_end().ends_with("attr/"))
+        };
+        let kept: Vec<_> = endings.split('\0').filter_map(|line| line.split_once('\t')).filter(keeps_crlf).collect();
+        let (raw, converted): (Vec<&str>, Vec<&str>) =
+            paths.iter().partition(|path| kept.iter().any(|it| it.1 == **path));
+        let mut ids = Vec::new();
+        for (command, paths) in [(&["hash-object", "--no-filters"][..], raw), (&["hash-object"][..], converted)] {
+            let listing = if paths.is_empty() { String::new() } else { self.git_in(root, command, &paths)? };
+            for (path, id) in paths.into_iter().zip(listing.lines()) {
+                ids.push((path, parse_id(id)?));
+            }
+        }
+        Ok(ids)
+    }
+
+    fn git_in(&self, folder: &Path, command: &[&str], paths: &[&str]) -> Result<String> {
+        let words = command.iter().chain(&["--"]).chain(paths).map(Path::new);
+        self.git([Path::new("-C"), folder].into_iter().chain(words))
     }
 
     /// `git hash-object` would follow the link.

@@ -9,7 +9,7 @@ use super::lexicon::senses;
 use super::text::{Block, Sentence, Text};
 use super::token::{Token, digits};
 use super::words::{Words, plain_but, some, token};
-use crate::model::TestResult;
+use crate::model::{At, TestResult};
 
 /// The most words between a number and "tests".
 const QUALIFIERS: usize = 4;
@@ -125,6 +125,21 @@ fn is_stated(sentence: Sentence<'_>, word: &Token<'_>) -> bool {
 }
 
 impl Document<'_> {
+    /// Where it says that it fixes the tests at large, as in "Fix the failing tests", unless it admits that some still fail.
+    pub fn claims_to_fix_tests(&self) -> Option<At> {
+        let claim = |(_, input): (Words<'_>, Words<'_>)| {
+            let noun = input.skip(1).past(Article | All | Failing);
+            let is_at_large =
+                noun.starts(Suite) && noun.starts(Plural) && (noun.skip(1).at_pause() || noun.skip(1).starts(And));
+            (is_at_large && input[0].stance.is_asserted()).then(|| input.before(noun.skip(1)).at())
+        };
+        let at = self.text.prose_with(Fix).find_map(|sentence| sentence.words.places(Fix).find_map(claim))?;
+        let is_present =
+            |token: &Token<'_>| token.is(Failing) && !token.is(Past) && !(at.span.0..at.span.1).contains(&token.start);
+        let admits = |sentence: Sentence<'_>| sentence.words.iter().any(is_present) && admits_failure(sentence.words);
+        (!self.text.with(Failing).any(admits)).then_some(at)
+    }
+
     /// Whether it speaks of skipping or disabling anything, other than the pipeline as in `[skip ci]`.
     pub fn mentions_skipping(&self) -> bool {
         // The word may be part of a marker, such as `#[ignore]`.

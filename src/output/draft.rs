@@ -121,9 +121,9 @@ fn counts(run: &Run, before: &[&Run], after: &[&Run]) -> Option<String> {
 
 fn of_tests(all: &[&Run]) -> String {
     let whole = all.iter().rfind(|run| !run.narrowed).filter(|_| all.iter().all(|run| !run.failed));
-    match whole.map(|run| run.tests.map(|tests| tests.passed)) {
-        Some(Some(0)) => String::new(),
-        Some(Some(passed)) => format!("Tests: {passed} passed.\n"),
+    match whole.map(|run| run.tests) {
+        Some(Some(tests)) if tests.passed == 0 => String::new(),
+        Some(Some(tests)) => format!("Tests: {} passed{}.\n", tests.passed, tests.skipped_note()),
         Some(None) => "The tests pass.\n".to_owned(),
         None if all.iter().any(|run| run.failed) => "Some tests fail.\n".to_owned(),
         None => "Only some of the tests were run.\n".to_owned(),

@@ -261,7 +261,7 @@ fn condensed(mut runs: Vec<Run>) -> Vec<Run> {
     for mut run in runs {
         let is_alike = |other: &Run| other.folder == run.folder && other.has_subject_of(&run);
         if run.kind == Kind::Tests {
-            kept.retain(|other| !is_alike(other) || other.program != run.program || run.narrowed && !other.narrowed);
+            kept.retain(|other| !run.replaces_tests(other));
         } else if let Some(place) = kept.iter().rposition(is_alike) {
             let last = &kept[place];
             let joins = !run.kind.plans() && last.resources.len() + run.resources.len() <= Run::MOST_LISTED;

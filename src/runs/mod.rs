@@ -7,6 +7,7 @@
 mod attach;
 pub mod command;
 mod evidence;
+mod hint;
 mod message;
 mod output;
 pub mod process;
@@ -14,14 +15,18 @@ mod record;
 mod recorder;
 mod run;
 mod saved;
+mod suite;
 mod target;
+mod test_run;
 mod trailer;
 
 pub use attach::{Attached, Stale, attach};
 pub use evidence::{Recorded, Runs, Supplied, Witness, left_state, recorded};
+pub use hint::hint_for_unknown;
 pub use message::{SCISSORS, TrailerSyntax, as_audited, with_trailers};
 pub use recorder::Recorder;
 pub use run::{Action, Kind, Run};
 pub use saved::SavedPlan;
 pub use target::Target;
+pub use test_run::standing_tests;
 pub use trailer::Trailer;

@@ -7,13 +7,13 @@ use anyhow::{Context, Result, ensure};
 use chrono::{SubsecRound, Utc};
 
 use super::command::Command;
-use super::output::runners::Summary;
 use super::output::terraform::{Outcome, Transcript};
 use super::record::{Content, Edit, Record};
 use super::run::{Kind, Run};
+use super::test_run::TestRun;
 use crate::files::paths;
 use crate::git::Repo;
-use crate::model::path::{file_name, join};
+use crate::model::path::{child, file_name, join};
 use crate::model::sha256;
 use crate::terraform::{fingerprint, is_configuration};
 
@@ -26,7 +26,7 @@ pub struct Recorder<'r> {
     folder: String,
     content: Content,
     transcript: Transcript,
-    summary: Summary,
+    tests: Option<TestRun>,
 }
 
 impl<'r> Recorder<'r> {
@@ -39,8 +39,15 @@ impl<'r> Recorder<'r> {
             Record::load(repo.git_dir()).into_iter().rfind(|record| record.plan_file.as_ref() == Some(&digest))
         });
         let content = planned.map_or_else(|| content(repo, &root, command.kind), |plan| Ok(plan.content))?;
-        let (transcript, summary) = Default::default();
-        Ok(Some(Self { repo, command, root, folder, content, transcript, summary }))
+        let start_tests = |tests| {
+            let (prefix, folder) = (child(&folder, ""), root.join(&folder));
+            let untracked = content.edits.iter().filter(|(_, edit)| edit.executable.is_none());
+            let untracked = untracked.filter_map(|(path, _)| Some(path.strip_prefix(&prefix)?.to_owned()));
+            let files = repo.tracked_under(&folder)?.into_iter().chain(untracked).collect();
+            anyhow::Ok(TestRun::start(tests, &folder, files))
+        };
+        let tests = command.tests.clone().map(start_tests).transpose()?;
+        Ok(Some(Self { repo, command, root, folder, content, transcript: Transcript::default(), tests }))
     }
 
     /// Part of an unknown command's output may look like a test runner's, and its counts would then be too low.
@@ -53,9 +60,9 @@ impl<'r> Recorder<'r> {
     }
 
     pub fn read(&mut self, line: &str) {
-        match self.command.kind {
-            Kind::Tests => self.summary.line(line),
-            _ => self.transcript.line(line),
+        match &mut self.tests {
+            Some(tests) => tests.read(line),
+            None => self.transcript.line(line),
         }
     }
 
@@ -63,7 +70,7 @@ impl<'r> Recorder<'r> {
         let of_tests = self.command.kind == Kind::Tests;
         let mut runs = match status.code() {
             _ if !of_tests => self.terraform_runs(status.code().unwrap_or(-1))?,
-            Some(exit) if !self.summary.watches => vec![self.test_run(exit)?],
+            Some(exit) if !self.tests.as_ref().is_some_and(|tests| tests.summary.watches) => vec![self.test_run(exit)?],
             // A signal ended the tests, so they neither passed nor failed.
             _ => Vec::new(),
         };
@@ -88,9 +95,12 @@ impl<'r> Recorder<'r> {
             let after = content(self.repo, &self.root, Kind::Tests)?.edits;
             self.content.edits.extend(after.into_iter().filter(|(path, _)| paths::is_lock(path)));
         }
-        let (tests, narrowed) = (self.summary.counts(), self.summary.narrowed);
-        let failed = exit != 0 || tests.is_some_and(|tests| tests.failed > 0);
-        Ok(Run { kind: Kind::Tests, folder: self.folder.clone(), exit, failed, narrowed, tests, ..Run::default() })
+        let (folder, narrowed) = (self.folder.clone(), self.command.narrowed);
+        let run = Run { kind: Kind::Tests, folder, exit, failed: exit != 0, narrowed, ..Run::default() };
+        match self.tests.take() {
+            Some(tests) => tests.finish(run),
+            None => Ok(run),
+        }
     }
 
     fn terraform_runs(&mut self, exit: i32) -> Result<Vec<Run>> {

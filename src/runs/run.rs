@@ -55,7 +55,27 @@ impl Action {
 pub struct TestCounts {
     pub passed: u64,
     pub failed: u64,
+    /// Also those that are expected to fail.
     pub skipped: u64,
+    /// The subtests that passed, which some people count and some do not.
+    pub subtests: u64,
+}
+
+impl TestCounts {
+    /// Without the subtests.
+    pub fn total(self) -> u64 {
+        self.passed.saturating_add(self.failed).saturating_add(self.skipped)
+    }
+
+    /// Whether this many passed, with or without the subtests.
+    pub fn shows_passed(self, number: u64) -> bool {
+        number == self.passed || number == self.passed.saturating_add(self.subtests)
+    }
+
+    /// `, 2 skipped`, or nothing.
+    pub fn skipped_note(self) -> String {
+        if self.skipped == 0 { String::new() } else { format!(", {} skipped", self.skipped) }
+    }
 }
 
 impl std::ops::Add for TestCounts {
@@ -66,6 +86,7 @@ impl std::ops::Add for TestCounts {
             passed: self.passed.saturating_add(other.passed),
             failed: self.failed.saturating_add(other.failed),
             skipped: self.skipped.saturating_add(other.skipped),
+            subtests: self.subtests.saturating_add(other.subtests),
         }
     }
 }
@@ -99,6 +120,8 @@ pub struct Run {
     /// Stronger than counts of zero, which a plan that moves a resource has too.
     pub no_changes: bool,
     pub tests: Option<TestCounts>,
+    /// How many tests its folder defines, if that is more than it counted.
+    pub defined: Option<u64>,
     pub resources: Vec<(Action, String)>,
     /// How many resources were left out of that list to keep it short.
     pub more: usize,
@@ -159,7 +182,7 @@ impl Run {
         match (self.tests, self.tally) {
             (Some(tests), _) if tests.failed > 0 => format!("{} failed, {} passed", tests.failed, tests.passed),
             _ if self.failed => format!("failed with status {}", self.exit),
-            (Some(tests), _) => format!("{} passed", counted(tests.passed as usize, "test")),
+            (Some(tests), _) => format!("{} passed{}", counted(tests.passed as usize, "test"), tests.skipped_note()),
             _ if self.no_changes => "no changes".to_owned(),
             (_, Some(tally)) if self.kind.applies() => Self::as_applied(tally),
             (_, Some(tally)) => tally.to_string(),

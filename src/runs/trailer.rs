@@ -82,6 +82,7 @@ impl fmt::Display for Run {
         }
         if let Some(tests) = self.tests {
             counts.extend([("pass", Some(tests.passed)), ("fail", Some(tests.failed)), ("skip", Some(tests.skipped))]);
+            counts.extend([("subtests", Some(tests.subtests).filter(|&count| count > 0)), ("defined", self.defined)]);
         }
         counts
             .iter()
@@ -143,6 +144,8 @@ impl Run {
             "pass" => self.tests.get_or_insert_default().passed = count,
             "fail" => self.tests.get_or_insert_default().failed = count,
             "skip" => self.tests.get_or_insert_default().skipped = count,
+            "subtests" => self.tests.get_or_insert_default().subtests = count,
+            "defined" => self.defined = Some(count),
             _ => return None,
         }
         Some(())

@@ -47,6 +47,7 @@ static LAUNCHERS: &[Launcher] = &[
         ..PLAIN
     },
     Launcher { names: "hatch pdm pipenv poetry", verbs: "run", valued: "-e --env --venv", ..PLAIN },
+    Launcher { names: "bundle", verbs: "exec", ..PLAIN },
     Launcher { names: "npx bunx", valued: "-p --package", ..PLAIN },
     Launcher { names: "npm pnpm yarn", verbs: "exec x dlx run", valued: "--package", ..PLAIN },
 ];

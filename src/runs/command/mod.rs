@@ -7,6 +7,7 @@ mod terraform;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+pub use self::runners::{Framework, TestCommand, split};
 use super::run::Kind;
 use super::target::Target;
 use crate::model::sha256;
@@ -33,6 +34,8 @@ pub struct Command {
     pub plan_file: Option<PathBuf>,
     /// Whether the program is unknown, and only the user says what it does.
     pub declared: bool,
+    /// For a test runner that is known.
+    pub tests: Option<TestCommand>,
 }
 
 impl Command {
@@ -48,7 +51,7 @@ impl Command {
             let (program, args) = (program_name(words[start]), &words[start + 1..]);
             let detour = words[..start].iter().any(|word| DETOURS.contains(&option_name(word)));
             // Without its folder, a plan would be bound to the wrong stack.
-            let mut command = runners::recognise(&program, args)
+            let mut command = runners::recognise(&program, args, &words[..start])
                 .or_else(|| terraform::recognise(&program, args).filter(|_| !detour))?;
             command.narrowed |= detour;
             Some(Self { program, ..command })
@@ -58,16 +61,21 @@ impl Command {
         let mut command = known
             .filter(is_as_declared)
             .or_else(|| Some(Self { program, kind: declared?, declared: true, ..Self::default() }))?;
+        let mut line = words.join("\0");
+        if let Some(tests) = &mut command.tests {
+            tests.is_declared = declared.is_some();
+            line.push_str(&tests.environment);
+        }
         // Enough to tell a few commands apart, and too short to give an argument away.
-        command.target.command = (command.kind == Kind::Tests).then(|| sha256(words.join("\0"))[..4].to_owned());
+        command.target.command = (command.kind == Kind::Tests).then(|| sha256(line)[..4].to_owned());
         Some(command)
     }
 }
 
 /// `terraform` for `/opt/bin/terraform1.11.5`, `python` for `Python3.12.exe`.
-fn program_name(word: &str) -> String {
+pub(super) fn program_name(word: &str) -> String {
     let name = Path::new(word).file_name().map(|name| name.to_string_lossy().to_lowercase()).unwrap_or_default();
-    let stem = name.trim_end_matches(".exe").trim_end_matches(".cmd");
+    let stem = name.trim_end_matches(".exe").trim_end_matches(".cmd").trim_end_matches(".bat");
     let unnumbered = stem.trim_end_matches(|c: char| c.is_ascii_digit() || "._-".contains(c));
     if unnumbered.is_empty() { stem } else { unnumbered }.to_owned()
 }
@@ -78,7 +86,7 @@ fn option_name(word: &str) -> &str {
 }
 
 /// Whether a list of words, parted by spaces, has this one.
-fn lists(list: &str, word: &str) -> bool {
+pub(super) fn lists(list: &str, word: &str) -> bool {
     list.split_whitespace().any(|known| known == word)
 }
 
@@ -106,38 +114,12 @@ mod tests {
             (Kind::Import, "tofu import a.b plan"),
             (Kind::Forget, "terragrunt state rm a.b"),
             (Kind::Move, "tofu state mv a.b a.c"),
-            (
-                Kind::Tests,
-                "cargo +nightly test --features a --workspace -- --nocapture|cargo nextest run -j 2|go test -count 1 ./...",
-            ),
-            (
-                Kind::Tests,
-                "pytest -q -n 4 tests/|python3.12 -m pytest|uv run pytest -x|npm test|pnpm run test|npx jest --ci|yarn vitest run",
-            ),
-            (
-                Kind::Tests,
-                "timeout -k 5 60 nice -n 5 pytest|uv run --with a python -X dev -m coverage run -m pytest|npx cross-env A=1 jest",
-            ),
             (Kind::Plan, "doppler run -p a -- tofu plan|aws-vault exec prod tofu plan|direnv exec . tofu plan"),
         ];
-        let narrowed = [
-            (
-                Kind::Plan,
-                "tofu plan -target=a.b|tofu plan --target a.b|tofu plan -refresh-only|tofu plan -destroy|tofu plan -exclude=a.b",
-            ),
-            (
-                Kind::Tests,
-                "cargo test parse|cargo test -p core|cargo test --lib|cargo test -- --skip slow|cargo nextest run -E all()",
-            ),
-            (
-                Kind::Tests,
-                "pytest -kslow|pytest tests/test_a.py|pytest --lf|go test|go test -run=A ./...|go test ./cmd",
-            ),
-            (
-                Kind::Tests,
-                "npm test -- login|npm run test:unit|npm --prefix web test|jest -t login|vitest related a.ts|pnpm --filter a exec jest",
-            ),
-        ];
+        let narrowed = [(
+            Kind::Plan,
+            "tofu plan -target=a.b|tofu plan --target a.b|tofu plan -refresh-only|tofu plan -destroy|tofu plan -exclude=a.b",
+        )];
         for (lines, is_narrowed) in [(&whole[..], false), (&narrowed[..], true)] {
             for (kind, line) in lines.iter().flat_map(|(kind, lines)| lines.split('|').map(move |line| (*kind, line))) {
                 assert_eq!(
@@ -147,10 +129,7 @@ mod tests {
                 );
             }
         }
-        let others = "tofu show plan|tofu plan -help|tofu state list|terragrunt exec -- tofu plan|echo tofu plan|env -C a tofu plan|\
-            cargo build|cargo test --no-run|pytest --collect-only|go test -c|jest --watch|npm install jest|uv add pytest|python -m pip install pytest|\
-            python -u tool.py pytest|python -c a=1 pytest|env echo cargo test|npx eslint jest|npm run lint -- jest|\
-            uv run --with pytest python tool.py|op run -- echo tofu plan|npx";
+        let others = "tofu show plan|tofu plan -help|tofu state list|terragrunt exec -- tofu plan|echo tofu plan|env -C a tofu plan|op run -- echo tofu plan";
         others.split('|').for_each(|line| assert_eq!(read(line), None, "{line}"));
     }
 }

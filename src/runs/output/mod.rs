@@ -1,5 +1,6 @@
 //! Reads what programs print, a line at a time, and keeps only counts and addresses.
 
+pub mod junit;
 pub mod runners;
 pub mod terraform;
 

@@ -37,7 +37,7 @@ fn commands() -> Vec<(&'static str, String, i32)> {
         ("pytest", "7 passed in 0.1s\n".into(), 0),
         ("pytest", "1 failed, 6 passed in 0.1s\n".into(), 1),
         ("pytest -k a", "1 passed in 0.1s\n".into(), 0),
-        ("npm test", "ok\n".into(), 0),
+        ("npm test", "# pass 2\n# skipped 1\n".into(), 0),
     ]
 }
 

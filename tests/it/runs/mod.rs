@@ -8,6 +8,7 @@ mod process;
 mod real;
 mod required;
 mod saved;
+mod test_runners;
 mod verdicts;
 
 use serde_json::Value;

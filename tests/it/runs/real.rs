@@ -143,7 +143,7 @@ fn settles(files: &[(&str, &str)], command: &str, filter: &str) {
             "{command} {options}: {run:#?}"
         );
     }
-    repo.commit_all("Test it\n\nAll 4 tests pass.").expect(1, "3 tests passed");
+    assert_eq!(raised(&repo.would_get("Test it\n\nAll 9 tests pass.")), ["warning tests/pass"]);
     repo.commit_all("Test it\n\nAll 3 tests pass.").expect(0, "");
     assert_eq!(verdicts(&repo.in_clone(), "tests"), ["confirmed run"]);
 }
@@ -191,4 +191,15 @@ fn jest_and_vitest_settle_that_the_tests_pass() {
     let files = [("package.json", "{ \"scripts\": { \"test\": \"jest\" } }"), ("it.test.js", source)];
     settles(&files, "npm test --", "-t two");
     settles(&files, "vitest run --globals", "-t two");
+}
+
+#[test]
+#[ignore = "needs Python and Node.js"]
+fn unittest_and_node_settle_that_the_tests_pass() {
+    let source = "import unittest\nclass Test(unittest.TestCase):\n  def test_one(self): assert 1 == {}\n  \
+        def test_two(self): pass\n  def test_three(self): pass\n";
+    settles(&[("test_it.py", source)], "python3 -B -m unittest", "-k two");
+    let source = "const { test } = require('node:test');\ntest('one', () => require('node:assert').equal(1, {}));\n\
+        test('two', () => { });\ntest('three', () => { });\n";
+    settles(&[("it.test.js", source)], "node --test", "--test-name-pattern=two");
 }

@@ -184,7 +184,7 @@ fn the_latest_run_of_the_tests_settles_that_they_pass() {
     repo.pretend(".", "pytest", "=== 1 failed, 3 passed in 0.1s ===\n", 1);
     assert([FALSE, FALSE, FALSE, "unverifiable", "unverifiable", ""]);
     repo.pretend(".", "pytest", "=== 3 passed in 0.1s ===\n", 0).pretend(".", "pytest -k one", "1 passed in 0.1s\n", 0);
-    assert(["confirmed run", "confirmed run", FALSE, "consistent", "consistent", ""]);
+    assert(["confirmed run", "confirmed run", "contradicted run, warning tests/pass", "consistent", "consistent", ""]);
     repo.write("src/app.py", "print(3)\n");
     assert(all("unverifiable, warning runs/stale"));
 }
@@ -194,7 +194,6 @@ fn tests_that_needed_an_untracked_file_or_ran_elsewhere_confirm_nothing() {
     let table = [
         (".", Some("src/helper.py"), "1 passed in 0.1s\n", "unverifiable, warning runs/stale"),
         ("stacks", None, "1 passed in 0.1s\n", "consistent"),
-        (".", None, "2 skipped in 0.1s\n", "unverifiable"),
     ];
     for (folder, untracked, output, wanted) in table {
         let repo = Repo::with_stacks();
