@@ -20,7 +20,7 @@ pub struct Args {
     /// Only this resource or module, under every address that `moved` blocks give it
     #[arg(long, value_name = "ADDRESS")]
     resource: Option<String>,
-    /// Only this stack, given by its folder or its name, or the stacks below this folder
+    /// Only this stack, given by its folder or its short name, or the stacks below this folder
     #[arg(long, value_name = "DIR")]
     stack: Option<String>,
     /// Only what the commits that name this issue did

@@ -10,10 +10,10 @@ use crate::terraform::{BlockChange, BlockChangeKind, Tree, is_terraform, spelled
 pub(super) fn events(tree: &Tree<'_>) -> Vec<Event> {
     let mut whole = whole_stacks(tree);
     let mut blocks = tree.block_changes(None).unwrap_or_default();
-    let mut dead: BTreeMap<String, bool> = BTreeMap::new();
+    let mut uncalled: BTreeMap<String, bool> = BTreeMap::new();
     blocks.retain(|block| {
         block.kind != BlockChangeKind::Removed
-            || !*dead.entry(block.stack.clone()).or_insert_with(|| was_dead(tree, &block.path))
+            || !*uncalled.entry(block.stack.clone()).or_insert_with(|| was_uncalled(tree, &block.path))
     });
     let mut events: Vec<Event> = blocks.into_iter().map(|block| of_block(block, tree, &whole)).collect();
     // A Terragrunt unit has no blocks of its own.
@@ -24,13 +24,14 @@ pub(super) fn events(tree: &Tree<'_>) -> Vec<Event> {
         let text = if kind == Kind::Removed { "the whole stack is removed" } else { "a new stack" };
         Event { whole_stack: true, ..Event::new(kind, Source::Tree, Some(stack), text) }
     }));
+    super::edits::add_to(&mut events, tree);
     events.sort_by_key(|event| event.kind);
     events
 }
 
 /// Whether a file was in a stack's own module that nothing called, so that its blocks stood for nothing. A shared
 /// module may be called from another repository.
-fn was_dead(tree: &Tree<'_>, path: &str) -> bool {
+fn was_uncalled(tree: &Tree<'_>, path: &str) -> bool {
     let owner = tree.stack_above(path).filter(|&stack| !stack.is_empty() && stack != folder_of(path));
     owner.is_some_and(|owner| tree.is_uncalled(Side::Before, folder_of(path), owner))
 }
@@ -55,11 +56,14 @@ fn whole_stacks(tree: &Tree<'_>) -> BTreeMap<String, Kind> {
     whole
 }
 
+/// The stack of a Terraform file. A shared module is filed under its own folder.
+pub(super) fn stack_of(tree: &Tree<'_>, path: &str) -> String {
+    spelled(tree.stack_above(path).filter(|stack| !stack.is_empty()).unwrap_or(folder_of(path))).to_owned()
+}
+
 fn of_block(block: BlockChange, tree: &Tree<'_>, whole: &BTreeMap<String, Kind>) -> Event {
     let BlockChange { address, from, path, .. } = block;
-    // A shared module is filed under its own folder.
-    let stack =
-        spelled(tree.stack_above(&path).filter(|stack| !stack.is_empty()).unwrap_or(folder_of(&path))).to_owned();
+    let stack = stack_of(tree, &path);
     let whole_stack = whole.contains_key(&stack);
     let (kind, text) = match block.kind {
         BlockChangeKind::Declared => (Kind::Declared, format!("declared in {path}")),

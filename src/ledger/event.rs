@@ -15,6 +15,7 @@ pub enum Kind {
     Declared,
     Removed,
     Moved,
+    Changed,
     Import,
     Plan,
     Apply,
@@ -58,10 +59,13 @@ pub struct Event {
     /// For a move, the old address.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub from: Option<String>,
+    /// For a move with a renamed folder, the old stack.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub from_stack: Option<String>,
     /// The file with the block.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub path: Option<String>,
-    /// Whether the block comes or goes with its whole stack.
+    /// Whether the block comes, goes or moves with its whole stack.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub whole_stack: bool,
     #[serde(rename = "counts", skip_serializing_if = "Option::is_none")]
@@ -97,6 +101,7 @@ impl Event {
             settled_by: None,
             restored_by: None,
             from: None,
+            from_stack: None,
             path: None,
             whole_stack: false,
             tally: None,
@@ -108,6 +113,11 @@ impl Event {
             ran_at: None,
             words: Vec::new(),
         }
+    }
+
+    /// Its stack, and the one that it moves from.
+    pub fn stacks(&self) -> impl Iterator<Item = &str> {
+        self.stack.iter().chain(&self.from_stack).map(String::as_str)
     }
 
     /// The resources that it is about.

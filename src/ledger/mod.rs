@@ -2,6 +2,7 @@
 //! `log`, the release report and sync's comments all read it.
 
 mod blocks;
+mod edits;
 mod event;
 mod places;
 mod query;
@@ -10,6 +11,7 @@ pub mod report;
 mod resource;
 mod sequel;
 mod statements;
+mod tickets;
 mod words;
 
 pub use event::{Event, Kind, Source};
@@ -31,6 +33,8 @@ pub fn of(reader: &Reader<'_>, config: &Config, commit: &Commit, facts: &Facts) 
 /// What one commit shows by itself.
 pub(super) struct Reading {
     events: Vec<Event>,
+    /// The Jira keys in its subject, which are events only if their project is in use.
+    keys: Vec<Event>,
     /// The hashes of the commits whose deferred applies it ends, by applying or by reverting them.
     settles: Vec<String>,
     /// What a missing object or a size limit kept from being read.
@@ -46,11 +50,12 @@ impl Reading {
         let mut accounts = words::events(commit, facts, &places::Places::new(&stacks, commit, &events));
         accounts.extend(recorded::events(commit, &stacks.tree));
         events.extend(event::told_once(accounts));
+        let keys = tickets::events(commit, facts, config, &mut events);
         let has = |kind| events.iter().any(|event| event.kind == kind);
         let applies = has(Kind::Apply) && !has(Kind::Deferred);
         let settled = facts.commits.iter().filter(|cited| applies || cited.role == CommitRole::Reverts);
         let settles = settled.map(|cited| cited.hex.clone()).collect();
         drop(stacks);
-        Self { events, settles, unchecked: evidence.into_unchecked() }
+        Self { events, keys, settles, unchecked: evidence.into_unchecked() }
     }
 }

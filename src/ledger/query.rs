@@ -4,7 +4,7 @@ use anyhow::{Result, bail, ensure};
 use chrono::{DateTime, FixedOffset};
 use serde::{Serialize, Serializer};
 
-use super::resource::{Aliases, Traces, labels};
+use super::resource::{Aliases, Prefilter, labels};
 use super::{Event, Kind, Reading, Sequel};
 use crate::config::Config;
 use crate::engine::issue_key::{issue_key, reference_to};
@@ -17,7 +17,7 @@ use crate::terraform::{Skimmed, is_terraform, spelled};
 #[derive(Default)]
 pub struct Query {
     pub resource: Option<String>,
-    /// A stack's folder, a folder above it, or the end of its path.
+    /// Any whole folders of a stack's path, such as its name.
     pub stack: Option<String>,
     pub issue: Option<String>,
     pub kinds: Vec<Kind>,
@@ -104,11 +104,10 @@ impl Query {
         self.kinds.is_empty() || self.kinds.contains(&event.kind)
     }
 
-    fn has_stack(&self, stack: Option<&str>) -> bool {
+    fn has_stack<'s>(&self, mut stacks: impl Iterator<Item = &'s str>) -> bool {
         let Some(asked) = &self.stack else { return true };
-        let asked = format!("/{}/", asked.trim_start_matches("./").trim_matches('/'));
-        let asked = if asked == "//" { "/./" } else { &asked };
-        stack.map(|stack| format!("/{stack}/")).is_some_and(|it| it.starts_with(asked) || it.ends_with(asked))
+        let asked = format!("/{}/", spelled(asked.trim_start_matches("./").trim_matches('/'))).to_lowercase();
+        stacks.any(|stack| format!("/{stack}/").to_lowercase().contains(&asked))
     }
 
     /// Refuses a stack that is neither at HEAD nor in any event, since a mistyped one would seem to have had none.
@@ -116,7 +115,7 @@ impl Query {
         let (Some(asked), Some(head), reader) = (&self.stack, repo.head(), repo.reader()) else { return Ok(()) };
         let files = reader.find(reader.commit(head)?.tree, &|name| str::from_utf8(name).is_ok_and(is_terraform))?;
         let mut stacks: Vec<&str> = files.iter().map(|(path, _)| spelled(folder_of(path))).collect();
-        if stacks.iter().any(|stack| self.has_stack(Some(stack))) {
+        if self.has_stack(stacks.iter().copied()) {
             return Ok(());
         }
         // The search for a resource passes over the commits that show a stack which is gone.
@@ -153,8 +152,8 @@ impl Search<'_> {
     /// One pass over the history: the answer so far, and the moves that may give the resource other addresses.
     fn pass(&self, walk: &mut Walk<'_>, progress: &mut dyn FnMut(&Commit)) -> Result<(Log, Vec<Event>)> {
         let names = self.aliases.as_ref().map(Aliases::names);
-        let read = |reader: &Reader<'_>, (traces, files): &(Traces, Skimmed), commit: &Commit| {
-            if names.as_ref().is_some_and(|names| !traces.may_concern(reader, commit, names)) {
+        let read = |reader: &Reader<'_>, (prefilter, files): &(Prefilter, Skimmed), commit: &Commit| {
+            if names.as_ref().is_some_and(|names| !prefilter.may_concern(reader, commit, names)) {
                 return None;
             }
             let facts = crate::message::facts(&commit.message, &self.config.issues.prefixes);
@@ -162,7 +161,7 @@ impl Search<'_> {
             let facts = facts.unwrap_or_default();
             let mut reading = Reading::of(reader, files, self.config, commit, &facts);
             reading.unchecked.extend(refusal);
-            Some((commit.clone(), self.spellings(&facts), reading))
+            Some((commit.clone(), self.spellings(&facts, &reading), reading))
         };
         let (mut log, mut moves, mut sequel) = (Log::default(), Vec::new(), Sequel::new(self.repo));
         let mailmap = self.repo.mailmap(self.repo.head());
@@ -171,11 +170,11 @@ impl Search<'_> {
             progress(&commit);
             log.unchecked.extend(reading.unchecked.iter().map(|what| format!("{} {what}", commit.id.short())));
             let mut events = sequel.pass(&commit, reading);
-            events.retain(|event| self.query.has_stack(event.stack.as_deref()));
+            events.retain(|event| self.query.has_stack(event.stacks()));
             log.met_stack |= !events.is_empty();
             if let Some(aliases) = &self.aliases {
                 aliases.select(&mut events);
-                moves.extend(events.iter().filter(|event| event.kind == Kind::Moved).cloned());
+                moves.extend(events.iter().filter(|event| event.from.is_some()).cloned());
             }
             events.retain(|event| self.query.has_kind(event) && self.has_issue(event, &spellings));
             let author = mailmap.name(&commit.author);
@@ -194,11 +193,14 @@ impl Search<'_> {
     }
 
     /// How a message writes the issue that is asked for.
-    fn spellings(&self, facts: &Facts) -> Vec<String> {
+    fn spellings(&self, facts: &Facts, reading: &Reading) -> Vec<String> {
         let is_asked = |reference: &&IssueRef| {
             self.issue.as_ref().is_some_and(|asked| *asked == issue_key(reference, self.home.as_ref()))
         };
-        facts.issues.iter().filter(is_asked).map(|reference| reference.id.clone()).collect()
+        // A key in the name of a branch is no fact.
+        let keys = reading.events.iter().chain(&reading.keys).filter_map(|event| event.issue.as_ref());
+        let keys = keys.filter(|key| self.issue.as_ref().is_some_and(|asked| asked.eq_ignore_ascii_case(key)));
+        facts.issues.iter().filter(is_asked).map(|reference| &reference.id).chain(keys).cloned().collect()
     }
 
     /// All that a commit does belongs to an issue that it names, but for what it does to other issues.

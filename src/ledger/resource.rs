@@ -7,7 +7,7 @@ use memchr::memmem;
 use super::{Event, Kind};
 use crate::git::Reader;
 use crate::model::path::{file_name, folders};
-use crate::model::{Cache, Commit, Entry, Id, digest};
+use crate::model::{Cache, Commit, Entry, Id};
 use crate::terraform::is_configuration;
 
 /// The addresses of one resource or module, each as its labels, without instance keys.
@@ -17,7 +17,7 @@ pub(super) struct Aliases {
     moved: BTreeSet<(Option<String>, Vec<String>)>,
 }
 
-/// Two labels that stand side by side in an address, and on one line in a block's header.
+/// Two labels that stand side by side in an address.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Name<'a> {
     /// Empty if only one label is known.
@@ -25,10 +25,10 @@ pub(super) struct Name<'a> {
     name: &'a str,
 }
 
-/// For each file's content, a digest of the lines that hold a name.
-pub(super) struct Traces(Cache<Id, Option<u64>>);
+/// Passes over the commits that cannot concern a resource. For each file's content, it keeps whether that names it.
+pub(super) struct Prefilter(Cache<Id, bool>);
 
-impl Default for Traces {
+impl Default for Prefilter {
     fn default() -> Self {
         Self(Cache::new(100_000))
     }
@@ -119,46 +119,19 @@ impl Aliases {
     }
 }
 
-impl Traces {
+impl Prefilter {
     /// False only if the commit has no event about any of `names`. It parses nothing, and reads each file once.
     pub fn may_concern(&self, reader: &Reader<'_>, commit: &Commit, names: &[Name<'_>]) -> bool {
-        let trace = |entry: Option<Entry>| match entry.filter(Entry::is_file) {
-            None => Some(0),
-            Some(entry) => self.0.get_or(entry.id, || Some(lines_with(&reader.blob(entry.id).ok()?, names))),
+        let is_named_in = |text: &[u8]| {
+            names.iter().any(|it| [it.kind, it.name].iter().all(|label| memmem::find(text, label.as_bytes()).is_some()))
         };
+        let holds_name =
+            |entry: Entry| self.0.get_or(entry.id, || reader.blob(entry.id).map_or(true, |it| is_named_in(&it)));
         let touched = || {
             let Ok(changes) = reader.changes(commit) else { return true };
-            let mut files = changes.iter().filter(|change| is_configuration(file_name(&change.path)));
-            // In JSON, a type and a name stand on lines of their own.
-            files.any(|change| {
-                change.path.ends_with(".json")
-                    || trace(change.old).zip(trace(change.new)).is_none_or(|(old, new)| old != new)
-            })
+            let files = changes.iter().filter(|change| is_configuration(file_name(&change.path)));
+            files.flat_map(|change| [change.old, change.new]).flatten().filter(Entry::is_file).any(holds_name)
         };
-        names.iter().any(|it| commit.message.contains(it.name) && commit.message.contains(it.kind))
-            || !commit.is_merge() && touched()
+        is_named_in(commit.message.as_bytes()) || !commit.is_merge() && touched()
     }
-}
-
-/// A digest of the lines that hold any of the names; 0 if none does. A comment that opens or closes around such a
-/// line leaves the line alone, so the marks of comments count too.
-fn lines_with(content: &[u8], names: &[Name<'_>]) -> u64 {
-    let lines_of = |name: &str| {
-        let (mut lines, mut end) = (Vec::new(), 0);
-        while let Some(at) = memmem::find(&content[end..], name.as_bytes()).map(|at| end + at) {
-            let start = memchr::memrchr(b'\n', &content[..at]).map_or(0, |before| before + 1);
-            end = memchr::memchr(b'\n', &content[at..]).map_or(content.len(), |length| at + length + 1);
-            lines.push((start, &content[start..end]));
-        }
-        lines
-    };
-    let mut lines = Vec::new();
-    for Name { kind, name } in names {
-        lines.extend(lines_of(name).into_iter().filter(|(_, line)| memmem::find(line, kind.as_bytes()).is_some()));
-    }
-    if !lines.is_empty() {
-        lines.extend(["/*", "*/"].into_iter().flat_map(lines_of));
-    }
-    lines.sort_unstable();
-    lines.iter().fold(0, |sum, (_, line)| digest((sum, line)))
 }

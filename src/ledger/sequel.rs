@@ -2,6 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::tickets::Projects;
 use super::{Event, Kind, Reading, Source};
 use crate::git::Repo;
 use crate::model::{Commit, Id, Stage, digest};
@@ -21,20 +22,24 @@ pub struct Sequel<'r> {
     declarations: FxHashMap<u64, Id>,
     /// Digests of the events seen, each with its commit's author, author date and message.
     seen: FxHashSet<u64>,
+    projects: Projects,
 }
 
 impl<'r> Sequel<'r> {
     pub fn new(repo: &'r Repo) -> Self {
-        let (applies, citations, declarations, seen) = Default::default();
-        Self { repo, applies, citations, declarations, seen }
+        let (applies, citations, declarations, seen, projects) = Default::default();
+        Self { repo, applies, citations, declarations, seen, projects }
     }
 
     /// The events of the next commit, marked as settled or restored. Those that a later copy of the commit has too,
     /// as a cherry-pick leaves one, are left out.
     pub fn pass(&mut self, commit: &Commit, reading: Reading) -> Vec<Event> {
-        let Reading { mut events, settles, .. } = reading;
+        let Reading { mut events, keys, settles, .. } = reading;
+        let is_ticket = |key: &String| self.projects.has(self.repo, commit.id, key);
+        events.extend(keys.into_iter().filter(|event| event.issue.as_ref().is_some_and(is_ticket)));
         let identity = digest((&commit.author.email, commit.author.time.timestamp(), &commit.message));
-        let mark = |event: &Event| digest((identity, event.kind, &event.stack, &event.address, &event.text));
+        let mark =
+            |event: &Event| digest((identity, event.kind, &event.stack, &event.address, &event.issue, &event.text));
         events.retain(|event| !self.seen.contains(&mark(event)));
         self.seen.extend(events.iter().map(mark));
         for event in &mut events {

@@ -82,7 +82,7 @@ fn describe(audit: &Audit, event: &Event) -> Option<Vec<Inline>> {
         audit.claims.iter().any(|it| it.family == family && it.standing() == standing && on_its_words(it.at.line))
     };
     let mut line = match event.kind {
-        Kind::Closes | Kind::Updates => return None,
+        Kind::Changed | Kind::Closes | Kind::Updates => return None,
         Kind::Import if event.basis == Source::Message => return None,
         Kind::Import => vec![Inline::text("Import confirmed: "), Inline::quote(event.address.as_ref()?)],
         Kind::Plan | Kind::Apply if claims(Family::Plan, Standing::Contradicted) && event.basis != Source::Run => {
@@ -122,7 +122,7 @@ fn heading(kind: Kind) -> &'static str {
         Kind::Targeted => "Applied to part of a stack",
         Kind::OutOfBand => "Changed by hand",
         Kind::Deferred => "Apply deferred",
-        Kind::Import | Kind::Plan | Kind::Apply | Kind::Closes | Kind::Updates => "Done",
+        _ => "Done",
     }
 }
 

@@ -7,6 +7,7 @@ mod declarations;
 mod fingerprint;
 mod inputs;
 mod lookup;
+mod settings;
 mod skeleton;
 mod stacks;
 mod tree;
@@ -17,5 +18,6 @@ pub use declarations::{Declarations, ImportBlock, is_configuration, is_terraform
 pub use fingerprint::fingerprint;
 pub use inputs::{Inputs, is_lock_file};
 pub use lookup::Lookup;
+pub use settings::Settings;
 pub use stacks::{Stacks, label, spelled};
 pub use tree::{Parsed, Skimmed, Tree};

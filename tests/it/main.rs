@@ -16,6 +16,7 @@ mod leaks;
 mod library;
 mod links;
 mod log;
+mod log_changes;
 mod manual;
 mod message;
 mod operations;

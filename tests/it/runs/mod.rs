@@ -1,5 +1,6 @@
 //! Recorded runs and saved plans. Most tests use a stand-in that prints what it is told; `real` uses the programs.
 
+mod closing;
 mod draft;
 mod ledger;
 mod lifecycle;

@@ -284,3 +284,14 @@ fn a_clone_with_no_trees_closes_nothing() {
     let run = mock.run(&repo, &["-C", "../partial", "sync", "--apply", "--format", "json"]);
     assert_eq!(actions(&run), ["#1 skipped unaudited"]);
 }
+
+#[test]
+fn a_clone_that_lacks_the_files_of_a_commit_closes_nothing() {
+    let (mock, repo) = (Mock::new(Api::Github, 2), history(["Start"]));
+    repo.write("cart.py", "total = 1\n").commit("Fix the cart\n\nCloses #1\nUpdates: #2");
+    repo.git(&["config", "uploadpack.allowFilter", "true"]);
+    repo.git(&["clone", "--filter=blob:none", "--no-checkout", "--no-local", ".", "../partial"]);
+    let run = mock.run(&repo, &["-C", "../partial", "sync", "--apply", "--format", "json"]);
+    assert_eq!(actions(&run), ["#1 skipped unaudited", "#2 done comment"]);
+    assert_eq!(actions(&mock.apply(&repo)), ["#1 done comment close", "#2 current"]);
+}

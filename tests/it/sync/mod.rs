@@ -1,12 +1,13 @@
 //! `sync`, and the reading of trackers by `check` and `release`.
 
 mod apis;
+mod approvals;
 mod beads;
 mod closing;
 mod decisions;
 mod faults;
 mod gitea;
-mod mock;
+pub mod mock;
 mod quirks;
 mod reading;
 mod reviews;
@@ -16,7 +17,7 @@ mod trust;
 use crate::support::{Repo, Run};
 
 /// Each action of a JSON report, as `#1 done comment close` or `#2 skipped reverted`.
-fn actions(run: &Run) -> Vec<String> {
+pub fn actions(run: &Run) -> Vec<String> {
     let describe = |action: &serde_json::Value| {
         let flag = |name| (action[name] == true).then_some(name);
         let words = [

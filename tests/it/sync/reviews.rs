@@ -53,13 +53,17 @@ impl Team {
         self.project.post_as(&self.reviewer, &format!("{pull}/reviews"), json!({"event": event, "body": "Seen"}))
     }
 
-    /// Gitea takes a moment after each push to find that a pull request can be merged.
     fn merge(&self, pull: &str, style: &str) {
+        self.merge_with(pull, &json!({"Do": style}));
+    }
+
+    /// Gitea takes a moment after each push to find that a pull request can be merged.
+    fn merge_with(&self, pull: &str, how: &Value) {
         let path = format!("/api/v1/repos/{}/{pull}/merge", self.project.name);
         let token = format!("token {}", setting("TEST_GITEA_TOKEN"));
         let merges = |_| {
             std::thread::sleep(std::time::Duration::from_millis(200));
-            forward("POST", &path, &token, &json!({"Do": style})).status == 200
+            forward("POST", &path, &token, how).status == 200
         };
         assert!((0..150).any(merges), "{pull} cannot be merged");
     }
@@ -161,6 +165,46 @@ fn only_a_standing_approval_of_what_was_merged_counts() {
         "updated (#6): approved #6 ann",
     ];
     assert_eq!(reviews(&repo, &release(&repo, &["--format=json"])), expected);
+}
+
+#[test]
+#[ignore = "needs Gitea"]
+fn a_reader_and_a_co_writer_approve_nothing_and_a_clean_rebase_keeps_an_approval() {
+    let team = Team::new("earned");
+    let (pull, reader) = (team.propose("reader", ""), team.project.user("eve", Some("read")));
+    team.project.post_as(&reader, &format!("{pull}/reviews"), json!({"event": "APPROVED"}));
+    team.merge(&pull, "squash");
+
+    let pull = team.propose("helped", "");
+    team.project.post_as(&team.reviewer, "contents/help", json!({"content": "eA==", "branch": "helped"}));
+    std::thread::sleep(std::time::Duration::from_secs(3));
+    team.review(&pull, "APPROVED");
+    team.merge(&pull, "squash");
+
+    let pull = team.propose("rebased", "");
+    team.review(&pull, "APPROVED");
+    team.push("main", "meanwhile");
+    team.project.call("POST", &format!("{pull}/update?style=rebase"), Value::Null);
+    team.merge(&pull, "squash");
+    let (repo, release) = team.clone();
+    let expected =
+        ["helped (#3): own #3", "meanwhile: pushed", "reader (#2): unapproved #2", "rebased (#4): approved #4 ann"];
+    assert_eq!(reviews(&repo, &release(&repo, &["--format=json"])), expected);
+}
+
+#[test]
+#[ignore = "needs Gitea"]
+fn a_commit_that_is_only_marked_as_the_merge_is_not_approved() {
+    let team = Team::new("marked");
+    team.project.call("PATCH", "", json!({"has_pull_requests": true, "allow_manual_merge": true}));
+    let pull = team.propose("shown", "");
+    team.review(&pull, "APPROVED");
+    std::thread::sleep(std::time::Duration::from_secs(1));
+    team.push("main", "never shown");
+    let landed = team.project.call("GET", "branches/main", Value::Null)["commit"]["id"].take();
+    team.merge_with(&pull, &json!({"Do": "manually-merged", "MergeCommitID": landed}));
+    let (repo, release) = team.clone();
+    assert_eq!(reviews(&repo, &release(&repo, &["--format=json"])), ["never shown: unapproved #2"]);
 }
 
 /// A repository with a commit that was pushed, and one for each squashed pull request, which is numbered from 1.
