@@ -4,6 +4,7 @@ use super::{plan, resource};
 use crate::log::{events, told};
 use crate::support::Repo;
 
+const CHANGED: &str = "changed stacks/db terraform_data.main tree";
 const DESTROYED: &str = "terraform_data.replica: Destroying... [id=1]\n\
                          terraform_data.replica: Destruction complete after 0s\n";
 
@@ -20,12 +21,13 @@ fn a_run_and_the_words_for_it_are_one_event_that_rests_on_the_run() {
     repo.commit_all(&format!("Drop terraform_data.replica\n\n{}", applied(1))).expect(0, "");
     let expected = [
         "removed stacks/db terraform_data.replica tree",
+        CHANGED,
         "plan stacks/db run",
         "apply stacks/db run",
         "destroy stacks/db terraform_data.replica run",
     ];
     assert_eq!(told(&repo, &["-1"]), expected);
-    assert_eq!(told(&repo, &["--resource=terraform_data.replica", "--kind=destroy"]), expected[3..]);
+    assert_eq!(told(&repo, &["--resource=terraform_data.replica", "--kind=destroy"]), expected[4..]);
     repo.audit(&["release", "HEAD~..", "--format=csv"])
         .expect(0, "apply, by a recorded run: 0 added, 1 changed, 1 destroyed");
 
@@ -46,7 +48,7 @@ fn only_a_whole_apply_that_succeeds_settles_a_deferred_one() {
     repo.set_input("db", "v4").pretend("stacks/db", "tofu apply -target=terraform_data.main", &applied(0), 0);
     repo.commit_all("[db] Go on").expect(0, "");
     assert!(settler().is_null());
-    assert_eq!(told(&repo, &["-1"]), ["apply stacks/db run", "targeted stacks/db run"]);
+    assert_eq!(told(&repo, &["-1"]), [CHANGED, "apply stacks/db run", "targeted stacks/db run"]);
 
     repo.set_input("db", "v5").pretend("stacks/db", "tofu apply -target=terraform_data.main", &applied(0), 0);
     repo.pretend("stacks/db", "tofu apply", &applied(0), 0).commit_all("[db] Finish").expect(0, "");
@@ -61,13 +63,13 @@ fn a_failed_apply_is_open_whatever_the_message_says() {
     repo.audit(&["release", "HEAD~.."]).expect(0, "No open finding, but 1 open apply");
     let message = format!("[db] Move on\n\nApplied to production.\n\n{}", repo.run_trailers().join("\n"));
     repo.git(&["commit", "-q", "--amend", "--no-verify", "-m", &message]);
-    assert_eq!(told(&repo, &["-1"]), ["deferred stacks/db run"]);
+    assert_eq!(told(&repo, &["-1"]), [CHANGED, "deferred stacks/db run"]);
     repo.audit(&["release", "HEAD~.."]).expect(1, "1 apply is still open");
     repo.audit(&["release", "HEAD~..", "--format=csv"]).expect(1, "apply, by a recorded run: failed with status 1");
 
     repo.set_input("db", "v3").pretend("stacks/db", "tofu apply", "Error: no\n", 1);
     repo.pretend("stacks/db", "tofu apply", &applied(0), 0).commit_all("[db] Try twice").expect(0, "");
-    assert_eq!(told(&repo, &["-1"]), ["apply stacks/db run"]);
+    assert_eq!(told(&repo, &["-1"]), [CHANGED, "apply stacks/db run"]);
     assert_eq!(events(&repo, &["--kind=deferred"])[0]["settled_by"], repo.git(&["rev-parse", "HEAD"]));
 }
 

@@ -59,6 +59,7 @@ fn check_finds_what_is_at_odds_with_the_tracker() {
 fn release_finds_the_same_and_counts_its_own_commits_as_shipped() {
     let mock = Mock::new(Api::Github, 5);
     let repo = at_odds(&mock);
+    mock.store().answers.insert("/pulls".into(), serde_json::json!([]));
     repo.git(&["tag", "v1.0.0"]);
     repo.git(&["branch", "elsewhere", ":/Begin"]);
     let run = mock.run(&repo, &["release", "v1.0.0", "--format", "json", "--branch", "elsewhere"]);
