@@ -55,7 +55,7 @@ pub fn run(args: Args, context: &Context) -> Result<Status> {
     let mut out = if format == Format::Text { Output::styled(file) } else { Output::plain(file) }?;
 
     let (query, mut progress) = (Query { resource, stack, issue, kinds, author }, Progress::new());
-    let answer = query.run(&repo, &config, &|| range.walk(&repo), &mut |commit| progress.advance(commit))?;
+    let answer = query.run(&repo, &config, &|| range.walk_by_landing(&repo), &mut |commit| progress.advance(commit))?;
     drop(progress);
     match format {
         Format::Text => report::text(&mut out, &answer, file.is_none() && std::io::stdout().is_terminal()),

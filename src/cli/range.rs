@@ -8,7 +8,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use rustc_hash::FxHashSet;
 
 use crate::git::{Repo, Revs, Walk, parse_date};
-use crate::model::{Commit, Id, Severity};
+use crate::model::{Commit, Severity};
 
 /// The commits to visit, as `git log` takes them.
 #[derive(clap::Args)]
@@ -52,33 +52,13 @@ impl Range {
         self.start(repo, &self.revs()?)
     }
 
-    /// The same, where `--since` goes by when a commit reached the branch, and so takes in all that a later merge brought.
-    pub fn walk_by_arrival<'r>(&self, repo: &'r Repo) -> Result<Walk<'r>> {
-        let mut revs = self.revs()?;
-        if revs.since.is_some() && !revs.no_walk {
-            let line = Revs {
-                specs: revs.specs.clone(),
-                all: revs.all,
-                since: revs.since,
-                first_parent: true,
-                ..Revs::default()
-            };
-            let recent: Vec<_> =
-                self.start(repo, &line)?.map(|commit| (commit.id, commit.parents.first().copied())).collect();
-            let ids: FxHashSet<Id> = recent.iter().map(|&(id, _)| id).collect();
-            let parents: FxHashSet<Id> = recent.iter().filter_map(|&(_, parent)| parent).collect();
-            let tips = ids.difference(&parents).map(Id::to_string);
-            let before = parents.difference(&ids).filter(|&&id| repo.reader().commit(id).is_ok());
-            if !recent.is_empty() {
-                revs = Revs {
-                    specs: tips.chain(before.map(|id| format!("^{id}"))).collect(),
-                    all: false,
-                    since: None,
-                    ..revs
-                };
-            }
+    /// The same, where `--since` and `--until` go by when a commit reached the branch.
+    pub fn walk_by_landing<'r>(&self, repo: &'r Repo) -> Result<Walk<'r>> {
+        let revs = self.revs()?;
+        match revs.since.or(revs.until) {
+            Some(_) => self.start(repo, &repo.by_landing(revs).map_err(|error| self.with_hint(repo, error))?),
+            None => self.start(repo, &revs),
         }
-        self.start(repo, &revs)
     }
 
     fn revs(&self) -> Result<Revs> {
@@ -90,6 +70,7 @@ impl Range {
             max_count: self.max_count.or(self.revs.iter().find_map(count)),
             since: self.since.as_deref().map(|date| parse_date(date, false)).transpose()?,
             until: self.until.as_deref().map(|date| parse_date(date, true)).transpose()?,
+            landings: None,
             first_parent: self.first_parent,
             no_merges: self.no_merges,
             no_walk: self.no_walk,
@@ -98,14 +79,18 @@ impl Range {
     }
 
     fn start<'r>(&self, repo: &'r Repo, revs: &Revs) -> Result<Walk<'r>> {
-        let walk = repo.walk(revs).map_err(|error| match self.hint(repo) {
-            Some(hint) => anyhow!("{error:#}; {hint}"),
-            None => error,
-        })?;
+        let walk = repo.walk(revs).map_err(|error| self.with_hint(repo, error))?;
         for notice in walk.notices.iter().filter(|&notice| self.told.borrow_mut().insert(notice.clone())) {
             super::tell(Severity::Note, notice);
         }
         Ok(walk)
+    }
+
+    fn with_hint(&self, repo: &Repo, error: anyhow::Error) -> anyhow::Error {
+        match self.hint(repo) {
+            Some(hint) => anyhow!("{error:#}; {hint}"),
+            None => error,
+        }
     }
 
     /// What a word that is no revision may have been meant as: a command if it comes first, or else a path.

@@ -45,7 +45,7 @@ enum Kind {
 
 pub fn run(args: Args, context: &Context) -> Result<Status> {
     let repo = context.repo()?;
-    let mut walk = args.range.walk_by_arrival(&repo)?;
+    let mut walk = args.range.walk_by_landing(&repo)?;
     let (trackers, named) = args.trackers.locate(&repo, args.transition)?;
     let branch = named.map_or_else(|| Branch::default_of(&repo), Ok)?;
     let auditor = Auditor::new(&repo, context.config(Some(&repo))?)?;

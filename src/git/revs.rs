@@ -1,10 +1,12 @@
 //! Which commits to visit, in the terms of `git log`.
 
+use std::sync::Arc;
+
 use anyhow::{Context, Result, anyhow};
 use chrono::{NaiveDate, NaiveTime};
 
 use super::refs::{Ends, parse_id};
-use super::{Repo, Walk};
+use super::{Landings, Repo, Walk};
 use crate::model::{Commit, Id};
 
 /// A selection of commits. The default is the whole history of HEAD.
@@ -18,6 +20,8 @@ pub struct Revs {
     /// Bounds on the committer date, in seconds since 1970, both inclusive.
     pub since: Option<i64>,
     pub until: Option<i64>,
+    /// With these, the bounds are on the date at which a commit reached the branch. See [`Repo::by_landing`].
+    pub landings: Option<Arc<Landings>>,
     pub first_parent: bool,
     pub no_merges: bool,
     /// Visit the named commits only.
@@ -49,6 +53,23 @@ pub fn parse_date(text: &str, end_of_day: bool) -> Result<i64> {
 impl Repo {
     /// The commits that `revs` selects, newest first.
     pub fn walk(&self, revs: &Revs) -> Result<Walk<'_>> {
+        let ((ends, mut notices), reader) = (self.ends_of(revs)?, self.reader());
+        let mut revs = revs.clone();
+        revs.no_walk &= ends.hidden.is_empty();
+        let mut walk = if revs.paths.is_empty() || ends.tips.is_empty() {
+            Walk::new(reader, &ends.tips, &ends.hidden, revs)
+        } else {
+            if self.is_shallow() {
+                notices.push("this clone is shallow, so older commits may touch these paths too".to_owned());
+            }
+            Walk::over(reader, self.touching(&ends, &revs)?, revs)
+        };
+        (walk.tips, walk.notices) = (ends.tips, notices);
+        Ok(walk)
+    }
+
+    /// Where a selection starts and what it leaves out, with remarks on how it was understood.
+    pub(super) fn ends_of(&self, revs: &Revs) -> Result<(Ends, Vec<String>)> {
         let (local, reader) = (self.gix.to_thread_local(), self.reader());
         let mut ends = Ends::default();
         let mut notices = Vec::new();
@@ -69,18 +90,7 @@ impl Repo {
             ends.tips.extend(self.head());
             ends.tips.extend(self.refs("refs/")?.iter().filter_map(|r| reader.peel(r.target).ok()));
         }
-        let mut revs = revs.clone();
-        revs.no_walk &= ends.hidden.is_empty();
-        let mut walk = if revs.paths.is_empty() || ends.tips.is_empty() {
-            Walk::new(reader, &ends.tips, &ends.hidden, revs)
-        } else {
-            if self.is_shallow() {
-                notices.push("this clone is shallow, so older commits may touch these paths too".to_owned());
-            }
-            Walk::over(reader, self.touching(&ends, &revs)?, revs)
-        };
-        (walk.tips, walk.notices) = (ends.tips, notices);
-        Ok(walk)
+        Ok((ends, notices))
     }
 
     /// The commits that `tips` reach and `hidden` do not, newest first.

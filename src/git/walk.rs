@@ -127,7 +127,8 @@ impl<'r> Walk<'r> {
     }
 
     fn push_parents(&mut self, commit: &Commit, wanted: bool) {
-        let too_old = self.revs.since.is_some_and(|since| commit.committer.time.timestamp() < since);
+        let since = self.revs.since.filter(|_| self.revs.landings.is_none());
+        let too_old = since.is_some_and(|since| commit.committer.time.timestamp() < since);
         if self.revs.no_walk || (wanted && too_old) || self.reader.repo.shallow.contains(&commit.id) {
             return;
         }
@@ -193,7 +194,8 @@ impl Iterator for Walk<'_> {
     fn next(&mut self) -> Option<Arc<Commit>> {
         while self.revs.max_count != Some(0) {
             let commit = self.advance()?;
-            let time = commit.committer.time.timestamp();
+            let landed = self.revs.landings.as_ref().map(|landings| landings.time(&commit));
+            let time = landed.unwrap_or(commit.committer.time).timestamp();
             let unwanted = self.filter.as_ref().is_some_and(|wanted| !wanted(&commit));
             if unwanted || self.revs.since.is_some_and(|since| time < since) {
                 continue;

@@ -15,7 +15,7 @@ pub struct Request {
     pub target: Option<String>,
     /// The monorepo package whose tags count.
     pub prefix: Option<String>,
-    /// Bounds on the committer date, in seconds since 1970, both inclusive.
+    /// Bounds on when a commit reached the branch, in seconds since 1970, both inclusive.
     pub since: Option<i64>,
     pub until: Option<i64>,
     pub paths: Vec<String>,
@@ -87,7 +87,7 @@ impl Scope {
         let line = Revs { specs: vec![tip.to_string()], until, first_parent: true, ..Revs::default() };
         let state = repo.walk(&line)?.next().map(|commit| commit.id);
         let specs = std::iter::once(tip.to_string()).chain(bases.iter().map(|(_, id)| format!("^{id}"))).collect();
-        let revs = Revs { specs, since, until, paths, ..Revs::default() };
+        let revs = repo.by_landing(Revs { specs, since, until, paths, ..Revs::default() })?;
         let to = tag.as_ref().map_or(to, |tag| &tag.name).to_owned();
         Ok(Self { kind, bases, to, tip, tag, prefix, state, revs })
     }

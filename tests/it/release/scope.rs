@@ -218,3 +218,31 @@ fn a_bare_month_is_the_whole_month() {
     }
     assert_eq!(covered(&repo, &["--since", "2026-04", "--until", "2026-04"]).1, "c b");
 }
+
+#[test]
+fn a_period_holds_what_reached_the_branch_in_it() {
+    let repo = Repo::new();
+    commit_on(&repo, "2026-01-01 12:00:00", "start");
+    for (name, written, landed) in
+        [("march", "03-30", "04-02"), ("april", "04-10", "04-11"), ("late", "04-30", "05-04")]
+    {
+        repo.git(&["switch", "-qc", name]);
+        repo.git(&[
+            "add",
+            repo.write(&format!("{name}/main.tf"), "resource \"a_b\" \"c\" {}\n").path.to_str().unwrap(),
+        ]);
+        commit_on(&repo, &format!("2026-{written} 12:00:00"), name);
+        repo.git(&["switch", "-q", "main"]);
+        repo.git(&["merge", "-q", "--no-ff", "--no-commit", name]);
+        commit_on(&repo, &format!("2026-{landed} 12:00:00"), "merge");
+        if name == "march" {
+            commit_on(&repo, "2001-01-01 12:00:00", "wrong-clock");
+        }
+    }
+    let april = ["--since", "2026-04", "--until", "2026-04"];
+    assert_eq!(covered(&repo, &april).1, "merge april merge march");
+    assert_eq!(covered(&repo, &["--since", "2026-05"]).1, "merge late");
+    assert_eq!(covered(&repo, &[&april[..], &["--", "march", "late"]].concat()).1, "march");
+    let events = Value::from(crate::log::events(&repo, &april));
+    assert_eq!(each(&events, "stack"), ["april", "march"]);
+}
