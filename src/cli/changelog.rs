@@ -8,6 +8,7 @@ use super::check::FailOn;
 use super::context::read;
 use super::destination::{Output, format_for, protect};
 use super::{Context, Status, tell};
+use crate::changelog::audit::is_old;
 use crate::changelog::evidence::{Focus, Source, locate};
 use crate::changelog::parse::{Families, Series};
 use crate::changelog::report;
@@ -15,7 +16,7 @@ use crate::engine::Auditor;
 use crate::git::release_tags::Tags;
 use crate::git::{Reader, Repo};
 use crate::model::path::file_name;
-use crate::model::{Id, Severity, limits};
+use crate::model::{Id, Severity, Tag, Version, limits};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -69,7 +70,19 @@ pub fn run(args: Args, context: &Context) -> Result<Status> {
         None if args.all => Some(of(&Source::all(&reader, tree)?)?).filter(|audit| !audit.files.is_empty()),
         None => auditor.changelog(head, &focus)?,
     };
-    let audit = audit.ok_or_else(|| locate::not_found(&reader, tree, None))?;
+    let mut audit = audit.ok_or_else(|| locate::not_found(&reader, tree, None))?;
+    let now = reader.commit(head)?.committer.time.timestamp();
+    let is_audited = |tag: &Tag| match (&only, &tag.version) {
+        (Some(only), _) => only.name == tag.name,
+        (None, version) => {
+            let has_log = |version: &Version| audit.files.iter().any(|file| file.prefixes.contains(&version.prefix));
+            version.as_ref().is_some_and(has_log) && !is_old(tag, now)
+        }
+    };
+    for found in auditor.manifest_versions(is_audited)? {
+        audit.summary.add_finding(&found.finding);
+        audit.findings.push(found);
+    }
     if let (None, Some(root), [file]) = (&args.file, repo.work_tree(), &audit.files[..]) {
         let edited = read(&root.join(&file.path)).ok().zip(repo.file_at(head, &file.path)?);
         let text = |content: &[u8]| crate::model::Commit::decode(content, None);

@@ -58,6 +58,8 @@ pub enum Check {
     Log(fn(&Scope<'_>, &mut Vec<LogFinding>)),
     /// The same, beside the commits of each release. It runs where the history is whole.
     LogHistory(fn(&Scope<'_>, &mut Vec<LogFinding>)),
+    /// The release tags, beside their trees. `release` and `changelog` run it, with or without a log.
+    Tags,
     /// What the issue trackers say of a commit's references. It runs only where they were asked.
     Tracker(fn(&[tracked::Tracked], &mut Rulings<'_>)),
 }
@@ -124,6 +126,7 @@ pub static ALL: &[&Rule] = &[
     &changelog::WRONG_DATE,
     &changelog::OUTSIDE_RELEASE,
     &changelog::REVERTED_ENTRY,
+    &changelog::MANIFEST_VERSION,
     &tracked::NOT_FOUND,
     &tracked::STILL_OPEN,
     &tracked::CLOSED_BUT_REVERTED,

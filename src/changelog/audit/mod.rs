@@ -2,6 +2,7 @@
 
 mod edits;
 mod late;
+mod manifest;
 
 use std::cell::LazyCell;
 use std::sync::Arc;
@@ -130,11 +131,16 @@ impl Auditor<'_> {
     }
 }
 
-/// Makes notes of the faults within the sections of old releases, which nobody goes back to correct.
-fn lower_old(scopes: &[Scope<'_>], now: i64, found: &mut [LogFinding]) {
+/// Whether a release is so old that nobody goes back to correct it.
+pub fn is_old(tag: &Tag, now: i64) -> bool {
     const TWO_YEARS: i64 = 2 * 365 * 86_400;
+    now - tag.committed.timestamp() > TWO_YEARS
+}
+
+/// Makes notes of the faults within the sections of old releases.
+fn lower_old(scopes: &[Scope<'_>], now: i64, found: &mut [LogFinding]) {
     let tagged = scopes.iter().flat_map(|scope| &scope.tagged);
-    let old = tagged.filter(|(_, tag)| now - tag.committed.timestamp() > TWO_YEARS);
+    let old = tagged.filter(|(_, tag)| is_old(tag, now));
     let old: FxHashSet<&str> = old.map(|(release, _)| release.section.name()).collect();
     for LogFinding { finding, .. } in found.iter_mut().filter(|it| old.contains(&*it.version)) {
         if std::mem::replace(&mut finding.severity, Severity::Note) != Severity::Note {

@@ -1,6 +1,7 @@
 //! A change log as sections and entries. The time is linear in the length of the text.
 
 mod blocks;
+mod breaking;
 mod cite;
 mod date;
 pub mod file;
@@ -51,6 +52,8 @@ pub struct Entry {
     /// The text, without the bullet.
     pub at: At,
     pub role: Role,
+    /// The nearest heading above it within its section, such as `### Fixed`.
+    pub group: Option<At>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -130,6 +133,7 @@ struct Outline<'a> {
     inner: u8,
     /// The items that the next one may be inside: the indent and the index of each.
     items: Vec<(usize, usize)>,
+    group: Option<At>,
 }
 
 impl Outline<'_> {
@@ -140,15 +144,16 @@ impl Outline<'_> {
                 let length = self.text[at.range()].lines().next().map_or(0, str::len);
                 self.begin(heading, 0, At { span: (at.span.0, at.span.0 + length as u32), ..at });
             }
-            (Kind::Heading(level), None) => self.other_heading(level),
+            (Kind::Heading(level), None) => self.other_heading(level, at),
             (Kind::Link { label }, None) => drop(self.links.insert(self.text[label].to_lowercase(), at.range())),
             (Kind::Item { indent }, None) => self.item(indent, at),
             (Kind::Paragraph { indent }, None) => self.paragraph(indent, at),
         }
     }
 
-    fn other_heading(&mut self, level: u8) {
+    fn other_heading(&mut self, level: u8, at: At) {
         self.items.clear();
+        self.group = Some(at);
         // Generators put `### Features` on the level of the release itself.
         if self.sections.last().is_some_and(|last| last.entries.is_empty() && last.level == level) {
             self.inner = level;
@@ -166,7 +171,7 @@ impl Outline<'_> {
             last.span.end = start;
         }
         self.sections.push(Section { heading, at, span: start..self.text.len(), entries: Vec::new(), level });
-        (self.open, self.inner) = (true, level + 1);
+        (self.open, self.inner, self.group) = (true, level + 1, None);
         self.items.clear();
     }
 
@@ -179,7 +184,7 @@ impl Outline<'_> {
             _ => Role::Change,
         };
         self.items.push((indent, section.entries.len()));
-        section.entries.push(Entry { at, role });
+        section.entries.push(Entry { at, role, group: self.group });
     }
 
     fn paragraph(&mut self, indent: usize, at: At) {
@@ -190,7 +195,7 @@ impl Outline<'_> {
         if section.entries.is_empty() {
             section.heading.continue_with(&self.text[at.range()]);
         }
-        section.entries.push(Entry { at, role: Role::Prose });
+        section.entries.push(Entry { at, role: Role::Prose, group: self.group });
     }
 }
 

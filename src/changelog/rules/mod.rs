@@ -110,3 +110,18 @@ in a later release, and a section that mentions a revert.
 
 Remove the entry.",
 );
+
+pub static MANIFEST_VERSION: Rule = of_the_log(
+    "changelog/manifest-version",
+    Check::Tags,
+    "A release tag is on a commit whose manifest has another version.",
+    "\
+What is built from the tag reports the wrong version, or cannot be published.
+
+    v1.4.0                          <- package.json still has 1.3.0
+
+It reads `package.json`, `Cargo.toml`, `pyproject.toml` and `composer.json`, and needs no change log. The manifest must
+have agreed with four in five of the earlier tags. It leaves alone pre-releases and the placeholder `0.0.0`.
+
+If the tag is not published yet, set the version and move the tag.",
+);

@@ -82,14 +82,24 @@ fn python_requirements(manifest: &Value) -> impl Iterator<Item = Requirement> {
     let lists =
         ["project/dependencies", "project/optional-dependencies/*", "dependency-groups/*", "tool/uv/dev-dependencies"];
     let lines = lists.into_iter().flat_map(|query| select(manifest, query)).filter_map(|(_, line)| line.as_str());
-    lines.map(|line| {
-        let line = line.split([';', '@']).next().unwrap_or_default().trim();
-        let (name, rest) =
-            line.split_at(line.find(|c: char| !c.is_alphanumeric() && !"-_.".contains(c)).unwrap_or(line.len()));
-        let name = python_name(name);
-        let optional = name == python_name(&text(&manifest["project"]["name"]));
-        Requirement::new(name, normalized(rest.rsplit(']').next().unwrap_or_default()), optional)
-    })
+    lines.map(|line| python_requirement(line, manifest["project"]["name"].as_str().unwrap_or_default()))
+}
+
+fn python_requirement(line: &str, project: &str) -> Requirement {
+    let line = line.split([';', '@']).next().unwrap_or_default().trim();
+    let (name, rest) =
+        line.split_at(line.find(|c: char| !c.is_alphanumeric() && !"-_.".contains(c)).unwrap_or(line.len()));
+    let name = python_name(name);
+    let optional = name == python_name(project);
+    Requirement::new(name, normalized(rest.rsplit(']').next().unwrap_or_default()), optional)
+}
+
+/// A `requirements.txt`, less its options and addresses.
+pub fn pip(content: &[u8]) -> Option<Asked> {
+    let lines = str::from_utf8(content).ok()?.trim_start_matches('\u{feff}').lines();
+    let lines = lines.filter_map(|line| line.split(['#', '\\']).next()?.split(" -").next());
+    let named = lines.filter(|line| line.starts_with(char::is_alphanumeric) && !line.contains(':'));
+    asked(&Value::Null, named.map(|line| python_requirement(line, "")))
 }
 
 pub fn python(content: &[u8]) -> Option<Asked> {

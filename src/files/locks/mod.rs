@@ -5,7 +5,7 @@ mod manifests;
 mod ranges;
 mod workspace;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -79,6 +79,34 @@ impl Requirement {
     fn new(name: impl Into<String>, range: impl Into<String>, optional: bool) -> Self {
         Self { name: name.into(), range: range.into(), optional, section: "" }
     }
+}
+
+/// The manifests in which [`own_version`] can find one.
+pub const VERSIONED_MANIFESTS: [&str; 4] = ["package.json", "Cargo.toml", "pyproject.toml", "composer.json"];
+
+/// What a manifest says to each manager that reads such a file.
+fn readings(path: &str, content: &[u8]) -> impl Iterator<Item = Asked> {
+    let readers: &[fn(&[u8]) -> Option<Asked>] = match file_name(path) {
+        "pyproject.toml" => &[manifests::python, manifests::poetry],
+        name if name.starts_with("requirements") && name.ends_with(".txt") => &[manifests::pip],
+        name => MANAGERS.iter().find(|it| it.manifest == name).map_or(&[], |it| std::slice::from_ref(&it.asks)),
+    };
+    readers.iter().filter_map(move |read| read(content))
+}
+
+/// The version that a manifest gives its own package.
+pub fn own_version(path: &str, content: &[u8]) -> Option<String> {
+    readings(path, content).find_map(|asked| asked.version)
+}
+
+/// The range that a manifest asks for of each package; `None` if it is of an unknown kind or cannot be parsed.
+pub fn dependencies(path: &str, content: &[u8]) -> Option<BTreeMap<String, String>> {
+    let mut ranges: BTreeMap<String, String> = BTreeMap::new();
+    for Requirement { name, range, .. } in readings(path, content).last()?.requirements {
+        let all = ranges.entry(name).or_default();
+        all.extend([if all.is_empty() { "" } else { " || " }, &range]);
+    }
+    Some(ranges)
 }
 
 /// A manifest, as its lock file knows it.

@@ -6,7 +6,7 @@ pub mod secret;
 pub mod stray;
 
 use crate::files::{Content, language};
-use crate::model::path::{bare_name, extension, file_name, folders};
+use crate::model::path::{bare_name, extension, file_name, folders, is_within};
 
 /// What a file is for, as far as its path tells.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -216,6 +216,48 @@ pub fn is_automation(path: &str) -> bool {
     path.starts_with('.')
         || file_name(path).split('.').next().is_some_and(|stem| among(AUTOMATION_NAMES, stem))
         || folders(path).any(|folder| among(AUTOMATION_FOLDERS, folder))
+}
+
+/// Whether a file defines a CI pipeline, or an action that one uses.
+pub fn is_pipeline(path: &str) -> bool {
+    const FOLDERS: &[&str] = &[
+        ".buildkite",
+        ".circleci",
+        ".forgejo/workflows",
+        ".gitea/workflows",
+        ".github/actions",
+        ".github/workflows",
+        ".gitlab/ci",
+        ".woodpecker",
+    ];
+    const NAMES: &[&str] = &[
+        "appveyor",
+        "azure-pipelines",
+        "bitbucket-pipelines",
+        "cirrus",
+        "cloudbuild",
+        "drone",
+        "gitlab-ci",
+        "travis",
+        "woodpecker",
+    ];
+    let is_named = among(&["yaml", "yml"], extension(path)) && among(NAMES, bare_name(path));
+    let is_inside = path.starts_with('.') && FOLDERS.iter().any(|folder| is_within(path, folder));
+    is_named || file_name(path) == "Jenkinsfile" || is_inside && class(path) != Class::Document
+}
+
+/// Whether a file is a step in the schema or data of a database.
+pub fn is_migration(path: &str) -> bool {
+    const FOLDERS: &[&str] = &["alembic", "liquibase", "migrate", "migration", "migrations"];
+    // Code that runs migrations lives in such folders too, but only a step has a number or is SQL.
+    let is_step = || {
+        let is_numbered = |name: &str| name.bytes().filter(u8::is_ascii_digit).count() >= 2;
+        extension(path) == "sql" || is_numbered(file_name(path)) || folders(path).next().is_some_and(is_numbered)
+    };
+    folders(path).any(|folder| among(FOLDERS, folder))
+        && is_step()
+        && matches!(class(path), Class::Source | Class::Settings | Class::Unknown)
+        && !is_documentation(path)
 }
 
 /// Whether a file says how something is set up, so that even an addition to it changes behaviour.
