@@ -14,6 +14,7 @@ use crate::engine::Auditor;
 use crate::git::{Repo, Walk, is_zero_id};
 use crate::model::{Severity, Summary};
 use crate::output::{self, Format};
+use crate::release::report::markdown::WithRisks;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -164,7 +165,7 @@ impl Args {
                 (Box::new(output::junit::Junit::new(failing)), Output::plain(file)?)
             }
             Kind::Github => (Box::<output::github::Github>::default(), Output::styled(file)?),
-            Kind::Markdown => (Box::<output::claims::Markdown>::default(), Output::plain(file)?),
+            Kind::Markdown => (Box::new(WithRisks::new(repo)), Output::plain(file)?),
         })
     }
 }

@@ -1,6 +1,5 @@
 //! `git-audit release`.
 
-use std::io::IsTerminal;
 use std::path::PathBuf;
 
 use anyhow::{Context as _, Result};
@@ -15,7 +14,7 @@ use crate::git::{Remote, Repo, parse_date};
 use crate::model::Severity;
 use crate::model::wording::some_of;
 use crate::release::report::{Forge, Links, Outline, csv, html, json, markdown, text};
-use crate::release::{Fate, Grouping, Kind, Options, Release, Request, Scope};
+use crate::release::{Fate, Grouping, Options, Release, Request, Scope, ScopeKind};
 use crate::tracker::{self, kind_of_host};
 
 #[derive(clap::Args)]
@@ -23,10 +22,10 @@ pub struct Args {
     /// A tag, for what it adds to the previous release, or a range [default: what is unreleased]
     #[arg(value_name = "TAG | A..B")]
     target: Option<String>,
-    /// Only commits from this date on (a bare day is in UTC). With no tag or range, tags play no part
+    /// Only what reached the branch from this date on (a bare day is in UTC). With no tag or range, tags play no part
     #[arg(long, alias = "after", value_name = "DATE")]
     since: Option<String>,
-    /// Only commits up to and including this date
+    /// Only what reached it up to and including this date
     #[arg(long, alias = "before", value_name = "DATE")]
     until: Option<String>,
     /// In a monorepo, what is unreleased of the package whose tags begin with NAME
@@ -103,7 +102,7 @@ pub fn run(args: Args, context: &Context) -> Result<Status> {
         progress.advance(&audit.commit);
         match format {
             Format::Json => document.commit(&mut out, audit, record, events)?,
-            Format::Html => commits_of_page.add(audit, events)?,
+            Format::Html => commits_of_page.add(audit, record, events)?,
             Format::Text | Format::Markdown | Format::Csv => {}
         }
         Ok(())
@@ -119,10 +118,7 @@ pub fn run(args: Args, context: &Context) -> Result<Status> {
 
     let outline = || Outline::new(&release, &links, &args.options(&links, context));
     match format {
-        Format::Text => {
-            let fit = file.is_none() && std::io::stdout().is_terminal();
-            text::write(&mut out, &outline(), &text::Options { full: args.full, fit })?;
-        }
+        Format::Text => text::write(&mut out, &outline(), args.full)?,
         Format::Markdown => markdown::write(&mut out, &outline(), args.full)?,
         Format::Html => html::write(&mut out, &outline(), commits_of_page)?,
         Format::Json => document.finish(&mut out, &release)?,
@@ -130,7 +126,7 @@ pub fn run(args: Args, context: &Context) -> Result<Status> {
     }
     out.finish()?;
     let status = args.fail_on.status(&release.summary)?;
-    let worst_open = release.findings(Fate::Open).first().map(|(_, finding)| finding.severity);
+    let worst_open = release.findings(Fate::Open).map(|finding| finding.severity).max();
     if status == Status::Findings && !args.fail_on.fails(worst_open) {
         if args.allow_mended {
             return without_findings(&release.summary);
@@ -143,10 +139,10 @@ pub fn run(args: Args, context: &Context) -> Result<Status> {
 /// What to type instead, where the report may not be the one that was meant.
 fn hint(release: &Release, repo: &Repo) -> Option<String> {
     let scope = &release.scope;
-    if scope.kind == Kind::Release && scope.prefix.is_some() {
+    if scope.kind == ScopeKind::Release && scope.prefix.is_some() {
         return Some("--prefix has no effect beside a tag, which has its own".to_owned());
     }
-    let last = scope.from().filter(|_| scope.kind == Kind::Unreleased)?;
+    let last = scope.from().filter(|_| scope.kind == ScopeKind::Unreleased)?;
     if release.commits.is_empty() {
         return Some(format!("nothing is unreleased; name the tag {last} to audit that release"));
     }

@@ -1,5 +1,7 @@
 //! The remote that a repository is published at.
 
+use std::path::PathBuf;
+
 use url::Url;
 
 use super::Repo;
@@ -61,6 +63,19 @@ impl Repo {
             |url: &&gix::Url| url.scheme == gix::url::Scheme::Ssh && url.host().is_some_and(|host| !host.contains('.'));
         let rewritten = rewritten.filter(|url| !is_alias(url)).map(|url| url.to_bstring().to_string());
         rewritten.into_iter().chain(written).find_map(|address| Remote::parse(&address))
+    }
+
+    /// The remote's `owner/name`, or else the name of the folder that this is a clone of, or of its own.
+    pub fn name(&self) -> String {
+        if let Some(remote) = self.remote() {
+            return remote.path().to_owned();
+        }
+        let source = self.remote_name().and_then(|name| self.setting(&format!("remote.{name}.url")));
+        let source = source.map(PathBuf::from).filter(|path| path.is_absolute());
+        let own = self.common_dir();
+        let folder = source.unwrap_or_else(|| own.canonicalize().unwrap_or_else(|_| own.to_owned()));
+        let name = folder.iter().rfind(|&name| name != ".git").unwrap_or_default().to_string_lossy();
+        name.trim_end_matches(".git").to_owned()
     }
 
     /// The short name of the branch that a symbolic ref, such as `HEAD`, points at.

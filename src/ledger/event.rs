@@ -221,13 +221,6 @@ impl fmt::Display for Source {
     }
 }
 
-impl Kind {
-    /// Whether it is something done to a live system or its state, or put off.
-    pub fn is_operation(self) -> bool {
-        (Self::Import..=Self::Deferred).contains(&self)
-    }
-}
-
 impl Source {
     /// As JSON has it.
     pub fn name(self) -> &'static str {

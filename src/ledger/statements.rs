@@ -79,11 +79,6 @@ impl Statements {
         });
         commits.push_mut(stated)
     }
-
-    /// By stack, and then oldest first.
-    pub fn iter(&self) -> impl Iterator<Item = (Option<&str>, &Stated)> {
-        self.0.iter().flat_map(|((_, stack), commits)| commits.iter().rev().map(|stated| (stack.as_deref(), stated)))
-    }
 }
 
 impl Serialize for Statements {

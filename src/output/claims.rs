@@ -58,6 +58,8 @@ pub fn totals(audited: &str, summary: &Summary) -> String {
 /// The totals, and then the findings and claims of each commit that has any. Commits with findings come first.
 #[derive(Default)]
 pub struct Markdown {
+    /// Markdown that stands between the totals and the commits.
+    pub preface: String,
     faulty: String,
     clean: String,
     left_out: usize,
@@ -94,7 +96,7 @@ impl Format for Markdown {
         {
             writeln!(out, "\n**{}**", inert(&remark, 1000))?;
         }
-        writeln!(out, "{}{}", self.faulty, self.clean)?;
+        writeln!(out, "{}{}{}", self.preface, self.faulty, self.clean)?;
         match self.left_out {
             0 => Ok(()),
             count => writeln!(out, "`--format json` has the {}.\n", counted(count, "other commit")),

@@ -6,13 +6,14 @@ use anyhow::Result;
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
-use super::{Fault, Kind, Record, Scope};
-use crate::changelog::evidence::{Focus, LogFinding};
+use super::{Record, Risks, Scope, ScopeKind};
+use crate::changelog::evidence::{Focus, LogFinding, Source};
+use crate::changelog::parse::{Section, quoted};
 use crate::changelog::rules::late;
 use crate::engine::Auditor;
 use crate::git::Repo;
 use crate::git::release_tags::Tags;
-use crate::model::{Id, Pool, Tag, Version};
+use crate::model::{Id, Tag, Version};
 
 #[derive(Serialize)]
 pub struct Changelog {
@@ -21,9 +22,12 @@ pub struct Changelog {
     pub commit: Id,
     pub findings: Vec<LogFinding>,
     pub unchecked: Vec<String>,
-    /// One for each finding.
+    /// How many of its sections are about the commits of the report.
     #[serde(skip)]
-    faults: Vec<Fault>,
+    pub sections: usize,
+    /// The line and the words of each entry in those that it calls breaking.
+    #[serde(skip)]
+    breaking: Vec<(u32, String)>,
 }
 
 /// The commits in which the rule for late entries has found some, or has not run.
@@ -50,14 +54,14 @@ impl Changelog {
         let (repo, tags) = (auditor.repo, Tags::of(auditor.repo)?);
         // The commits that may have a release's tag. If there is no release, one shows that something is unreleased.
         let (mut ids, mut unreleased) = (repo.id_set(), false);
-        if scope.kind != Kind::Release {
+        if scope.kind != ScopeKind::Release {
             for commit in repo.walk(&scope.revs)?.take(tags.releases().next().map_or(1, |_| usize::MAX)) {
                 ids.insert(commit.id);
-                unreleased = matches!(scope.kind, Kind::Unreleased | Kind::History);
+                unreleased = matches!(scope.kind, ScopeKind::Unreleased | ScopeKind::History);
             }
         }
         let covered: Vec<&Tag> = match scope.kind {
-            Kind::Release => scope.tag.iter().filter(|tag| tag.version.is_some()).collect(),
+            ScopeKind::Release => scope.tag.iter().filter(|tag| tag.version.is_some()).collect(),
             _ => tags.releases().map(|(tag, _)| tag).filter(|tag| ids.contains(tag.commit)).collect(),
         };
         if covered.is_empty() && !unreleased {
@@ -87,20 +91,28 @@ impl Changelog {
         let mut unchecked = if covered.is_empty() { Vec::new() } else { audit.unchecked };
         let cut_short = audit.summary.incomplete.or(damage).inspect(|_| repo.record_missing());
         unchecked.extend(cut_short.map(|cause| format!("{} is checked only in part, since {cause}", file.path)));
-        Ok(Some(Self { file: file.path, commit, findings: audit.findings, unchecked, faults: Vec::new() }))
+        let log = Source::in_tree(&repo.reader(), repo.reader().commit(commit)?.tree, &file.path)?.map(|it| it.log);
+        let is_covered = |section: &&Section| match Version::parse(section.name()) {
+            Some(version) => {
+                covered.iter().filter_map(|tag| tag.version.as_ref()).any(|it| it.cmp_bare(&version).is_eq())
+            }
+            None => unreleased,
+        };
+        let (mut sections, mut breaking) = (0, Vec::new());
+        for (log, section) in log.iter().flat_map(|log| log.sections.iter().filter(is_covered).map(move |it| (log, it)))
+        {
+            sections += usize::from(!section.entries.is_empty());
+            breaking.extend(log.breaking(section).map(|entry| (entry.at.line, quoted(log.words_at(entry.at)))));
+        }
+        Ok(Some(Self { file: file.path, commit, findings: audit.findings, unchecked, sections, breaking }))
     }
 
-    /// Drops the findings that the commits of the report have themselves, and makes faults of the others.
-    pub(super) fn besides(mut self, records: &[Record]) -> Self {
+    /// Drops the findings that the commits of the report have themselves, and adds its breaking entries to `risks`.
+    pub(super) fn besides(mut self, records: &[Record], risks: &mut Risks) -> Self {
         let told: FxHashSet<(Id, &str)> =
             records.iter().flat_map(|record| record.findings.iter().map(|found| (record.id, found.rule))).collect();
         self.findings.retain(|found| found.commit.is_none_or(|id| !told.contains(&(id, found.finding.rule))));
-        let mut helps = Pool::default();
-        self.faults = self.findings.iter().map(|found| Fault::of(&found.finding, None, &mut helps)).collect();
+        risks.add_entries(&self.file, std::mem::take(&mut self.breaking));
         self
-    }
-
-    pub(super) fn faults(&self) -> impl Iterator<Item = (&LogFinding, &Fault)> {
-        self.findings.iter().zip(&self.faults)
     }
 }

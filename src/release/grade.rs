@@ -1,4 +1,4 @@
-//! What became of a finding, and the verdict on a whole commit.
+//! What became of a finding, and the grades that give a report its colours.
 
 use serde::Serialize;
 
@@ -15,20 +15,26 @@ pub enum Fate {
     Noted,
 }
 
-/// The verdict on a whole commit, the worst first.
+/// The worst first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Grade {
     Error,
     Warning,
-    /// Its findings are all fixed or waived.
+    /// Fixed or waived.
     Settled,
-    /// It has no finding, and a confirmed claim.
     Confirmed,
-    /// It has no finding, and a claim that agrees with all that is known, though nothing proves it.
+    /// It agrees with all that is known, though nothing proves it.
     Consistent,
-    /// It has none of those.
+    /// Not checked, or neither good nor bad.
     Quiet,
+}
+
+/// Its class in the page's style sheet.
+impl std::fmt::Display for Grade {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.serialize(f)
+    }
 }
 
 impl Fate {
@@ -46,7 +52,6 @@ impl Grade {
     pub const ALL: [Self; 6] =
         [Self::Error, Self::Warning, Self::Settled, Self::Confirmed, Self::Consistent, Self::Quiet];
 
-    /// What one finding makes of its commit.
     pub fn of(finding: &Finding) -> Self {
         match (Fate::of(finding), finding.severity) {
             (Fate::Open, Severity::Error) => Self::Error,

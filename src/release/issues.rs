@@ -18,7 +18,7 @@ pub struct Issues {
     pub reverted: Vec<Issue>,
     /// Those that the tracker, where it was read, does not have.
     pub missing: Vec<Issue>,
-    /// The commits that name no issue or pull request, newest first. Merges and cancelled commits are left out.
+    /// The commits whose change names no ticket, newest first. Merges and cancelled commits are left out.
     pub commits_without: Vec<Id>,
 }
 
@@ -78,6 +78,14 @@ fn outcome(audit: &Audit, reference: &IssueRef) -> Option<Outcome> {
 }
 
 impl Issues {
+    /// Each issue, with what the release does to it.
+    pub fn all(&self) -> impl Iterator<Item = (&'static str, &Issue)> {
+        let Self { missing, reverted, closed, updated, .. } = self;
+        let lists =
+            [("not in the tracker", missing), ("fix reverted", reverted), ("closed", closed), ("updated", updated)];
+        lists.into_iter().flat_map(|(outcome, list)| list.iter().map(move |issue| (outcome, issue)))
+    }
+
     pub(super) fn of(records: &[Record], mentions: Mentions, home: Option<&Remote>) -> Self {
         let mut places: FxHashMap<String, usize> = FxHashMap::default();
         let mut found: Vec<(Outcome, Issue)> = Vec::new();
@@ -93,7 +101,7 @@ impl Issues {
                 Some(_) => {}
             }
         }
-        let without = records.iter().filter(|record| record.lacks_issue());
+        let without = records.iter().filter(|record| record.stands() && record.lacks_ticket());
         let mut issues = Self { commits_without: without.map(|record| record.id).collect(), ..Self::default() };
         for (outcome, issue) in found {
             match outcome {

@@ -8,7 +8,7 @@ use crate::config::Config;
 use crate::files::paths::is_test;
 use crate::git::{Reader, Snapshot};
 use crate::model::path::{file_name, folder_of};
-use crate::model::{Audit, Commit, Entry, Evidence, Id};
+use crate::model::{Audit, Commit, Entry, Evidence, Id, digest};
 use crate::rules::generated::kind_of;
 use crate::terraform::{self, Declarations, is_configuration};
 
@@ -31,6 +31,9 @@ pub struct GeneratedFile {
     pub removed_by: Option<Id>,
     /// Whether this addition is still in the tree at the end.
     pub tracked: bool,
+    /// The commit that adds it again after that removal, if it is then in the tree at the end.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub returned_by: Option<Id>,
 }
 
 #[derive(Serialize)]
@@ -53,6 +56,8 @@ pub struct ImportBlock {
 #[derive(Default)]
 pub(super) struct Traffic {
     deletions: FxHashMap<String, Id>,
+    /// The last commit that adds a path which nothing deletes again, by the digest of the path.
+    additions: FxHashMap<u64, Id>,
     added: Vec<GeneratedFile>,
 }
 
@@ -61,8 +66,17 @@ impl Traffic {
         let (id, footprint) = (audit.commit.id, &audit.footprint);
         for path in footprint.generated.iter().rev().filter(|_| audit.duplicate_of.is_none()) {
             let removed_by = self.deletions.get(path).copied();
-            self.added.push(GeneratedFile { path: path.clone(), added_by: id, removed_by, tracked: false });
+            let returned_by = removed_by.and(self.additions.get(&digest(path)).copied());
+            self.added.push(GeneratedFile {
+                path: path.clone(),
+                added_by: id,
+                removed_by,
+                tracked: false,
+                returned_by,
+            });
         }
+        let added = footprint.changes.iter().filter(|it| it.old.is_none() && !self.deletions.contains_key(&it.path));
+        self.additions.extend(added.map(|change| (digest(&change.path), id)));
         let deleted = footprint.changes.iter().filter(|change| change.new.is_none());
         self.deletions.extend(deleted.map(|change| (change.path.clone(), id)));
     }
@@ -78,6 +92,11 @@ impl Traffic {
 }
 
 impl Leftovers {
+    /// The generated files that one commit adds.
+    pub fn added_by(&self, commit: Id) -> Vec<&GeneratedFile> {
+        self.generated_added.iter().filter(|file| file.added_by == commit).collect()
+    }
+
     /// Searches the `files` in the tree of a commit. The fixtures of tests are no leftovers.
     pub(super) fn in_tree(
         reader: &Reader<'_>,

@@ -2,22 +2,24 @@
 
 mod agents;
 mod approval;
-mod areas;
 mod authors;
 mod change;
 mod changelog;
-mod fault;
+mod exception;
 mod gathering;
 mod grade;
 mod issues;
 mod leftovers;
+mod merges;
 mod notes;
 mod record;
 pub mod report;
+mod risks;
 mod scope;
+mod stacks;
+mod trail;
 
 use std::cell::LazyCell;
-use std::cmp::Reverse;
 use std::sync::{LazyLock, mpsc};
 use std::thread::ScopedJoinHandle;
 
@@ -27,16 +29,17 @@ use serde::Serialize;
 
 pub use approval::{Approval, Review};
 pub use authors::{Author, Authors};
-pub use change::Change;
+pub use change::LandedChange;
 pub use changelog::Changelog;
-pub use fault::Fault;
-pub use gathering::Doubts;
+pub use exception::{Exception, ExceptionKind};
 pub use grade::{Fate, Grade};
-pub use issues::{Issue, Issues};
+pub use issues::Issues;
 pub use leftovers::Leftovers;
-pub use notes::{Grouping, Note, Notes};
+pub use notes::{Grouping, Notes};
 pub use record::Record;
-pub use scope::{Kind, Request, Scope};
+pub use risks::{Risk, Risks, Topic};
+pub use scope::{Request, Scope, ScopeKind};
+pub use trail::Trail;
 
 use crate::changelog::evidence::LogFinding;
 use crate::config::Config;
@@ -44,34 +47,34 @@ use crate::engine::Auditor;
 use crate::git::{Reader, spawn};
 use crate::ledger::{Event, Reading, Statements};
 use crate::model::review::Arrivals;
-use crate::model::{Audit, Id, Summary};
-use crate::rules;
+use crate::model::{Audit, Finding, Id, Summary};
 use crate::terraform::Skimmed;
+use gathering::{Gathered, Gathering};
 
-/// The families whose findings lead their severity: what a message hides matters more than what it gets wrong.
-const URGENT: [&str; 5] = ["undisclosed", "generated", "plan", "imports", "files"];
-
-/// The audit of the change log saves work by waiting for that of the commits, which shows those that add no late entry.
-/// After this many commits they wait for it instead, so that its graph is freed before their records pile up.
+/// The audit of the change log waits for that of the commits, which shows those that add no late entry and so saves
+/// it work. Past this many commits they wait for it instead, so that its graph is freed before their records pile up.
 const MOST_AWAITED: usize = 10_000;
 
 /// All that a report says. It depends on the repository and the configuration only, never on the clock.
 pub struct Release {
+    /// `owner/name`, or the name of the folder.
+    pub repository: String,
     pub scope: Scope,
     /// Newest first.
     pub commits: Vec<Record>,
-    /// Their places, in the order of their ids.
+    /// Their indexes, in the order of their ids.
     by_id: Vec<usize>,
-    pub doubts: Doubts,
-    /// Over the commits and the change log.
+    changes: change::Changes,
+    /// Over the commits, the tags and the change log.
     pub summary: Summary,
+    pub risks: Risks,
+    /// The release tags that their manifest contradicts.
+    pub tag_findings: Vec<LogFinding>,
     pub changelog: Option<Changelog>,
-    /// Why there is no audit of the change log, where that is not for want of one.
+    /// Why the change log could not be read.
     pub unread_changelog: Option<String>,
     /// What a missing object or a size limit kept out of the ledger.
     pub unread_events: Vec<String>,
-    /// Whether the areas of the commits are Terraform stacks, not top-level folders.
-    pub has_stacks: bool,
     /// Whether a forge was asked who approved the changes.
     pub asked_forge: bool,
     pub statements: Statements,
@@ -80,13 +83,6 @@ pub struct Release {
     pub notes: Notes,
     pub authors: Authors,
     pub provenance: Provenance,
-}
-
-/// Where a finding is.
-#[derive(Clone, Copy)]
-pub enum Origin<'a> {
-    Commit(&'a Record),
-    Log(&'a LogFinding),
 }
 
 /// What, besides the commits, decides the content of a report.
@@ -122,9 +118,10 @@ impl Release {
         let files =
             LazyLock::new(|| end.as_ref().map_or(Ok(Vec::new()), |end| repo.reader().find(end.tree, &|_| true)));
         let mut labels = LazyCell::new(|| {
-            (areas::Areas::new(files.as_deref().unwrap_or_default(), config), repo.mailmap(scope.state))
+            (stacks::StackFolders::new(files.as_deref().unwrap_or_default(), config), repo.mailmap(scope.state))
         });
-        let mut gathering = gathering::Gathering::new(repo, config, options.arrivals.as_ref());
+        let (landings, mut risks) = (scope.revs.landings.clone().unwrap_or_default(), Risks::default());
+        let mut gathering = Gathering::new(repo, config, &landings, options.arrivals.as_ref());
         let (mut summary, leftovers, changelog) = std::thread::scope(|threads| {
             let search = spawn(threads, || Some(Leftovers::in_tree(&repo.reader(), end.as_ref()?, &files, config)))?;
             let (mut walk, (clear, cleared)) = (repo.walk(&scope.revs)?, mpsc::channel::<FxHashSet<Id>>());
@@ -136,42 +133,49 @@ impl Release {
             let (mut clear, mut changelog) = (Some(clear), None);
 
             let read = |reader: &Reader<'_>, files: &Skimmed, audit: &Audit| {
-                Reading::of(reader, files, config, &audit.commit, &audit.facts)
+                (Reading::of(reader, files, config, &audit.commit, &audit.facts), Risk::find(reader, audit))
             };
-            let summary = auditor.run_with(&mut walk, read, |mut audit, reading| {
+            let summary = auditor.run_with(&mut walk, read, |mut audit, (reading, found)| {
                 gathering.follow_reverts(&mut audit);
-                let (areas, mailmap) = &mut *labels;
-                let (record, events) = gathering.add(&audit, reading, areas, mailmap);
+                risks.add(&audit, found);
+                let (folders, mailmap) = &mut *labels;
+                let (record, events) = gathering.add(&audit, reading, folders, mailmap);
                 each(&audit, record, &events)?;
-                if gathering.records.len() == MOST_AWAITED {
+                if gathering.gathered.records.len() == MOST_AWAITED {
                     clear = None;
                     changelog = log.take().map(joined);
                 }
                 Ok(true)
             })?;
-            _ = clear.map(|clear| clear.send(changelog::with_late_entries(&gathering.records)));
+            _ = clear.map(|clear| clear.send(changelog::with_late_entries(&gathering.gathered.records)));
             let changelog = changelog.or_else(|| log.map(joined)).unwrap_or(Ok(None));
             anyhow::Ok((summary, joined(search).unwrap_or_default(), changelog))
         })?;
-        gathering.cancel_reverts();
-        let gathering::Gathering { records: commits, mentions, doubts, traffic, unread_events, statements, .. } =
-            gathering;
+        let Gathered { records: mut commits, mentions, traffic, statements, unread_events } = gathering.finish();
+        let changes = change::Changes::group(&mut commits);
         let mut by_id = Vec::from_iter(0..commits.len());
         by_id.sort_unstable_by_key(|&at| commits[at].id);
+
         let unread_changelog = changelog.as_ref().err().map(|cause| repo.unread("the change log", cause));
-        let changelog = changelog.unwrap_or_default().map(|log| log.besides(&commits));
-        changelog.iter().flat_map(|log| &log.findings).for_each(|found| summary.add_finding(&found.finding));
+        let changelog = changelog.unwrap_or_default().map(|log| log.besides(&commits, &mut risks));
+        let tag_findings = auditor.manifest_versions(|tag| match &scope.tag {
+            Some(own) if scope.kind == ScopeKind::Release => own.name == tag.name,
+            _ => by_id.binary_search_by_key(&tag.commit, |&at| commits[at].id).is_ok(),
+        })?;
+        let of_log = changelog.iter().flat_map(|log| &log.findings);
+        of_log.chain(&tag_findings).for_each(|found| summary.add_finding(&found.finding));
         let generated_added = end.as_ref().map(|end| traffic.settle(&reader, end)).unwrap_or_default();
-        let has_stacks = labels.0.are_stacks();
 
         Ok(Self {
+            repository: auditor.home.as_ref().map_or_else(|| repo.name(), |home| home.path().to_owned()),
             by_id,
-            doubts,
+            changes,
             summary,
+            risks,
+            tag_findings,
             changelog,
             unread_changelog,
             unread_events,
-            has_stacks,
             asked_forge: options.arrivals.is_some(),
             statements,
             issues: Issues::of(&commits, mentions, auditor.home.as_ref()),
@@ -184,25 +188,20 @@ impl Release {
         })
     }
 
-    /// Where a commit is among [`Self::commits`].
-    pub fn place(&self, id: Id) -> Option<usize> {
+    /// The index of a commit in [`Self::commits`].
+    pub fn index(&self, id: Id) -> Option<usize> {
         self.by_id.binary_search_by_key(&id, |&at| self.commits[at].id).ok().map(|found| self.by_id[found])
     }
 
-    /// The findings of one fate, each once however many commits share it or its cause: by severity, urgency and age.
-    pub fn findings(&self, fate: Fate) -> Vec<(Origin<'_>, &Fault)> {
-        let of_commits = self.commits.iter().flat_map(|r| r.findings.iter().map(move |f| (Origin::Commit(r), f)));
-        let of_log = self.changelog.iter().flat_map(Changelog::faults);
-        let all = of_commits.chain(of_log.map(|(found, fault)| (Origin::Log(found), fault)));
-        let mut found: Vec<_> =
-            all.filter(|(_, f)| f.fate == fate && f.duplicate_of.or(f.same_cause_as).is_none()).collect();
-        found.dedup_by(|a, b| match (a.0, b.0) {
-            (Origin::Commit(one), Origin::Commit(other)) => one.id == other.id && a.1.message == b.1.message,
-            _ => false,
-        });
-        let urgency = |finding: &Fault| URGENT.iter().position(|family| rules::names(family, finding.rule));
-        found.sort_by_key(|(_, finding)| (Reverse(finding.severity), urgency(finding).unwrap_or(URGENT.len())));
-        found
+    /// The findings on the tags and the change log, which belong to no change.
+    pub fn own_findings(&self) -> impl Iterator<Item = &LogFinding> {
+        self.tag_findings.iter().chain(self.changelog.iter().flat_map(|log| &log.findings))
+    }
+
+    /// The findings of one fate, each once however many commits share it or its cause.
+    pub fn findings(&self, fate: Fate) -> impl Iterator<Item = &Finding> {
+        let all = self.commits.iter().flat_map(|it| &it.findings).chain(self.own_findings().map(|it| &it.finding));
+        all.filter(move |finding| Fate::of(finding) == fate && !is_repeated(finding))
     }
 
     /// The events with their commits, newest first, but for those on issues.
@@ -210,15 +209,16 @@ impl Release {
         self.commits.iter().flat_map(|record| record.detail().events.iter().map(move |event| (record, event)))
     }
 
-    pub fn count_events(&self, test: impl Fn(&Event) -> bool) -> usize {
-        self.events().filter(|(_, event)| test(event)).count()
-    }
-
     /// What was left unchecked outside the commits' audits: in the change log, in the ledger, and in the tree at the end.
     pub fn unchecked(&self) -> impl Iterator<Item = &String> {
         let of_log = self.changelog.iter().flat_map(|log| &log.unchecked).chain(&self.unread_changelog);
         of_log.chain(&self.unread_events).chain(&self.leftovers.unchecked)
     }
+}
+
+/// Whether a later commit has the same finding, or one with the same cause.
+fn is_repeated(finding: &Finding) -> bool {
+    finding.duplicate_of.or(finding.same_cause_as).is_some()
 }
 
 fn joined<T>(thread: ScopedJoinHandle<'_, T>) -> T {

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::Record;
 use crate::message;
-use crate::model::{Id, OperationKind, Subject, digest};
+use crate::model::{Id, Subject, digest};
 
 /// The groups by type, in their order, with the types that each takes.
 const TYPES: [(&str, &[&str]); 10] = [
@@ -81,11 +81,6 @@ fn scopes_of(subject: &Subject) -> impl Iterator<Item = &str> {
 }
 
 impl Notes {
-    /// The number of breaking changes.
-    pub fn breaking(&self) -> usize {
-        self.groups.first().filter(|group| group.place == Place::Breaking).map_or(0, Group::len)
-    }
-
     /// Without a `grouping`, by type if most subjects that have a type or a scope have a type.
     pub(super) fn of(records: &[Record], grouping: Option<Grouping>) -> Self {
         let count = |test: fn(&Record) -> bool| records.iter().filter(|record| test(record)).count();
@@ -168,9 +163,7 @@ impl Group {
 
 /// The subject without its type, its scope and a `[ci skip]` at its end.
 fn text_of<'a>(record: &'a Record, subject: &'a Subject) -> &'a str {
-    let mut text = if subject.description.is_empty() { &*record.subject } else { &subject.description };
-    for skip in record.detail().operations.iter().filter(|operation| operation.kind == OperationKind::CiSkip) {
-        text = text.strip_suffix(&skip.text).map(str::trim_end).filter(|rest| !rest.is_empty()).unwrap_or(text);
-    }
-    text
+    let text = if subject.description.is_empty() { &*record.subject } else { &subject.description };
+    let rest = record.detail().ci_skip.as_ref().and_then(|marker| text.strip_suffix(marker));
+    rest.map(str::trim_end).filter(|rest| !rest.is_empty()).unwrap_or(text)
 }

@@ -23,7 +23,7 @@ pub struct Request {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Kind {
+pub enum ScopeKind {
     /// What a tag adds to the previous release.
     Release,
     /// What no release holds yet.
@@ -38,7 +38,7 @@ pub enum Kind {
 
 /// The commits of a report, and what to call them.
 pub struct Scope {
-    pub kind: Kind,
+    pub kind: ScopeKind,
     /// The names and commits of what is left out with all its history. The previous release comes first.
     pub bases: Vec<(String, Id)>,
     /// The end of the range, as it was named.
@@ -67,9 +67,9 @@ impl Scope {
         let prefix = prefix.map(|typed| series(Tags::of(repo)?, &typed)).transpose()?;
         let named = |tags: Vec<&Tag>| tags.into_iter().map(|tag| (tag.name.clone(), tag.commit)).collect::<Vec<_>>();
         let (kind, bases) = match (start, &tag) {
-            (Some(start), _) => (Kind::Range, vec![(start.to_owned(), resolve(repo, start)?.0)]),
-            (None, Some(tag)) => (Kind::Release, named(Tags::of(repo)?.before(&reader, tag))),
-            (None, None) if since.or(until).is_some() => (Kind::Period, Vec::new()),
+            (Some(start), _) => (ScopeKind::Range, vec![(start.to_owned(), resolve(repo, start)?.0)]),
+            (None, Some(tag)) => (ScopeKind::Release, named(Tags::of(repo)?.before(&reader, tag))),
+            (None, None) if since.or(until).is_some() => (ScopeKind::Period, Vec::new()),
             (None, None) => {
                 let tags = Tags::of(repo)?;
                 // Where some tags have no prefix, they are the releases of the whole repository.
@@ -81,7 +81,7 @@ impl Scope {
                 {
                     return Self::find(repo, Request { target: Some(tag.clone()), prefix: None, since, until, paths });
                 }
-                (if bases.is_empty() { Kind::History } else { Kind::Unreleased }, bases)
+                (if bases.is_empty() { ScopeKind::History } else { ScopeKind::Unreleased }, bases)
             }
         };
         let line = Revs { specs: vec![tip.to_string()], until, first_parent: true, ..Revs::default() };

@@ -25,6 +25,7 @@ mod versions;
 pub use case::{Case, Memo};
 pub use issues::{BEADS_EXPORTS, InRange};
 pub use rulings::{Accusation, Conclusions, Ruling, Rulings, Stated};
+pub use runs::required::RULE as REQUIRED_RUN;
 
 use crate::changelog::evidence::{LogFinding, Scope};
 use crate::changelog::rules as changelog;

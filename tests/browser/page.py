@@ -13,13 +13,13 @@ from playwright.sync_api import Page, expect, sync_playwright  # type: ignore[im
 
 
 def reading(page: Page, accident: str, fix: str, untrue: str) -> None:
-    expect(page.locator(".verdict h2")).to_have_text("1 error needs attention")
-    expect(page.locator("#attention")).to_be_in_viewport()
-    page.locator("#attention summary .what").click()
-    expect(page.locator("#attention dl")).to_contain_text("stacks/edge/old.tf")
+    expect(page.locator("#verdict h2")).to_contain_text("Exceptions in 1 of 4 changes")
+    expect(page.locator("#exceptions")).to_be_in_viewport()
+    page.locator("#exceptions").get_by_text("Evidence").click()
+    expect(page.locator("#exceptions").get_by_text("files/listed")).to_be_visible()
 
     sheet = page.locator("#sheet")
-    page.locator("#fixed summary").get_by_text(accident[:8]).click()
+    page.locator("#settled").get_by_text(accident[:8]).click()
     expect(sheet.get_by_text("Open on")).to_have_attribute("href", f"https://example.com/o/r/commit/{accident}")
     claim = sheet.locator(".passage", has=page.locator("mark.confirmed", has_text="aws_s3_bucket.logs"))
     expect(claim.locator("aside")).to_contain_text("stacks/store/main.tf")
@@ -30,24 +30,13 @@ def reading(page: Page, accident: str, fix: str, untrue: str) -> None:
     page.keyboard.press("Escape")
     expect(sheet).to_be_hidden()
 
-    rows = page.locator("#rows .id")
-    page.keyboard.press("/")
-    page.keyboard.type("BUCKET pre-import")
-    expect(rows).to_have_text([accident[:8]])
-    page.get_by_text("Clear the filters").click()
-    expect(rows).to_have_count(4)
-    page.get_by_label("Kind").select_option("skips CI")
-    expect(rows).to_have_text([untrue[:8]])
-    page.locator(".legend .settled").click()
-    expect(rows).to_have_text([accident[:8]])
-    page.locator("#areas button").first.click()
-    expect(page.get_by_label("Area")).to_have_value("stacks/edge")
-    page.locator(".columns button").first.click()
-    expect(page.get_by_label("Time", exact=True)).to_have_value("0")
-
+    page.goto("about:blank")
+    page.go_back()
     page.goto(f"{page.url}#{untrue[:8]}")
     page.reload()
     expect(sheet.locator("mark.error")).to_contain_text("stacks/edge/old.tf")
+    page.goto(f"{page.url.split('#')[0]}#deadbeef")
+    expect(sheet).to_contain_text("deadbeef is not in this report")
 
 
 def is_dark(page: Page) -> bool:
@@ -55,8 +44,10 @@ def is_dark(page: Page) -> bool:
     return int(colour.removeprefix("rgb(").split(",")[0]) < 128
 
 
-def fits_a_phone(page: Page) -> None:
+def phone(page: Page, *_: str) -> None:
     page.set_viewport_size({"width": 360, "height": 740})
+    expect(page.locator("#search")).to_be_in_viewport(ratio=1)
+    page.evaluate("document.querySelectorAll('details').forEach(fold => fold.open = true)")
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
 
 
@@ -64,167 +55,123 @@ def media(page: Page) -> None:
     assert not is_dark(page)
     page.emulate_media(color_scheme="dark")
     assert is_dark(page)
-    page.locator("#theme").click()
-    assert not is_dark(page)
-    page.locator("#theme").click()
     page.emulate_media(media="print")
     assert not is_dark(page)
-    expect(page.locator("nav")).to_be_hidden()
-    page.evaluate("dispatchEvent(new Event('beforeprint'))")
-    expect(page.locator("#attention dl")).to_be_visible()
-    page.emulate_media(media="screen")
-    fits_a_phone(page)
 
     assert page.context.browser
     bare = page.context.browser.new_page(java_script_enabled=False)
     bare.goto(page.url)
-    expect(bare.locator("#imports")).to_contain_text("aws_s3_bucket.logs")
-    expect(bare.locator("#commits")).to_be_hidden()
+    bare.locator("#ledger .more > summary").click()
+    expect(bare.locator("#ledger").get_by_text("aws_s3_bucket.logs")).to_be_visible()
 
 
 def unruly(page: Page) -> None:
     expect(page.locator("#notes")).to_contain_text("</script><img src=x onerror=alert(1)><!-- &")
-    for row in page.locator("#rows a").all():
-        row.click()
+    page.locator("#changes .more > summary").click()
+    for commit in page.locator("#changes .id").all():
+        commit.click()
         expect(page.locator("#sheet")).to_be_visible()
-        expect(page.locator("img, u, #sheet i, .what b, pre b")).to_have_count(0)
+        expect(page.locator("img, u, i, main b, pre b")).to_have_count(0)
         page.get_by_role("button", name="Close", exact=True).click()
-        expect(page.locator("#sheet")).to_be_hidden()
+        expect(commit).to_be_focused()
     expect(page.locator("script")).to_have_count(2)
-    fits_a_phone(page)
+    phone(page)
 
 
 def long(page: Page) -> None:
-    expect(page.locator("#found")).to_have_text("5,000 commits")
+    expect(page.locator("#changes .count")).to_have_text("5,000 changes")
     assert page.evaluate("[...document.querySelectorAll('main *')].filter(e => e.checkVisibility()).length") < 2000
-    page.locator("#further").click()
-    expect(page.locator("#rows li")).to_have_count(225)
-    page.locator("#filters input").fill("#4999")
-    expect(page.locator("#rows .what")).to_contain_text(["change 4999 "])
-    last = page.locator("#attention li").last
-    expect(last).to_be_hidden()
-    page.locator("#attention .more").click()
-    expect(last).to_be_visible()
+    page.locator("#search").fill("#4999")
+    expect(page.locator("#changes .row:visible")).to_contain_text(["change 4999 "])
 
 
 def empty(page: Page) -> None:
-    expect(page.locator(".verdict h2")).to_have_text("No commits to audit")
+    expect(page.locator("#verdict h2")).to_have_text("No commits to audit")
+
+
+def searching(page: Page, accident: str, _: str) -> None:
+    changes = page.locator("#changes .row:visible")
+    page.keyboard.press("/")
+    page.keyboard.type("BUCKET pre-import")
+    expect(changes).to_contain_text([accident[:8]])
+    expect(changes).to_have_count(1)
+    page.locator("#search").fill("generated-29.tf")
+    expect(changes).to_contain_text(["Tune the balancer"])
+
+    # A count leads to that many rows.
+    page.locator("#search").fill("")
+    note = page.locator("#ledger .note").first
+    count = re.search(r"\bapply (\d+)", note.inner_text())
+    assert count
+    note.get_by_role("button", name="apply", exact=True).click()
+    expect(page.locator("#ledger .row:visible")).to_have_count(int(count[1]))
+    page.locator("#ledger .row:visible").get_by_role("button", name="stacks/store").click()
+    expect(page.locator("#ledger .row:visible")).to_contain_text([accident[:8]])
+
+    # An id in a message is a link.
+    page.locator("#search").fill("balancer follows")
+    changes.locator(".id").click()
+    page.locator("#sheet pre a").click()
+    expect(page.locator("#sheet h2")).to_contain_text("Import the log bucket")
 
 
 def going_back(page: Page, *_: str) -> None:
-    report = page.url
-    page.get_by_label("Kind").select_option("import")
-    page.goto("about:blank")
-    page.go_back()
-    expect(page.get_by_label("Kind")).to_have_value("import")
-    expect(page.locator("#rows li")).to_have_count(1)
+    report, sheet = page.url, page.locator("#sheet")
+    page.get_by_role("link", name="All changes").click()
+    page.locator("#ledger .more > summary").click()
+    commit = page.locator("#ledger .more .id").nth(40)
+    close = page.get_by_role("button", name="Close", exact=True)
+    ways: list[Callable[[], object]] = [page.go_back, close.click, lambda: page.keyboard.press("Escape")]
+    for leave in ways:
+        commit.scroll_into_view_if_needed()
+        place = commit.bounding_box()
+        commit.click()
+        expect(sheet).to_be_visible()
+        leave()
+        expect(sheet).to_be_hidden()
+        expect(page).to_have_url(f"{report}#changes")
+        page.wait_for_timeout(200)
+        expect(commit).to_be_focused()
+        assert commit.bounding_box() == place
 
-    page.get_by_text("Clear the filters").click()
-    for row in page.locator("#rows a").all()[:3]:
-        row.click()
-        expect(page.locator("#sheet")).to_be_visible()
-        page.keyboard.press("Escape")
-        expect(page).to_have_url(report)
-    page.locator("#rows a").first.click()
+    badge = page.locator("#ledger .more .badge").nth(40)
+    badge.scroll_into_view_if_needed()
+    place = badge.bounding_box()
+    badge.click()
+    expect(page.locator("#verdict")).to_be_hidden()
+    page.reload()
+    expect(page.locator("#search")).to_have_value(re.compile("^is:"))
     page.go_back()
-    expect(page.locator("#sheet")).to_be_hidden()
+    expect(page.locator("#search")).to_have_value("")
+    expect(badge).to_be_focused()
+    expect(badge).to_be_in_viewport()
+
+    page.go_back()
+    expect(page.locator("#verdict")).to_be_in_viewport()
     page.go_back()
     expect(page).to_have_url("about:blank")
 
 
-def addresses(page: Page, accident: str, _: str) -> None:
-    report, sheet = page.url, page.locator("#sheet")
-    expect(page.locator("#imports .id")).to_have_attribute("href", f"#{accident}")
-    page.get_by_label("Kind").select_option("import")
-    page.locator("#theme").click()
-    page.get_by_role("link", name="Issues", exact=True).click()
-    page.locator("#imports .id").click()
-    page.reload()
-    expect(sheet.locator(".bar .id")).to_have_attribute("href", f"#{accident}")
-    page.keyboard.press("Escape")
-    expect(page).to_have_url(f"{report}#issues")
-    expect(page.locator("#rows li")).to_have_count(1)
-    assert is_dark(page)
-
-    page.goto(f"{report}#deadbeef")
-    expect(sheet).to_contain_text("deadbeef is not in this report")
-    page.keyboard.press("Escape")
-    expect(page).to_have_url(report)
-
-
-def filters(page: Page, accident: str, untrue: str) -> None:
-    expect(page.locator("#losses")).to_be_in_viewport(ratio=1)
-    rows = page.locator("#rows .id")
-    page.locator("#footing").get_by_role("button", name="contradicted").click()
-    expect(rows.filter(has_text=untrue[:8])).to_have_count(1)
-    expect(page.get_by_label("Kind")).to_have_value("contradicted claim")
-    # The import is into one stack, and the commit changes only another.
-    page.get_by_label("Kind").select_option("import")
-    page.get_by_label("Area").select_option("stacks/store")
-    expect(rows).to_have_text([accident[:8]])
-    page.get_by_label("Area").select_option("stacks/edge")
-    expect(rows).to_have_count(0)
-
-    finding = page.locator("#attention details", has_text="Tune the balancer")
-    finding.locator(".what").click()
-    last = finding.get_by_text("stacks/edge/generated-9.tf", exact=True).first
-    expect(last).to_be_hidden()
-    finding.get_by_role("button", name="and 22 more").click()
-    expect(last).to_be_visible()
-
-
 def printing(page: Page, *_: str) -> None:
+    page.locator("#search").fill("balancer")
     page.emulate_media(media="print")
     page.evaluate("dispatchEvent(new Event('beforeprint'))")
-    for part in ("#verdict", "#ledger"):
-        assert not re.search(r"\d+ more", page.locator(part).inner_text())
-    expect(page.locator("#verdict").get_by_text("stacks/edge/generated-9.tf", exact=True).last).to_be_visible()
-    expect(page.locator("#applies tbody tr").last).to_be_visible()
-    assert page.evaluate("[...document.querySelectorAll('#areas code')].every(e => e.scrollWidth <= e.clientWidth)")
+    assert page.evaluate("[...document.querySelectorAll('.row, .detail, #verdict')].every(e => e.checkVisibility())")
+    assert not re.search(r"\d+ more\b(?!;)|Show the rest", " ".join(page.locator("section").all_inner_texts()))
+    expect(page.locator("#exceptions").get_by_text("stacks/edge/generated-9.tf", exact=True)).to_be_visible()
+    parts = ("#changes .row", "#signature", "#notes")
+    tops = [page.locator(part).last.evaluate("e => e.getBoundingClientRect().top") for part in parts]
+    assert tops == sorted(tops)
 
     page.emulate_media(media="screen")
-    page.locator("#rows a").first.click()
+    page.evaluate("dispatchEvent(new Event('afterprint'))")
+    page.locator("#exceptions .id:visible").first.click()
     page.emulate_media(media="print")
-    expect(page.locator("#sheet .message")).to_be_visible()
     expect(page.locator("#sheet .listing").get_by_text("generated-9.tf")).to_be_visible()
     expect(page.locator("main")).to_be_hidden()
 
 
-def keyboard(page: Page, *_: str) -> None:
-    for key in ("Tab", "Enter", "Tab"):
-        page.keyboard.press(key)
-    expect(page.locator("#attention summary").first).to_be_focused()
-
-    page.locator(".legend .error").press("Enter")
-    page.keyboard.press("Tab")
-    expect(page.locator("#clear")).to_be_focused()
-    page.keyboard.press("Enter")
-    page.locator("#further").press("Enter")
-    expect(page.locator("#rows a").nth(25)).to_be_focused()
-
-    page.locator("#applies .more").press("Enter")
-    page.keyboard.press("Tab")
-    expect(page.locator("#applies tr.extra .id").first).to_be_focused()
-
-
-def phone(page: Page, *_: str) -> None:
-    page.set_viewport_size({"width": 390, "height": 740})
-    assert page.evaluate("document.documentElement.scrollWidth") <= 390
-    for link in page.locator("nav a").all():
-        expect(link).to_be_in_viewport(ratio=1)
-    labels = "[...document.querySelectorAll('.axis span')].filter(e => e.checkVisibility({visibilityProperty: true}))"
-    assert page.evaluate(f"{labels}.every(e => e.getBoundingClientRect().left + e.scrollWidth <= 390)")
-
-    table = page.locator("#stacks .scroll")
-    table.scroll_into_view_if_needed()
-    assert table.evaluate("e => (e.scrollLeft = e.scrollWidth) && e.scrollLeft") > 0
-    expect(table.locator("td").first).to_be_in_viewport(ratio=0.99)
-
-
-SCENARIOS: list[Callable[..., None]] = [
-    *(reading, media, unruly, long, empty),
-    *(going_back, addresses, filters, printing, keyboard, phone),
-]
+SCENARIOS: list[Callable[..., None]] = [reading, phone, media, unruly, long, empty, searching, going_back, printing]
 
 
 def main(names: str, file: str, *arguments: str) -> None:

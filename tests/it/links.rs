@@ -107,7 +107,7 @@ fn a_secret_file_that_keeps_changing_is_reported_once() {
     text.expect(1, "1 error, 0 warnings (3 more of the same cause)").expect(1, "same cause: secrets in .env");
     assert_eq!(text.stdout.matches("error[").count(), 1);
     assert_eq!(repo.audit(&["check", "--format", "github"]).stdout.matches("::error").count(), 1);
-    repo.audit(&["release"]).expect(1, "with the same cause");
+    repo.audit(&["release"]).expect(1, "the same cause in");
     assert_eq!(in_range(&repo, &[], &commits[1])["findings"][0]["same_cause_as"], commits[3]);
     repo.audit(&["check", "-n", "1", &commits[1]]).expect(1, "error[secrets/file]");
 
@@ -124,7 +124,7 @@ fn an_open_finding_does_not_hide_behind_a_fixed_one() {
     repo.write(".env", password(2)).commit("Connect");
     repo.write(".env", format!("PORT=1\n{}", password(1))).commit("Connect");
     repo.write(".env", password(2)).commit("Connect\n\nAudit-Waive: secrets/file it is made up");
-    repo.audit(&["release", "--allow-mended"]).expect(1, "Needs attention");
+    repo.audit(&["release", "--allow-mended"]).expect(1, "1 open error");
 }
 
 #[test]

@@ -96,7 +96,8 @@ fn readings(path: &str, content: &[u8]) -> impl Iterator<Item = Asked> {
 
 /// The version that a manifest gives its own package.
 pub fn own_version(path: &str, content: &[u8]) -> Option<String> {
-    readings(path, content).find_map(|asked| asked.version)
+    let of_poetry = || super::data::toml(content)?["tool"]["poetry"]["version"].as_str().map(str::to_owned);
+    readings(path, content).next()?.version.or_else(|| of_poetry().filter(|_| file_name(path) == "pyproject.toml"))
 }
 
 /// The range that a manifest asks for of each package; `None` if it is of an unknown kind or cannot be parsed.

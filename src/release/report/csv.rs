@@ -2,10 +2,12 @@
 
 use std::io::{self, Write};
 
+use crate::model::Finding;
 use crate::output::csv;
-use crate::release::{Approval, Change, Fate, Fault, Record, Release};
+use crate::release::{Fate, Record, Release, Trail};
+use crate::rules::REQUIRED_RUN;
 
-const HEADER: [&str; 12] = [
+const HEADER: [&str; 17] = [
     "commit",
     "date",
     "author",
@@ -18,15 +20,19 @@ const HEADER: [&str; 12] = [
     "review",
     "stacks",
     "reverted_by",
+    "repository",
+    "landed",
+    "merged_by",
+    "approved_at",
+    "exceptions",
 ];
 
 pub fn write(out: &mut dyn Write, release: &Release) -> io::Result<()> {
-    csv::write(out, HEADER, release.commits.iter().map(|record| row(record, release.has_stacks)))
+    csv::write(out, HEADER, release.commits.iter().map(|record| row(record, &release.repository)))
 }
 
-fn row(record: &Record, has_stacks: bool) -> [String; HEADER.len()] {
-    let Change { issues, pull_request, approval: Approval { approved_by, review, .. }, plan } = record.change();
-    let findings: Vec<String> = record.findings.iter().filter_map(finding).collect();
+fn row(record: &Record, repository: &str) -> [String; HEADER.len()] {
+    let Trail { issues, pull_request, approval, plan } = record.trail();
     [
         record.id.to_string(),
         record.time.to_rfc3339(),
@@ -34,22 +40,27 @@ fn row(record: &Record, has_stacks: bool) -> [String; HEADER.len()] {
         record.subject.to_string(),
         issues.join("\n"),
         pull_request.clone().unwrap_or_default(),
-        approved_by.join("\n"),
+        approval.approved_by.join("\n"),
         plan.clone().unwrap_or_default(),
-        findings.join("\n"),
-        review.to_string(),
-        if has_stacks { record.areas.join("\n") } else { String::new() },
+        Vec::from_iter(record.findings.iter().filter_map(finding)).join("\n"),
+        approval.review.to_string(),
+        record.stacks.join("\n"),
         record.detail().reverted_by.map(|id| id.to_string()).unwrap_or_default(),
+        repository.to_owned(),
+        record.landed.to_rfc3339(),
+        approval.merged_by.clone().unwrap_or_default(),
+        approval.approved_at.map(|time| time.to_rfc3339()).unwrap_or_default(),
+        Vec::from_iter(record.exception_kinds().iter().map(ToString::to_string)).join("\n"),
     ]
 }
 
-/// An error or a warning, and what became of it.
-fn finding(finding: &Fault) -> Option<String> {
-    let fate = match finding.fate {
-        Fate::Open => "",
+/// An error, a warning or a missing run, and what became of it.
+fn finding(finding: &Finding) -> Option<String> {
+    let fate = match Fate::of(finding) {
         Fate::Fixed => " (mended)",
         Fate::Waived => " (waived)",
-        Fate::Noted => return None,
+        Fate::Noted if finding.rule != REQUIRED_RUN.id => return None,
+        Fate::Open | Fate::Noted => "",
     };
-    Some(format!("{} {}{fate}", finding.severity, finding.rule))
+    Some(format!("{} {}{fate}", finding.raised_as(), finding.rule))
 }

@@ -1,5 +1,6 @@
 //! The report as JSON: the document of `check`, and more.
 
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 
 use serde::{Serialize, Serializer};
@@ -8,7 +9,7 @@ use crate::ledger::{Entry, Event};
 use crate::model::{Audit, Id};
 use crate::output::spool::Spool;
 use crate::output::{Format, json};
-use crate::release::{Change, Grouping, Kind, Record, Release};
+use crate::release::{ExceptionKind, Grouping, Record, Release, ScopeKind, Trail};
 
 /// Writes each commit's audit as it arrives, so that none need be kept, and the rest at the end.
 #[derive(Default)]
@@ -32,12 +33,19 @@ impl<F: Fn() -> I, I: Iterator<Item: Serialize>> Serialize for Each<F> {
 struct ChangeOf<'a> {
     commit: Id,
     #[serde(flatten)]
-    change: &'a Change,
+    trail: &'a Trail,
+    landed: String,
+    exceptions: BTreeSet<ExceptionKind>,
+}
+
+fn change_of(record: &Record) -> ChangeOf<'_> {
+    let (landed, exceptions) = (record.landed.to_rfc3339(), record.exception_kinds());
+    ChangeOf { commit: record.id, trail: record.trail(), landed, exceptions }
 }
 
 #[derive(Serialize)]
 struct Range<'a> {
-    kind: Kind,
+    kind: ScopeKind,
     tip: Id,
     bases: Vec<Base<'a>>,
     since: Option<i64>,
@@ -99,6 +107,7 @@ impl Writer {
         let Release { scope, issues, commits, .. } = release;
         let bases = scope.bases.iter().map(|(name, commit)| Base { name, commit: *commit }).collect();
         let (since, until, paths) = (scope.revs.since, scope.revs.until, &scope.revs.paths);
+        member(out, "repository", &release.repository)?;
         member(out, "from", &scope.from())?;
         member(out, "to", &scope.to)?;
         member(out, "closed", &Each(|| issues.closed.iter().map(|issue| &issue.reference.id)))?;
@@ -114,7 +123,9 @@ impl Writer {
         write!(out, ",\n\"events\":[")?;
         io::copy(&mut self.events.read()?, out)?;
         write!(out, "]")?;
-        member(out, "changes", &Each(|| commits.iter().map(|it| ChangeOf { commit: it.id, change: it.change() })))?;
+        member(out, "changes", &Each(|| commits.iter().map(change_of)))?;
+        member(out, "needs_a_look", &Each(|| release.risks.iter()))?;
+        member(out, "tag_findings", &release.tag_findings)?;
         member(out, "ledger", &release.statements)?;
         member(out, "issues", issues)?;
         member(out, "leftovers", &release.leftovers)?;

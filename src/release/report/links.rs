@@ -32,12 +32,13 @@ fn below<'a>(base: &Url, segments: impl IntoIterator<Item = &'a str>) -> Option<
     Some(url.into())
 }
 
-impl Links {
-    /// `owner/name`.
-    pub fn project(&self) -> Option<&str> {
-        self.remote.as_ref().map(Remote::path)
-    }
+/// An address from the repository that is safe to link to: it is a web page, and holds no login.
+pub(super) fn web_address(text: &str) -> Option<String> {
+    let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"))?;
+    (url.username().is_empty() && url.password().is_none()).then(|| url.into())
+}
 
+impl Links {
     pub fn home(&self) -> Option<&str> {
         self.remote.as_ref().map(|remote| remote.url.as_str())
     }
@@ -57,9 +58,6 @@ impl Links {
     }
 
     pub fn issue(&self, issue: &IssueRef) -> Option<String> {
-        if let Some(url) = Url::parse(&issue.id).ok().filter(|url| matches!(url.scheme(), "http" | "https")) {
-            return (url.username().is_empty() && url.password().is_none()).then(|| url.into());
-        }
         match issue.kind {
             IssueKind::Jira => below(self.jira.as_ref()?, ["browse", &issue.id]),
             IssueKind::Number => {
@@ -71,7 +69,7 @@ impl Links {
                 };
                 self.page(&project, &format!("issues/{}", issue.number?))
             }
-            _ => None,
+            _ => web_address(&issue.id),
         }
     }
 

@@ -5,18 +5,17 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::Outline;
-use super::outline::{Body, Item, Point, Section, Span, and_more, spelled, unfolded};
+use super::outline::{self, Length, Part, Rank, Span, and_more, unfolded};
+use super::{Links, Outline};
+use crate::git::{Reader, Repo};
 use crate::model::inert::{code_span, destination, escaped, without_mentions};
-use crate::model::wording::{counted, grouped};
-use crate::release::Grade;
+use crate::model::wording::grouped;
+use crate::model::{Audit, Summary};
+use crate::output::{Format, claims};
+use crate::release::{Grade, Risk, Risks};
 
 /// Bytes in a short report. GitHub takes 65,536 characters in a comment, and whoever posts it may add some.
 const BUDGET: usize = 60_000;
-/// The rows of a part to try, until the report fits.
-const ROWS: [usize; 7] = [50, 25, 15, 10, 5, 2, 0];
-/// The parts of a section that show however few rows do.
-const FEWEST_PARTS: usize = 14;
 
 /// A word by which a forge or tracker closes or reopens an issue, up to the reference that follows it.
 static KEYWORD: LazyLock<Regex> = LazyLock::new(|| {
@@ -28,24 +27,59 @@ static KEYWORD: LazyLock<Regex> = LazyLock::new(|| {
 
 /// Writes every row if `full`, and else as many as fit.
 pub fn write(out: &mut dyn Write, outline: &Outline<'_>, full: bool) -> io::Result<()> {
-    let page = |rows| Page { commits: outline.links.commits(), rows, full };
-    if full {
-        return page(usize::MAX).write(out, outline);
+    let Outline { repository, title, extent, verdict, .. } = outline;
+    let alert = match verdict.grade {
+        Grade::Error => "CAUTION",
+        Grade::Warning => "WARNING",
+        Grade::Confirmed => "TIP",
+        _ => "NOTE",
+    };
+    let report = |out: &mut dyn Write, length| {
+        writeln!(out, "# Release audit of {}", disarmed(&prose(&format!("{repository}: {title}"))))?;
+        block(out, [format!("{}.", prose(extent))])?;
+        block(out, [format!("> [!{alert}]\n> **{}.**", verdict.headline)])?;
+        block(out, verdict.checks.iter().map(|check| format!("- **{}:** {}", check.name, prose(&check.result))))?;
+        let page = Page { commits: outline.links.commits(), length, full };
+        outline.parts.iter().try_for_each(|part| page.part(out, part))
+    };
+    super::fitted(out, full, |document| document.len() <= BUDGET, report)
+}
+
+/// The Markdown of `check`, with what needs a look in the audited commits before their claims.
+pub struct WithRisks<'r> {
+    reader: Reader<'r>,
+    risks: Risks,
+    claims: claims::Markdown,
+}
+
+impl<'r> WithRisks<'r> {
+    pub fn new(repo: &'r Repo) -> Self {
+        Self { reader: repo.reader(), risks: Risks::default(), claims: claims::Markdown::default() }
     }
-    let mut document = Vec::new();
-    for rows in ROWS {
-        document.clear();
-        page(rows).write(&mut document, outline)?;
-        if document.len() <= BUDGET {
-            break;
-        }
+}
+
+impl Format for WithRisks<'_> {
+    fn commit(&mut self, out: &mut dyn Write, audit: &Audit) -> io::Result<()> {
+        self.risks.add(audit, Risk::find(&self.reader, audit));
+        self.claims.commit(out, audit)
     }
-    out.write_all(&document)
+
+    fn finish(&mut self, out: &mut dyn Write, summary: &Summary) -> io::Result<()> {
+        let (links, mut preface) = (Links::default(), Vec::new());
+        let parts = outline::risks(&self.risks, &links, None, None);
+        let write = |out: &mut dyn Write, length| {
+            let page = Page { commits: None, length, full: false };
+            parts.iter().filter(|part| part.len > 0).try_for_each(|part| page.part(out, part))
+        };
+        super::fitted(&mut preface, false, |document| document.len() <= BUDGET / 2, write)?;
+        self.claims.preface = String::from_utf8_lossy(&preface).into_owned();
+        self.claims.finish(out, summary)
+    }
 }
 
 /// Writes lines after a blank one, if there are any.
 fn block(out: &mut dyn Write, lines: impl IntoIterator<Item = String>) -> io::Result<()> {
-    let mut lines = lines.into_iter().filter(|line| !line.is_empty()).enumerate();
+    let mut lines = lines.into_iter().enumerate();
     lines.try_for_each(|(at, line)| writeln!(out, "{}{}", if at == 0 { "\n" } else { "" }, disarmed(&line)))
 }
 
@@ -62,79 +96,28 @@ fn disarmed(text: &str) -> String {
 struct Page {
     /// The address of a commit, less its id.
     commits: Option<String>,
-    rows: usize,
+    length: Length,
     full: bool,
 }
 
 impl Page {
-    fn write(&self, out: &mut dyn Write, outline: &Outline<'_>) -> io::Result<()> {
-        let heading = &outline.heading;
-        let alert = match heading.grade {
-            Grade::Error => "CAUTION",
-            Grade::Warning => "WARNING",
-            _ => "NOTE",
-        };
-        let figures: Vec<String> =
-            heading.figures.iter().map(|f| format!("**{}** {}", escaped(&f.value), f.label)).collect();
-        writeln!(out, "# Release audit: {}", disarmed(&prose(&heading.title)))?;
-        block(out, [format!("{}.", prose(&heading.extent))])?;
-        block(out, [format!("> [!{alert}]\n> **{}.** {}", heading.verdict, heading.remark)])?;
-        block(out, [figures.join(" · ")])?;
-        outline.briefing.iter().try_for_each(|point| self.point(out, point))?;
-        outline.sections.iter().try_for_each(|section| self.section(out, section))
-    }
-
-    fn point(&self, out: &mut dyn Write, point: &Point) -> io::Result<()> {
-        block(out, [format!("### {}", point.title)])?;
-        block(out, point.lines.iter().map(|line| format!("- {}", self.line(&line.words))))?;
-        block(out, [escaped(point.caveat)])
-    }
-
-    fn section(&self, out: &mut dyn Write, section: &Section<'_>) -> io::Result<()> {
-        let folds = section.id != "verdict";
-        block(out, folds.then(|| format!("<details>\n<summary><b>{}</b></summary>", section.title)))?;
-        block(out, [escaped(&section.lead)])?;
-        let (shown, rest) = section.parts.split_at(section.parts.len().min(self.rows.max(FEWEST_PARTS)));
-        for part in shown {
-            block(out, (!part.title.is_empty()).then(|| format!("### {}", prose(&part.caption()))))?;
-            block(out, [escaped(part.caveat)])?;
-            // The verdict is the last to give way.
-            let rows = part.body.shown(if folds { self.rows } else { self.rows.saturating_mul(4) });
-            self.body(out, &part.body, rows)?;
-            let left_out = part.body.len() - rows;
-            block(out, (left_out > 0).then(|| format!("_… and {} more._", grouped(left_out))))?;
-        }
-        block(out, (!rest.is_empty()).then(|| format!("_… and {}._", counted(rest.len(), "more group"))))?;
+    fn part(&self, out: &mut dyn Write, part: &Part<'_>) -> io::Result<()> {
+        let (folds, shown) = (part.rank >= Rank::Record, part.shown(self.length));
+        let title = part.count().map_or(part.title.to_owned(), |count| format!("{} ({count})", part.title));
+        block(
+            out,
+            [if folds { format!("<details>\n<summary><b>{title}</b></summary>") } else { format!("### {title}") }],
+        )?;
+        part.notes.iter().try_for_each(|note| block(out, [self.line(note)]))?;
+        let rows = part.rows(0..shown).enumerate().map(|(at, row)| {
+            let gap = if at == 0 { "" } else { "\n" };
+            let heading = row.group.as_ref().map(|group| format!("{gap}#### {}\n\n", prose(group)));
+            let below = row.below(self.full).into_iter().map(|line| format!("\n  - {}", self.line(&line)));
+            heading.into_iter().chain([format!("- {}", self.line(&row.headline()))]).chain(below).collect()
+        });
+        block(out, rows)?;
+        block(out, (shown < part.len).then(|| format!("_… and {} more._", grouped(part.len - shown))))?;
         block(out, folds.then(|| "</details>".to_owned()))
-    }
-
-    fn body(&self, out: &mut dyn Write, body: &Body<'_>, shown: usize) -> io::Result<()> {
-        match body {
-            Body::List(items) => block(out, items.iter().take(shown).map(|item| self.item(&item))),
-            Body::Fields(fields) => {
-                block(out, fields.iter().map(|(name, value)| format!("- {name}: {}", self.line(value))))
-            }
-            Body::Table { .. } if shown == 0 => Ok(()),
-            Body::Table { head, first_number, rows } => {
-                let rule = (0..head.len()).map(|column| if column < *first_number { "---" } else { "--:" }.to_owned());
-                let cells = |row: Vec<Vec<Span>>| row.iter().map(|cell| self.line(cell).replace('|', "\\|")).collect();
-                let top = [head.iter().map(|name| (*name).to_owned()).collect(), rule.collect()];
-                let rows = top.into_iter().chain(rows.iter().take(shown).map(cells));
-                block(out, rows.map(|cells: Vec<String>| format!("| {} |", cells.join(" | "))))
-            }
-        }
-    }
-
-    fn item(&self, item: &Item) -> String {
-        let badge = item.badge.as_ref().map(|(_, word)| format!("**{word}** ")).unwrap_or_default();
-        let mut text = format!("- {badge}{}", self.line(&item.line).trim_start());
-        if !item.context.is_empty() {
-            text += &format!("<br>{}", self.line(&item.context));
-        }
-        for (name, line) in item.details.iter().filter(|_| self.full) {
-            text += &format!("\n  - {name}{}{}", if name.is_empty() { "" } else { ": " }, self.line(line).trim_start());
-        }
-        text
     }
 
     fn line(&self, line: &[Span]) -> String {
@@ -146,13 +129,11 @@ impl Page {
             Span::Commit(id) => {
                 link(code_span(&id.short()), self.commits.as_ref().map(|base| format!("{base}{id}")).as_deref())
             }
-            Span::Badge(Grade::Error | Grade::Warning, word) => format!("**{word}**"),
-            Span::Badge(_, word) => word.clone(),
-            Span::Tally(counts) => code_span(&spelled(counts)),
+            Span::Badge(Grade::Error | Grade::Warning, word) => format!("**{}**", prose(word)),
+            Span::Badge(_, word) => format!("_{}_", prose(word)),
             Span::More(count, _) => and_more(*count),
-            Span::Break => "<br>".to_owned(),
         };
-        unfolded(line, self.full).map(spell).collect()
+        unfolded(line, self.full).map(spell).collect::<String>().trim_start().to_owned()
     }
 }
 

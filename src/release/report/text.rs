@@ -5,118 +5,58 @@ use std::io::{self, Write};
 use anstyle::{AnsiColor, Style};
 
 use super::Outline;
-use super::outline::{Body, Item, Part, Point, Span, and_more, spelled, unfolded};
+use super::outline::{Length, Part, Span, and_more, unfolded};
 use crate::model::Severity;
-use crate::model::wording::{counted, grouped};
-use crate::output::table;
+use crate::model::wording::grouped;
 use crate::output::terminal::{BOLD, DIM, GOOD, HASH, paint, severity_style};
 use crate::release::Grade;
 
-/// The rows of a part, and the parts of a section, that a short report shows. Open findings get more.
-const ROWS: usize = 6;
-const OPEN_FINDINGS: usize = 15;
-const PARTS: usize = 14;
-/// The width of a table that does not go to a terminal.
-const WIDTH: u16 = 120;
+/// The lines of a short report: two screens.
+const BUDGET: usize = 100;
 
-pub struct Options {
-    /// Show every row, and the details of each finding.
-    pub full: bool,
-    /// Fit tables to the terminal's width.
-    pub fit: bool,
+/// Writes every row if `full`, and else as many as fit.
+pub fn write(out: &mut dyn Write, outline: &Outline<'_>, full: bool) -> io::Result<()> {
+    let fits = |document: &[u8]| memchr::memchr_iter(b'\n', document).count() <= BUDGET;
+    super::fitted(out, full, fits, |out, length| report(out, outline, length, full))
 }
 
-pub fn write(out: &mut dyn Write, outline: &Outline<'_>, options: &Options) -> io::Result<()> {
-    let heading = &outline.heading;
-    writeln!(out, "{}\n{}\n", paint(BOLD, format!("Release audit: {}", heading.title)), heading.extent)?;
-    writeln!(out, "{}", paint(style(heading.grade).bold(), &heading.verdict))?;
-    if !heading.remark.is_empty() {
-        writeln!(out, "{}", heading.remark)?;
+fn report(out: &mut dyn Write, outline: &Outline<'_>, length: Length, full: bool) -> io::Result<()> {
+    let Outline { repository, title, extent, verdict, .. } = outline;
+    writeln!(out, "{}\n{extent}\n", paint(BOLD, format!("Release audit of {repository}: {title}")))?;
+    writeln!(out, "{}", paint(style(verdict.grade).bold(), &verdict.headline))?;
+    for check in &verdict.checks {
+        writeln!(out, "  {} {}", paint(style(check.grade), format!("{:<10}", check.name)), check.result)?;
     }
-    for figures in heading.figures.chunks(5) {
-        let figures: Vec<String> = figures.iter().map(|f| format!("{} {}", paint(BOLD, &f.value), f.label)).collect();
-        writeln!(out, "{}", figures.join(" · "))?;
-    }
-    outline.briefing.iter().try_for_each(|point| write_point(out, point))?;
-    for section in &outline.sections {
-        if section.id != "verdict" {
-            writeln!(out, "\n{}", paint(BOLD.underline(), section.title.to_uppercase()))?;
+    let mut had_rows = true;
+    for part in &outline.parts {
+        let shown = part.shown(length);
+        if std::mem::replace(&mut had_rows, shown > 0) || shown > 0 {
+            writeln!(out)?;
         }
-        if !section.lead.is_empty() {
-            writeln!(out, "{}", paint(DIM, &section.lead))?;
-        }
-        let (shown, rest) =
-            section.parts.split_at(section.parts.len().min(if options.full { usize::MAX } else { PARTS }));
-        shown.iter().try_for_each(|part| write_part(out, part, options))?;
-        if !rest.is_empty() {
-            writeln!(out, "\n{}", more(&counted(rest.len(), "more group")))?;
-        }
+        write_part(out, part, shown, full)?;
     }
-    // A long report scrolls its top out of sight.
-    writeln!(out, "\n{}", paint(style(heading.grade).bold(), format!("Verdict: {}", heading.verdict)))
-}
-
-fn more(what: &str) -> String {
-    paint(DIM, format!("… and {what}, which --full lists"))
-}
-
-fn write_point(out: &mut dyn Write, point: &Point) -> io::Result<()> {
-    writeln!(out, "\n{} {}", paint(DIM, "▸"), paint(style(point.grade).bold(), &point.title))?;
-    for line in point.lines.iter().map(|line| &line.words) {
-        writeln!(out, "  - {}", styled(line, 4, false))?;
-    }
-    if !point.caveat.is_empty() {
-        writeln!(out, "  {}", paint(DIM, point.caveat))?;
-    }
-    Ok(())
-}
-
-fn write_part(out: &mut dyn Write, part: &Part<'_>, options: &Options) -> io::Result<()> {
-    if !part.title.is_empty() {
-        // A scope in first place could pass for a command to a CI runner.
-        writeln!(out, "\n{} {}", paint(DIM, "▸"), paint(BOLD, part.caption()))?;
-    }
-    if !part.caveat.is_empty() {
-        writeln!(out, "  {}", paint(DIM, part.caveat))?;
-    }
-    let shown = part.body.shown(match part.id {
-        _ if options.full => usize::MAX,
-        "attention" => OPEN_FINDINGS,
-        "declared" | "moved" | "plans" | "ci-skip" | "exclusions" | "no-issue" | "remarks" => ROWS / 2,
-        _ => ROWS,
-    });
-    match &part.body {
-        Body::List(items) => items.iter().take(shown).try_for_each(|item| write_item(out, &item, options))?,
-        Body::Fields(fields) => {
-            for (name, value) in fields {
-                writeln!(out, "  {name:<14}{}", styled(value, 16, true))?;
-            }
-        }
-        Body::Table { head, first_number, rows } => {
-            let cell = |line: &Vec<Span>| unfolded(line, options.full).map(|span| words(span).0).collect::<String>();
-            let empty = table::sized(head, *first_number, options.fit, WIDTH);
-            table::write(out, &empty, shown, |at| rows.get(at).iter().map(cell).collect::<Vec<_>>())?;
-        }
-    }
-    match part.body.len() - shown {
-        0 => Ok(()),
-        rest => writeln!(out, "  {}", more(&format!("{} more", grouped(rest)))),
+    let is_cut = outline.parts.iter().any(|part| part.shown(length) < part.len);
+    if is_cut {
+        writeln!(out, "\n{}", paint(DIM, "--full lists every row; -o report.html makes a page."))
+    } else {
+        Ok(())
     }
 }
 
-fn write_item(out: &mut dyn Write, item: &Item, options: &Options) -> io::Result<()> {
-    let (mark, indent) = match &item.badge {
-        Some((grade, word)) => (paint(style(*grade), format!("{word:<7}")), 10),
-        None => ("-".to_owned(), 4),
-    };
-    writeln!(out, "  {mark} {}", styled(&item.line, indent, options.full))?;
-    if !item.context.is_empty() {
-        writeln!(out, "{:1$}└ {2}", "", indent - 2, styled(&item.context, indent, options.full))?;
+/// Every line begins with a mark of our own, so that no words of a commit pass for a command to a CI runner.
+fn write_part(out: &mut dyn Write, part: &Part<'_>, shown: usize, full: bool) -> io::Result<()> {
+    let count = part.count().map(|count| paint(DIM, format!(" ({count})"))).unwrap_or_default();
+    writeln!(out, "{}{count}", paint(BOLD, part.title))?;
+    part.notes.iter().try_for_each(|note| writeln!(out, "  {} {}", paint(DIM, "="), styled(note, full)))?;
+    for row in part.rows(0..shown) {
+        row.group.iter().try_for_each(|group| writeln!(out, "  {} {}", paint(DIM, "▸"), paint(BOLD, group)))?;
+        writeln!(out, "  - {}", styled(&row.headline(), full))?;
+        row.below(full).iter().try_for_each(|line| writeln!(out, "    {} {}", paint(DIM, "│"), styled(line, full)))?;
     }
-    for (name, line) in item.details.iter().filter(|_| options.full) {
-        writeln!(out, "{:indent$}{} {}", "", paint(DIM, format!("{name:<8} │")), styled(line, indent + 11, true))?;
+    match part.len - shown {
+        rest if rest == 0 || shown == 0 => Ok(()),
+        rest => writeln!(out, "  {}", paint(DIM, format!("… and {} more", grouped(rest)))),
     }
-    Ok(())
 }
 
 fn style(grade: Grade) -> Style {
@@ -130,23 +70,13 @@ fn style(grade: Grade) -> Style {
     }
 }
 
-fn words(span: &Span) -> (String, Style) {
-    match span {
-        Span::Text(words) | Span::Code(words, _) => (words.clone(), Style::new()),
-        Span::Faint(words) => (words.clone(), DIM),
-        Span::Commit(id) => (id.short(), HASH),
-        Span::Badge(grade, word) => (word.clone(), style(*grade)),
-        Span::Tally(counts) => (spelled(counts), Style::new()),
-        Span::More(count, _) => (and_more(*count), DIM),
-        Span::Break => ("\n".to_owned(), Style::new()),
-    }
-}
-
-/// A line in colour. It goes on at `indent` after a break, behind a bar, so that no words of a commit begin a line.
-fn styled(line: &[Span], indent: usize, full: bool) -> String {
-    let spell = |span| match (span, words(span)) {
-        (&Span::Break, _) => format!("\n{:1$}{2} ", "", indent - 2, paint(DIM, "│")),
-        (_, (words, style)) => paint(style, words),
+fn styled(line: &[Span], full: bool) -> String {
+    let spell = |span: &Span| match span {
+        Span::Text(words) | Span::Code(words, _) => words.clone(),
+        Span::Faint(words) => paint(DIM, words),
+        Span::Commit(id) => paint(HASH, id.short()),
+        Span::Badge(grade, word) => paint(style(*grade), format!("[{word}]")),
+        Span::More(count, _) => paint(DIM, and_more(*count)),
     };
     unfolded(line, full).map(spell).collect()
 }

@@ -7,7 +7,7 @@ use crate::support::Repo;
 
 /// The rows of the CSV, newest first.
 #[track_caller]
-fn rows(repo: &Repo, args: &[&str]) -> Vec<HashMap<String, String>> {
+pub fn rows(repo: &Repo, args: &[&str]) -> Vec<HashMap<String, String>> {
     let run = repo.audit(&[&["release", "--fail-on=never", "--format=csv"], args].concat());
     csv::Reader::from_reader(run.expect(0, "").stdout.as_bytes()).deserialize().map(Result::unwrap).collect()
 }
@@ -59,7 +59,7 @@ fn a_merge_speaks_for_its_commits_and_an_author_does_not_review_their_own() {
     let expected =
         [["#5", "Second Reader", "stated"], ["#5", "First Reader; Second Reader", "stated"], ["", "", "own"]];
     assert_eq!(Vec::from_iter(rows(&repo, &[]).iter().map(told)), expected);
-    repo.audit(&["release"]).expect(0, "1 commit had no review").expect(0, "approved only by its author");
+    repo.audit(&["release"]).expect(0, "1 change with no review").expect(0, "approved only by its author");
 }
 
 #[test]

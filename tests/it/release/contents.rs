@@ -17,10 +17,11 @@ fn notes(repo: &Repo, args: &[&str]) -> Vec<String> {
 fn the_verdict_comes_first_and_links_an_accident_to_its_fix() {
     let Estate { repo, accident, fix, untrue } = estate();
     let run = repo.audit(&["release", "v2.0.0"]);
-    run.expect(1, "1 error needs attention");
+    run.expect(1, "Exceptions in 1 of 4 changes");
     let at = |text: &str| run.stdout.find(text).unwrap_or_else(|| panic!("no {text} in {}", run.stdout));
-    let link = format!("{} · [store] Import the log bucket → fixed by {}", &accident[..8], &fix[..8]);
-    assert!([at("Needs attention"), at(&untrue[..8]), at(&link), at("INFRASTRUCTURE LEDGER")].is_sorted());
+    let link = format!("; fixed by {}", &fix[..8]);
+    assert!([at("Exceptions ("), at(&untrue[..8]), at("Infrastructure ledger"), at(&link)].is_sorted());
+    run.expect(1, &format!("{} [store] Import the log bucket\n    │ [fixed error]", &accident[..8]));
     repo.audit(&["release", "v2.0.0", "--fail-on", "never"]).expect(0, "");
 }
 
@@ -29,8 +30,8 @@ fn a_waiver_shows_its_reason_and_a_fix_can_be_allowed() {
     let Estate { repo, untrue, .. } = estate();
     repo.audit(&["release", "v2.0.0", "--allow-mended"]).expect(1, "");
     repo.write(".git-audit.toml", format!("[[waiver]]\ncommit = \"{untrue}\"\nreason = \"kept for the rollback\"\n"));
-    repo.audit(&["release", "v2.0.0"]).expect(1, "Nothing needs attention").expect(1, "--allow-mended lets");
-    repo.audit(&["release", "v2.0.0", "--allow-mended"]).expect(0, "Waived by config: kept for the rollback");
+    repo.audit(&["release", "v2.0.0"]).expect(1, "none open").expect(1, "--allow-mended lets");
+    repo.audit(&["release", "v2.0.0", "--allow-mended"]).expect(0, "waived by config: kept for the rollback");
 }
 
 #[test]
@@ -184,7 +185,7 @@ fn the_change_log_findings_are_those_of_the_release() {
     // The commit that adds the late entry is in this range, and has the finding itself.
     assert_eq!(rules("v1.0.0..v1.2.0"), "changelog/missing-section");
     repo.audit(&["release", "v1.1.0", "--fail-on=warning"]).expect(1, "“Sign in with a passkey”");
-    repo.audit(&["release", "v1.1.0", "--fail-on=warning", "--no-changelog"]).expect(0, "Nothing needs attention");
+    repo.audit(&["release", "v1.1.0", "--fail-on=warning", "--no-changelog"]).expect(0, "none open");
 }
 
 /// Two releases with a log at `path` that lacks the second, and two commits after them.

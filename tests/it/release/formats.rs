@@ -168,6 +168,20 @@ fn markdown_fits_a_comment_and_says_what_it_leaves_out() {
 }
 
 #[test]
+fn text_fits_two_screens_and_full_lists_what_it_counts() {
+    let repo = long_history(600);
+    let (short, full) = (render(&repo, "text", &[]), render(&repo, "text", &["--full"]));
+    assert!(short.lines().count() <= 100 && short.contains("All changes (600 changes)"), "{short}");
+    assert!(!full.contains(" more") && full.contains("change 1 "));
+}
+
+#[test]
+fn every_format_names_the_repository() {
+    let repo = long_history(1);
+    FORMATS.iter().for_each(|format| assert!(render(&repo, format, &[]).contains("owner/name"), "{format}"));
+}
+
+#[test]
 fn a_large_page_goes_through_a_temporary_file() {
     let repo = Repo::new();
     let ids = ["first", "second"].map(|name| repo.commit(format!("The {name}\n\n{}{name}", "word ".repeat(1 << 20))));

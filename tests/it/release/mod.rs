@@ -2,10 +2,12 @@
 
 mod changes;
 mod contents;
+mod exceptions;
 mod formats;
 mod ledger;
 mod page;
 mod scope;
+mod software;
 
 use serde_json::Value;
 

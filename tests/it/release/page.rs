@@ -25,7 +25,7 @@ fn a_reader_goes_from_the_verdict_to_the_evidence() {
 #[test]
 #[ignore = "needs Chromium and Playwright"]
 fn it_suits_a_phone_the_dark_paper_and_no_script() {
-    browse(&estate().repo, "v2.0.0", "media", &[]);
+    browse(&estate().repo, "v2.0.0", "media,phone", &[]);
 }
 
 #[test]
@@ -58,14 +58,14 @@ fn crowded() -> Estate {
         ));
     }
     (0..30).for_each(|n| _ = estate.repo.write(&format!("stacks/edge/generated-{n}.tf"), GENERATED));
-    estate.repo.commit("Tune the balancer");
+    estate.repo.commit(format!("Tune the balancer\n\nThis follows {}.", &estate.accident[..9]));
     estate.repo.git(&["remote", "add", "origin", "git@example.com:o/r.git"]);
     estate
 }
 
 #[test]
 #[ignore = "needs Chromium and Playwright"]
-fn back_reload_links_print_focus_and_a_phone() {
+fn back_search_print_and_a_phone() {
     let Estate { repo, accident, untrue, .. } = crowded();
-    browse(&repo, "v1.0.0..", "going_back,addresses,filters,printing,keyboard,phone", &[&accident, &untrue]);
+    browse(&repo, "v1.0.0..", "going_back,searching,printing,phone", &[&accident, &untrue]);
 }

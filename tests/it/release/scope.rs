@@ -118,7 +118,7 @@ fn with_no_tags_it_is_a_period_or_everything() {
     assert_eq!(covered(&repo, &[]), (Value::Null, "d c b a".into()));
     assert_eq!(covered(&repo, &april), (Value::Null, "c b".into()));
     repo.git(&["tag", "v1.0.0"]);
-    repo.audit(&[&["release"], &april[..]].concat()).expect(0, "Release audit: April 2026\n2 commits");
+    repo.audit(&[&["release"], &april[..]].concat()).expect(0, "Release audit of repo: April 2026\n2 changes");
 }
 
 #[test]
@@ -196,7 +196,7 @@ fn a_commit_made_with_no_clock_does_not_stretch_the_report() {
     for day in ["@1", "2026-04-01 12:00:00", "2026-04-09 12:00:00"] {
         commit_on(&repo, day, "a");
     }
-    repo.audit(&["release", "--format=html"]).expect(0, "1 April to 9 April 2026").expect(0, "commits per day");
+    repo.audit(&["release", "--format=html"]).expect(0, "1 April to 9 April 2026");
 }
 
 #[test]

@@ -60,11 +60,11 @@ fn a_failed_apply_is_open_whatever_the_message_says() {
     let repo = Repo::with_stacks();
     repo.set_input("db", "v2").pretend("stacks/db", "tofu apply", "Error: no\n", 1);
     repo.commit_all("[db] Move on").expect(0, "");
-    repo.audit(&["release", "HEAD~.."]).expect(0, "No open finding, but 1 open apply");
+    repo.audit(&["release", "HEAD~.."]).expect(0, "[failed apply]");
     let message = format!("[db] Move on\n\nApplied to production.\n\n{}", repo.run_trailers().join("\n"));
     repo.git(&["commit", "-q", "--amend", "--no-verify", "-m", &message]);
     assert_eq!(told(&repo, &["-1"]), [CHANGED, "deferred stacks/db run"]);
-    repo.audit(&["release", "HEAD~.."]).expect(1, "1 apply is still open");
+    repo.audit(&["release", "HEAD~.."]).expect(1, "[failed apply]");
     repo.audit(&["release", "HEAD~..", "--format=csv"]).expect(1, "apply, by a recorded run: failed with status 1");
 
     repo.set_input("db", "v3").pretend("stacks/db", "tofu apply", "Error: no\n", 1);

@@ -22,7 +22,6 @@ pub struct Passage {
 struct Mark {
     #[serde(skip)]
     words: Range<usize>,
-    #[serde(rename = "standing")]
     grade: Grade,
     label: String,
     text: String,

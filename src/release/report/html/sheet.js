@@ -1,115 +1,80 @@
-// The sheet that shows one commit. The address names the open commit, so that it can be passed on.
+// The sheet that shows one commit. Text from the repository only ever becomes a text node.
+"use strict";
 
+const $ = (selector) => document.querySelector(selector);
+const $$ = (selector, within = document) => [...within.querySelectorAll(selector)];
+const { pages, commits } = JSON.parse($("#data").textContent);
 const sheet = $("#sheet");
-/** The paths of a list that show before the reader asks for all. */
-const FIRST_PATHS = 20;
+const byStart = Map.groupBy(commits, ({ id }) => id.slice(0, 7));
+const commitAt = (digits) => byStart.get(digits.slice(0, 7))?.find(({ id }) => id.startsWith(digits));
+
+/** An element. Children may be nested lists; those that are not there are left out. */
+function make(tag, properties, ...children) {
+  const element = Object.assign(document.createElement(tag), properties);
+  children.flat(Infinity).forEach((child) => child && element.append(child));
+  return element;
+}
+
+function link(id) {
+  const href = commitAt(id) ? `#${id}` : pages && pages + id;
+  return make(href ? "a" : "span", { className: "id", href }, id.slice(0, 8));
+}
+
+/** The text, with a link for each id of a commit in the report. */
+const withLinks = (text) =>
+  text.split(/\b([0-9a-f]{7,64})\b/).map((piece, at) => (at % 2 && commitAt(piece) ? make("a", { href: `#${piece}` }, piece) : piece));
 
 function finding(found) {
-  const paths = found.paths.map((path) => make("code", { className: "line" }, path));
-  const fate = found.waived ? "waived " : found.fixed_by ? "fixed " : "";
   const fields = [
-    ["Evidence", found.evidence.join("\n")],
-    ["Paths", paths.length && some(paths, FIRST_PATHS)],
-    ["Fixed", found.fixed_by && ["by ", link(found.fixed_by), ` ${byId.get(found.fixed_by)?.subject ?? ""}`]],
+    ["Evidence", found.evidence.length && withLinks(found.evidence.join("\n"))],
+    ["Paths", found.paths.length && make("code", {}, found.paths.join("\n"))],
+    ["Fixed", found.fixed_by && ["by ", link(found.fixed_by), ` ${commitAt(found.fixed_by)?.subject ?? ""}`]],
     ["Waived", found.waived],
-    ["Next", found.standing !== "settled" && found.help],
+    ["Next", found.grade !== "settled" && found.help],
     ["Rule", make("code", {}, found.rule)],
   ];
-  return make("div", { className: `finding ${found.standing}` },
-    make("p", {}, badge(found.standing, fate + found.severity), found.message),
+  return make("div", { className: `finding ${found.grade}` },
+    make("p", {}, make("span", { className: "badge" }, found.severity), " ", found.message),
     make("dl", {}, fields.map(([name, value]) => value && [make("dt", {}, name), make("dd", {}, value)])));
 }
 
 function passage({ pieces, notes }) {
-  const piece = ([text, standing]) => (standing ? make("mark", { className: standing }, text) : text);
-  const note = ({ standing, label, text }) => make("p", { className: standing }, make("b", {}, label), " ", text);
+  const piece = ([text, grade]) => (grade ? make("mark", { className: grade }, withLinks(text)) : withLinks(text));
+  const note = ({ grade, label, text }) => make("p", { className: grade }, make("b", {}, label), " ", text);
   return make("div", { className: "passage" }, make("pre", {}, pieces.map(piece)), notes && make("aside", {}, notes.map(note)));
 }
 
 function listing(title, lines) {
-  const count = make("span", { className: "count" }, number(lines.length));
-  return lines.length && [make("h3", {}, title, " ", count), make("div", { className: "listing" }, some(lines, FIRST_PATHS))];
-}
-
-function eventLine({ kind, stack, what, basis }) {
-  const source = make("span", { className: "faint" }, ` · ${stack ? `${stack} · ` : ""}${basis}`);
-  return make("span", { className: "line" }, make("b", {}, kind), what, source);
-}
-
-function changeLine([letter, path]) {
-  const tones = { A: "confirmed", D: "error", M: "quiet" };
-  return make("span", { className: "line" }, make("b", { className: tones[letter] }, letter), path);
+  const line = ([label, text]) => make("div", {}, make("b", {}, label), " ", text);
+  return lines.length && [make("h3", {}, title), make("div", { className: "listing" }, lines.map(line))];
 }
 
 function about(commit) {
-  const related = commit.related?.map(([what, id]) => [` · ${what} `, link(id)]);
+  const fixed = commits.filter(({ findings }) => findings.some(({ fixed_by }) => fixed_by === commit.id));
+  const related = [...commit.related, ...fixed.map(({ id }) => ["Fixes", id])];
+  const time = new Date(commit.time * 1000).toISOString().replace("T", " ").slice(0, -8);
   return [
     make("h2", { id: "sheet-title" }, commit.subject),
-    make("p", { className: "faint" }, `${commit.author} · ${utc(commit)} UTC`, related),
-    commit.findings?.map(finding),
-    commit.unchecked && [make("h3", {}, "Left unchecked"), commit.unchecked.map((what) => make("p", {}, what))],
+    make("p", { className: "faint" }, `${commit.author} · ${time} UTC`, related.map(([what, id]) => [` · ${what} `, link(id)])),
+    commit.findings.map(finding),
+    listing("Left unchecked", commit.unchecked.map((what) => ["", what])),
     make("h3", {}, "Message and evidence"),
-    make("div", { className: "message" }, commit.message.map(passage)),
-    listing("In the ledger", commit.events.map(eventLine)),
-    listing("Changed files", commit.changes.map(changeLine)),
+    commit.message.map(passage),
+    listing("In the ledger", commit.events),
+    listing("Changed files", commit.changes),
   ];
 }
 
 /** Opens the sheet on the commit whose id begins with these digits. */
-function show(digits) {
-  const commit = commits.find(({ id }) => id.startsWith(digits));
+function showCommit(digits) {
+  const commit = commitAt(digits);
   const id = commit?.id ?? digits;
   sheet.replaceChildren(make("div", {},
     make("div", { className: "bar" },
-      make("a", { className: "id", href: `#${id}`, title: "The link to this commit in the report" }, id),
+      make("span", { className: "id" }, id),
       pages && make("a", { href: pages + id }, `Open on ${new URL(pages).hostname}`),
       make("button", { onclick: () => sheet.close() }, "Close")),
-    commit ? about(commit) : make("h2", { id: "sheet-title" }, `Commit ${short(id)} is not in this report`)));
+    commit ? about(commit) : make("h2", { id: "sheet-title" }, `Commit ${id.slice(0, 8)} is not in this report`)));
   if (!sheet.open) sheet.showModal();
-  focusOn(sheet);
   sheet.scrollTop = 0;
 }
-
-const digitsOf = (hash) => /^#([0-9a-f]{7,})$/.exec(hash.toLowerCase())?.[1];
-/** How many entries the open sheet has added to the browser's history. */
-const steps = () => history.state?.steps ?? 0;
-/** Whether the history is on its way back to the entry before those. */
-let closing = false;
-
-function visit(hash) {
-  if (hash !== location.hash) history.pushState({ choices, steps: steps() + 1 }, "", hash);
-  followAddress();
-}
-
-function dropCommitFromAddress() {
-  if (digitsOf(location.hash)) history.replaceState({ choices }, "", location.href.split("#")[0]);
-}
-
-function followAddress() {
-  if (closing) dropCommitFromAddress();
-  closing = false;
-  const digits = digitsOf(location.hash);
-  if (digits) show(digits);
-  else sheet.close();
-}
-
-// Closing takes the sheet's entries out of the way, so that Back then leaves the report.
-sheet.addEventListener("close", () => {
-  if (sheet.open || closing) return;
-  closing = steps() > 0;
-  if (closing) history.go(-steps());
-  else dropCommitFromAddress();
-});
-sheet.addEventListener("click", ({ target }) => target === sheet && sheet.close());
-
-addEventListener("click", (event) => {
-  const href = event.target.closest("a")?.getAttribute("href");
-  if (!href || !digitsOf(href) || event.ctrlKey || event.metaKey || event.shiftKey) return;
-  event.preventDefault();
-  visit(href);
-});
-addEventListener("popstate", followAddress);
-
-// Without a script, an id can only lead to the forge.
-$$("a[data-commit]").forEach((id) => (id.href = `#${commits[id.dataset.commit].id}`));
-followAddress();

@@ -1,199 +1,86 @@
-//! The infrastructure ledger as tables, with a row for each event, sorted by stack.
+//! The infrastructure ledger, with a row for each event.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use super::line::{Count, Line, Span, code, faint, joined, number, some, subject, text};
-use super::{Part, Report, Section};
+use super::line::{Line, Span, badge, codes, day, faint, joined, linked, quoted, some, tally, text};
+use super::{Part, Rank, Report, Row};
 use crate::ledger::{Event, Kind, ROOT, Source};
-use crate::model::{Family, OperationKind, Stage, Standing, Tally};
 use crate::release::{Grade, Record};
 
-pub(super) const FROM_WORDS_AND_RUNS: &str = "Drawn from words and recorded runs, so it can be incomplete.";
+/// The kinds that lead the ledger. The others follow, the operations first.
+const FIRST: [Kind; 4] = [Kind::Destroy, Kind::Removed, Kind::Deferred, Kind::OutOfBand];
 
-/// The table of one kind of event.
-pub(super) struct List {
-    pub kind: Kind,
-    pub id: &'static str,
-    title: &'static str,
-    /// Its column in the overview.
-    column: &'static str,
-    /// What its figure at the top of the report is called, for one and for more.
-    pub figure: Option<(&'static str, &'static str)>,
+fn order(kind: Kind) -> impl Ord {
+    (FIRST.iter().position(|&first| first == kind).unwrap_or(FIRST.len()), Reverse(kind))
 }
 
-const fn list(
-    kind: Kind,
-    [id, title, column]: [&'static str; 3],
-    figure: Option<(&'static str, &'static str)>,
-) -> List {
-    List { kind, id, title, column, figure }
+fn stack_badge(stack: &str) -> Span {
+    badge(Grade::Settled, if stack == ROOT { "root stack" } else { stack })
 }
 
-pub(super) const LISTS: [List; 10] = [
-    list(Kind::Destroy, ["destroy", "Destroys", "Destroys"], Some(("destroy", "destroys"))),
-    list(Kind::Removed, ["removed", "Removed from the code", "Removed"], Some(("removal", "removals"))),
-    list(
-        Kind::Deferred,
-        ["deferred", "Deferred and failed applies", "Deferred"],
-        Some(("deferred apply", "deferred applies")),
-    ),
-    list(
-        Kind::OutOfBand,
-        ["out-of-band", "Changes made out of band", "Out of band"],
-        Some(("change out of band", "changes out of band")),
-    ),
-    list(Kind::Targeted, ["targeted", "Targeted applies", "Targeted"], Some(("targeted apply", "targeted applies"))),
-    list(Kind::Apply, ["applies", "Applies", "Applies"], Some(("apply", "applies"))),
-    list(Kind::Import, ["imports", "Resources imported", "Imports"], Some(("resource imported", "resources imported"))),
-    list(Kind::Plan, ["plans", "Plans", "Plans"], None),
-    list(Kind::Moved, ["moved", "Moved in the code", "Moved"], None),
-    list(Kind::Declared, ["declared", "Declared in the code", "Declared"], None),
-];
-
-pub(super) fn stack_name(stack: Option<&str>) -> Span {
-    match stack {
-        None => faint("several stacks, or none"),
-        Some(ROOT) => faint("the root"),
-        Some(name) => code(name),
-    }
-}
-
-fn commit(record: &Record) -> Line {
-    let reverted = record.detail().reverted_by.map(|_| [Span::Break, faint("reverted")]);
-    [Span::Commit(record.id)].into_iter().chain(reverted.into_iter().flatten()).collect()
-}
-
-pub(super) fn tally(tally: &Tally) -> Span {
-    let counts = [
-        ('↓', tally.import.filter(|&count| count > 0), Grade::Settled),
-        ('+', tally.add, Grade::Confirmed),
-        ('~', tally.change, Grade::Warning),
-        ('−', tally.destroy, Grade::Error),
-    ];
-    let stated = counts.into_iter().filter_map(|(sign, count, grade)| {
-        Some(Count { words: format!("{sign}{}", count?), grade: if count? == 0 { Grade::Quiet } else { grade } })
-    });
-    Span::Tally(stated.collect())
-}
-
-/// What an event rests on, and the verdict on its words where that says more.
-fn basis(record: &Record, event: &Event) -> Line {
-    let family = if event.kind == Kind::Import { Family::Imports } else { Family::Plan };
-    let claims = event.words.iter().filter_map(|&at| record.claim_at(family, at)).map(|claim| claim.standing());
-    let checked = event.tally.is_some() || event.kind == Kind::Import;
-    let worst = claims.filter(|_| checked).min_by_key(|&standing| Grade::from(standing));
-    let (source, verdict) = match event.basis {
-        Source::Message => (faint(event.basis.to_string()), worst.filter(|&it| it != Standing::Unverifiable)),
-        _ => (text(event.basis.to_string()), worst.filter(|&it| it == Standing::Contradicted)),
-    };
-    let verdict = verdict.map(|standing| [text(" "), Span::Badge(standing.into(), standing.to_string())]);
-    [source].into_iter().chain(verdict.into_iter().flatten()).collect()
+fn kind_badge(kind: Kind) -> Span {
+    badge(Grade::Quiet, kind.to_string())
 }
 
 impl<'a> Report<'a> {
-    pub(super) fn ledger(self) -> Section<'a> {
-        let mut parts = vec![self.overview()];
-        parts.extend(LISTS.iter().map(|list| self.events(list)));
-        parts.push(self.statements(OperationKind::CiSkip, "ci-skip", "Commits that skip CI"));
-        parts.push(self.statements(OperationKind::Exclusion, "exclusions", "Stated exclusions"));
-        let mut lead = "From the diffs, the recorded runs and the messages; no live system was asked.".to_owned();
-        if self.release.events().any(|(_, event)| event.tally.is_some()) {
-            lead += " Counts read: + add, ~ change, − destroy, ↓ import. A consistent count agrees with the message's \
-                     other counts or with the diff; only a run confirms one.";
-        }
-        let title = if self.has_stacks() { "Infrastructure ledger" } else { "Operations" };
-        Section { id: "ledger", title, lead, parts }
+    pub(super) fn ledger(self) -> Part<'a> {
+        let mut events = Vec::from_iter(self.release.events());
+        events.sort_by_key(|(_, event)| order(event.kind));
+        let kinds = events.chunk_by(|a, b| a.1.kind == b.1.kind).map(|all| (kind_badge(all[0].1.kind), all.len()));
+        let kinds = tally(kinds, 12);
+        let mut stacks: BTreeMap<&str, usize> = BTreeMap::new();
+        events
+            .iter()
+            .filter_map(|(_, event)| event.stack.as_deref())
+            .for_each(|it| *stacks.entry(it).or_default() += 1);
+        let mut stacks = Vec::from_iter(stacks);
+        stacks.sort_by_key(|&(_, count)| Reverse(count));
+        let stacks = tally(stacks.into_iter().map(|(stack, count)| (stack_badge(stack), count)), 3);
+        let row = move |&(record, event): &(&Record, &Event)| self.event(record, event);
+        Part::new(["ledger", "Infrastructure ledger", "event"], Rank::Record, events, row).note(kinds).note(stacks)
     }
 
-    fn has_stacks(self) -> bool {
-        self.release.has_stacks || self.release.events().any(|(_, event)| event.stack.is_some())
-    }
-
-    /// A row for each stack, the busiest first, and only the columns that hold something.
-    fn overview(self) -> Part<'a> {
-        let has_stacks = self.has_stacks();
-        let mut stacks: BTreeMap<Option<&str>, [usize; LISTS.len()]> = BTreeMap::new();
-        for (_, event) in self.release.events().filter(|_| has_stacks) {
-            if let Some(column) = LISTS.iter().position(|list| list.kind == event.kind) {
-                stacks.entry(event.stack.as_deref()).or_default()[column] += 1;
-            }
-        }
-        let mut rows = Vec::from_iter(stacks);
-        // What is declared, in the last column, only breaks a tie.
-        rows.sort_by_key(|(stack, [others @ .., declared])| {
-            (stack.is_none(), Reverse((others.iter().sum::<usize>(), *declared)))
-        });
-        let used: Vec<usize> = (0..LISTS.len()).filter(|&at| rows.iter().any(|(_, counts)| counts[at] > 0)).collect();
-        let head: Vec<&str> = ["Stack"].into_iter().chain(used.iter().map(|&at| LISTS[at].column)).collect();
-        let table = Part::table("stacks", "By stack", &head, rows, move |(stack, counts)| {
-            [vec![stack_name(*stack)]].into_iter().chain(used.iter().map(|&at| number(counts[at]))).collect()
-        });
-        table.numbers_from(1)
-    }
-
-    /// By stack and then oldest first. Open applies, and removals that last, come before the others.
-    fn events(self, list: &List) -> Part<'a> {
-        let mut events: Vec<_> = self.release.events().filter(|(_, event)| event.kind == list.kind).collect();
-        events.sort_by_key(|(record, event)| {
-            let is_over = event.settled_by.or(event.restored_by).is_some();
-            (is_over, event.stack.is_none(), &event.stack, Reverse(self.release.place(record.id)))
-        });
-        let skip = usize::from(!self.has_stacks());
-        let row = move |&(record, event): &(&Record, &Event)| {
-            let stack = vec![stack_name(event.stack.as_deref())];
-            [stack, commit(record), self.what(record, event), basis(record, event)].into_iter().skip(skip).collect()
-        };
-        let caveat = match list.kind {
-            Kind::Declared | Kind::Removed | Kind::Moved => "",
-            _ => FROM_WORDS_AND_RUNS,
-        };
-        Part {
-            caveat,
-            ..Part::table(list.id, list.title, &["Stack", "Commit", "What", "Rests on"][skip..], events, row)
-        }
-    }
-
-    fn what(self, record: &Record, event: &Event) -> Line {
-        let address = some(event.resources().map(code), 3, text(", "));
-        let account = match (event.kind, &event.tally, &event.path) {
-            (_, Some(counts), _) => match event.stage {
-                Some(Stage::PreImport) => vec![tally(counts), faint(" before the import")],
-                Some(Stage::PostImport) => vec![tally(counts), faint(" after the import")],
-                _ => vec![tally(counts)],
-            },
-            (Kind::Import, _, Some(path)) => vec![faint("declared in "), self.file(Some(record.id), path)],
-            (Kind::Declared, _, Some(_)) => Vec::new(),
-            // The stack has a column of its own.
-            _ if event.basis == Source::Tree => {
-                vec![faint(event.text.replacen(&format!(" {}/", event.stack.as_deref().unwrap_or_default()), " ", 1))]
-            }
-            _ => some(event.text.lines().map(text), 2, Span::Break),
-        };
+    fn event(self, record: &Record, event: &Event) -> Row {
+        let declaration = event.path.as_ref().filter(|_| event.kind == Kind::Import);
         let sequel = match (event.settled_by, event.restored_by) {
-            (Some(id), _) => vec![text("Settled by "), Span::Commit(id)],
-            (_, Some(id)) => vec![text("Declared again by "), Span::Commit(id)],
-            _ if event.is_open() => vec![Span::Badge(Grade::Warning, "still open".to_owned())],
-            _ => Vec::new(),
+            (Some(id), _) => vec![text("settled by "), Span::Commit(id)],
+            (_, Some(id)) => vec![text("declared again by "), Span::Commit(id)],
+            _ if event.is_open() => vec![badge(Grade::Warning, "still open")],
+            _ => {
+                declaration.iter().flat_map(|path| [faint("declared in "), self.file(Some(record.id), path)]).collect()
+            }
         };
-        let separator = if event.basis == Source::Tree { text(" ") } else { Span::Break };
-        joined([address, account, sequel].into_iter().filter(|line| !line.is_empty()), separator)
+        // A recorded run says itself who ran it and when.
+        let is_signed = event.actor.is_some() || event.ran_at.is_some();
+        let of_commit =
+            [vec![faint(&record.credit.author)], vec![day(record.landed)]].into_iter().filter(|_| !is_signed);
+        Row {
+            lead: vec![Span::Commit(record.id)],
+            line: joined([joined([vec![kind_badge(event.kind)], self.happening(&[event])], " "), sequel], " · "),
+            aside: joined(of_commit.chain([vec![faint(format!("by {}", event.basis))]]), ", "),
+            ..Row::default()
+        }
     }
 
-    /// What a message says of its own commit, which is no event.
-    fn statements(self, kind: OperationKind, id: &'static str, title: &str) -> Part<'a> {
-        let skip = usize::from(!self.has_stacks());
-        let entries =
-            self.release.statements.iter().filter(|(_, entry)| entry.operations.iter().any(|it| it.kind == kind));
-        let entries = entries.filter_map(|(stack, entry)| Some((stack, entry, self.record(entry.commit)?)));
-        let head = ["Stack", "Commit", if kind == OperationKind::CiSkip { "Subject" } else { "The message says" }];
-        Part::table(id, title, &head[skip..], entries, move |(stack, entry, record)| {
-            let said = entry.operations.iter().filter(|operation| operation.kind == kind);
-            let words = match kind {
-                OperationKind::CiSkip => vec![subject(record)],
-                _ => some(said.map(|operation| text(&operation.text)), 2, Span::Break),
-            };
-            [vec![stack_name(*stack)], commit(record), words].into_iter().skip(skip).collect()
-        })
+    /// Where and what, for events of one kind that one commit has in one stack.
+    pub(super) fn happening(self, events: &[&Event]) -> Line {
+        let Some(&first) = events.first() else { return Line::new() };
+        let stack = first.stack.iter().map(|stack| stack_badge(stack)).collect();
+        let workspace = first.workspace.iter().map(|name| badge(Grade::Settled, format!("workspace {name}"))).collect();
+        let resources = codes(events.iter().flat_map(|event| event.resources()));
+        let account = match first.basis {
+            Source::Message if first.tally.is_none() && first.kind != Kind::Import => {
+                some(events.iter().flat_map(|event| event.text.lines()).map(|words| vec![quoted(words)]), 1, " ")
+            }
+            Source::Tree if first.whole_stack => vec![faint("with the whole stack")],
+            Source::Tree if matches!(first.kind, Kind::Declared | Kind::Removed | Kind::Import) => Line::new(),
+            _ => vec![text(&first.text)],
+        };
+        let actor = first.actor.iter().map(|actor| faint(format!("run by {actor}"))).collect();
+        let time =
+            first.ran_at.iter().map(|time| faint(time.to_utc().format("%Y-%m-%d %H:%M UTC").to_string())).collect();
+        let job = first.job.iter().map(|url| linked("job", super::super::links::web_address(url))).collect();
+        joined([joined([stack, workspace, resources, account], " "), joined([actor, time, job], ", ")], " · ")
     }
 }

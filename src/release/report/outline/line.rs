@@ -1,13 +1,15 @@
 //! A line of a report: words, each marked for what it is, and safe to show.
 
+use chrono::{DateTime, FixedOffset};
+
 use crate::model::Id;
 use crate::model::wording::{grouped, one_line};
 use crate::output::terminal::plain;
-use crate::release::{Grade, Record};
+use crate::release::Grade;
 
-/// The characters of a subject, and of any other text from the repository, past which it is cut.
-pub(super) const SUBJECT: usize = 120;
-pub(super) const TEXT: usize = 400;
+/// The characters of a subject or a quotation, and of any other text from the repository, past which it is cut.
+const SUBJECT: usize = 140;
+const TEXT: usize = 400;
 
 pub type Line = Vec<Span>;
 
@@ -19,21 +21,10 @@ pub enum Span {
     /// A path, an address or a command, and its page.
     Code(String, Option<String>),
     Commit(Id),
+    /// A label that rows share. On the page it filters by itself.
     Badge(Grade, String),
-    /// The counts of a plan or an apply.
-    Tally(Vec<Count>),
-    /// "And 6 more": the number, and the rest of an enumeration for a reader who asks. That holds no other.
+    /// "And 6 more": the number, and the rest of an enumeration. That holds no other.
     More(usize, Line),
-    /// A new line within a cell.
-    Break,
-}
-
-/// `+2`, as Terraform marks what it adds.
-#[derive(Clone)]
-pub struct Count {
-    pub words: String,
-    /// Lends it a colour.
-    pub grade: Grade,
 }
 
 /// The spans of a line, with all that is folded away if `full`.
@@ -49,24 +40,34 @@ pub fn and_more(count: usize) -> String {
     format!("and {} more", grouped(count))
 }
 
-/// `+2 ~3 −0`.
-pub fn spelled(tally: &[Count]) -> String {
-    tally.iter().map(|count| count.words.as_str()).collect::<Vec<_>>().join(" ")
+/// The words with no control character, cut after a whole word if they are longer than `most`.
+fn cut(words: &str, most: usize) -> String {
+    if words.chars().nth(most).is_none() {
+        return plain(words).into_owned();
+    }
+    let line = one_line(words, most);
+    let whole = line.strip_suffix('…').and_then(|head| head.rsplit_once(' ')).filter(|(head, _)| head.len() > most / 2);
+    whole.map_or_else(|| plain(&line).into_owned(), |(head, _)| format!("{} …", plain(head)))
 }
 
-pub(super) fn safe(words: &str, most: usize) -> String {
-    match words.char_indices().nth(most) {
-        Some(_) => plain(&one_line(words, most)).into_owned(),
-        None => plain(words).into_owned(),
-    }
+pub(super) fn safe(words: &str) -> String {
+    cut(words, TEXT)
 }
 
 pub(super) fn text(words: impl AsRef<str>) -> Span {
-    Span::Text(safe(words.as_ref(), TEXT))
+    Span::Text(safe(words.as_ref()))
 }
 
 pub(super) fn faint(words: impl AsRef<str>) -> Span {
-    Span::Faint(safe(words.as_ref(), TEXT))
+    Span::Faint(safe(words.as_ref()))
+}
+
+pub(super) fn subject(words: &str) -> Span {
+    Span::Text(cut(words, SUBJECT))
+}
+
+pub(super) fn quoted(words: &str) -> Span {
+    Span::Text(format!("“{}”", cut(words, SUBJECT)))
 }
 
 pub(super) fn code(words: impl AsRef<str>) -> Span {
@@ -74,36 +75,44 @@ pub(super) fn code(words: impl AsRef<str>) -> Span {
 }
 
 pub(super) fn linked(words: impl AsRef<str>, url: Option<String>) -> Span {
-    Span::Code(safe(words.as_ref(), 10 * TEXT), url)
+    Span::Code(cut(words.as_ref(), 10 * TEXT), url)
 }
 
-pub(super) fn subject(record: &Record) -> Span {
-    Span::Text(safe(&record.subject, SUBJECT))
+pub(super) fn badge(grade: Grade, word: impl AsRef<str>) -> Span {
+    Span::Badge(grade, safe(word.as_ref()))
 }
 
-/// A cell for a number. A dash is easier to look past than a zero.
-pub(super) fn number(number: usize) -> Line {
-    vec![if number == 0 { faint("–") } else { text(grouped(number)) }]
+/// The day in UTC, in which periods are counted.
+pub(super) fn day(time: DateTime<FixedOffset>) -> Span {
+    faint(time.to_utc().format("%Y-%m-%d").to_string())
 }
 
-/// The lines one after another.
-pub(super) fn joined(lines: impl IntoIterator<Item = Line>, separator: Span) -> Line {
-    lines.into_iter().collect::<Vec<_>>().join(&separator)
+/// The lines that are not empty, one after another.
+pub(super) fn joined(lines: impl IntoIterator<Item = Line>, separator: &str) -> Line {
+    lines.into_iter().filter(|line| !line.is_empty()).collect::<Vec<_>>().join(&Span::Faint(separator.to_owned()))
 }
 
-/// The first few spans, and the rest folded away. It is not worth a fold to hide one.
-pub(super) fn some(spans: impl Iterator<Item = Span>, most: usize, separator: Span) -> Line {
-    let apart = |spans: Line| spans.into_iter().flat_map(|span| [separator.clone(), span]).skip(1).collect();
-    let mut shown: Line = spans.collect();
+/// The first few items, and the rest folded away. It is not worth a fold to hide one.
+pub(super) fn some(items: impl IntoIterator<Item = Line>, most: usize, separator: &str) -> Line {
+    let mut shown = Vec::from_iter(items);
     if shown.len() > most + 1 {
         let rest = shown.split_off(most);
-        shown.push(Span::More(rest.len(), apart(rest)));
+        shown.push(vec![Span::More(rest.len(), joined(rest, separator))]);
     }
-    apart(shown)
+    joined(shown, separator)
 }
 
-pub(super) fn commits(ids: &[Id]) -> Line {
-    some(ids.iter().copied().map(Span::Commit), 3, text(" "))
+pub(super) fn commits(ids: impl IntoIterator<Item = Id>) -> Line {
+    some(ids.into_iter().map(|id| vec![Span::Commit(id)]), 2, " ")
+}
+
+pub(super) fn codes(names: impl IntoIterator<Item = impl AsRef<str>>) -> Line {
+    some(names.into_iter().map(|name| vec![code(name)]), 2, ", ")
+}
+
+/// Each badge with its number.
+pub(super) fn tally(counts: impl IntoIterator<Item = (Span, usize)>, most: usize) -> Line {
+    some(counts.into_iter().map(|(badge, count)| vec![badge, text(format!(" {}", grouped(count)))]), most, " · ")
 }
 
 /// `a`, `a and b`, `a, b and c`.

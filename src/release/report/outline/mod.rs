@@ -1,36 +1,38 @@
 //! The words of a report, in a structure that every format for people can set.
 
-mod briefing;
+mod appendix;
 mod changes;
-mod contents;
+mod findings;
 mod heading;
 mod ledger;
 mod line;
 mod part;
-mod provenance;
+mod risks;
 mod verdict;
 
-pub use briefing::{Lead, Point};
-pub use heading::Heading;
-pub use line::{Span, and_more, spelled, unfolded};
-pub use part::{Body, Item, Part, Section};
+pub use line::{Span, and_more, unfolded};
+pub use part::{Length, Part, Rank};
+pub use risks::risks;
+pub use verdict::Verdict;
 
 use super::Links;
 use crate::model::Id;
 use crate::release::{Record, Release};
-use line::{Line, linked, subject, text};
+use part::Row;
 
 pub struct Outline<'a> {
     pub(super) release: &'a Release,
     pub(super) links: &'a Links,
-    pub(super) heading: Heading,
-    /// What a signer should know before all else.
-    pub(super) briefing: Vec<Point>,
-    /// The verdict first. One with nothing to say is left out.
-    pub(super) sections: Vec<Section<'a>>,
+    pub(super) repository: String,
+    pub(super) title: String,
+    /// What the report covers.
+    pub(super) extent: String,
+    pub(super) verdict: Verdict,
+    /// By rank. One with no row is left out.
+    pub(super) parts: Vec<Part<'a>>,
 }
 
-/// What the sections are worded from. Each file beside this one gives it the methods for some of them.
+/// What the parts are worded from. Each file beside this one gives it the methods for some of them.
 #[derive(Clone, Copy)]
 struct Report<'a> {
     release: &'a Release,
@@ -41,37 +43,35 @@ impl<'a> Outline<'a> {
     /// `options` are those of the command line that change what the report says, other than the scope.
     pub fn new(release: &'a Release, links: &'a Links, options: &[String]) -> Self {
         let report = Report { release, links };
-        let mut sections = vec![
-            report.verdict(),
-            report.ledger(),
-            report.changes(),
-            report.issues(),
-            report.leftovers(),
-            report.notes(),
-            report.authors(),
-            report.provenance(options),
-        ];
-        sections.iter_mut().for_each(|section| section.parts.retain(|part| part.body.len() > 0));
-        sections.retain(|section| !section.parts.is_empty());
-        Self { release, links, heading: Heading::of(release), briefing: briefing::points(release), sections }
+        let mut parts =
+            risks(&release.risks, links, release.scope.state, release.changelog.as_ref().map(|it| it.commit));
+        parts.push(report.own_findings());
+        parts.extend(report.exceptions());
+        parts.extend([report.unchecked(), report.changes(), report.ledger(), report.settled(), report.claims()]);
+        parts.extend([report.issues(), report.leftovers(), report.remarks()]);
+        parts.extend([report.notes(), report.authors(), report.inputs(options)]);
+        parts.retain(|part| part.len > 0);
+        parts.sort_by_key(|part| part.rank);
+        let (title, extent) = (line::safe(&heading::title(&release.scope)), line::safe(&heading::extent(release)));
+        Self {
+            release,
+            links,
+            repository: line::safe(&release.repository),
+            title,
+            extent,
+            verdict: Verdict::of(release),
+            parts,
+        }
     }
 }
 
 impl<'a> Report<'a> {
     fn record(self, id: Id) -> Option<&'a Record> {
-        self.release.place(id).map(|at| &self.release.commits[at])
-    }
-
-    /// A commit's id and subject.
-    fn titled(self, id: Id) -> Line {
-        [Span::Commit(id)]
-            .into_iter()
-            .chain(self.record(id).into_iter().flat_map(|r| [text(" "), subject(r)]))
-            .collect()
+        self.release.index(id).map(|at| &self.release.commits[at])
     }
 
     /// A path, linked to its content at a commit.
     fn file(self, commit: Option<Id>, path: &str) -> Span {
-        linked(path, commit.and_then(|commit| self.links.file(commit, path)))
+        line::linked(path, commit.and_then(|commit| self.links.file(commit, path)))
     }
 }

@@ -1,132 +1,124 @@
-//! The sections of a report, and their lists and tables.
+//! A part of a report: a titled list of rows.
 
-use super::line::{Line, SUBJECT, safe};
-use crate::model::wording::grouped;
-use crate::release::Grade;
-
-pub struct Section<'a> {
-    pub id: &'static str,
-    pub title: &'static str,
-    /// Our own words.
-    pub lead: String,
-    pub parts: Vec<Part<'a>>,
-}
+use super::line::{Line, Span, faint};
+use crate::model::wording::{counted, grouped};
 
 pub struct Part<'a> {
     pub id: &'static str,
-    pub title: String,
-    /// The number beside the title.
-    pub count: Option<usize>,
-    /// Why the rows may not be all there is. Our own words.
-    pub caveat: &'static str,
-    pub body: Body<'a>,
+    pub title: &'static str,
+    /// What a row stands for, in the singular; empty if the rows are not worth counting.
+    unit: &'static str,
+    pub rank: Rank,
+    /// Totals and caveats, which show even where no row does.
+    pub notes: Vec<Line>,
+    pub len: usize,
+    /// Rows are worded only when a format asks for them, since there can be one for every commit.
+    word: Box<dyn Fn(usize) -> Row + 'a>,
 }
 
-pub enum Body<'a> {
-    List(Rows<'a, Item>),
-    Table {
-        head: Vec<&'static str>,
-        /// The columns from this one on hold numbers.
-        first_number: usize,
-        rows: Rows<'a, Vec<Line>>,
-    },
-    /// Names with their values. No format cuts these short.
-    Fields(Vec<(&'static str, Line)>),
-}
-
-/// Rows that are worded only when a format asks for them, since there can be one for every commit.
-pub struct Rows<'a, T> {
-    len: usize,
-    word: Box<dyn Fn(usize) -> T + 'a>,
+/// How long a part keeps its rows as a report is shortened.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Rank {
+    /// What decides the headline.
+    Exceptions,
+    NeedsLook,
+    /// The record that the signature covers.
+    Record,
+    /// What follows the sign-off.
+    Appendix,
+    /// The inputs of the report, which always show.
+    Inputs,
 }
 
 #[derive(Default)]
-pub struct Item {
-    pub badge: Option<(Grade, String)>,
+pub struct Row {
+    /// A heading that it shares with its neighbours.
+    pub group: Option<String>,
+    /// What identifies it, such as a pull request or a commit.
+    pub lead: Line,
     pub line: Line,
-    /// A second, quieter line.
-    pub context: Line,
-    /// What a reader may unfold.
-    pub details: Vec<(&'static str, Line)>,
+    /// Who and when.
+    pub aside: Line,
+    pub details: Vec<Line>,
+    /// What only `--full` lists, and the page folds away.
+    pub folded: Vec<Line>,
 }
 
-impl<'a, T> Rows<'a, T> {
-    fn new<S: 'a>(sources: impl IntoIterator<Item = S>, word: impl Fn(&S) -> T + 'a) -> Self {
-        let sources = Vec::from_iter(sources);
-        Self { len: sources.len(), word: Box::new(move |at| word(&sources[at])) }
-    }
+/// The most rows of a part, for each of the first three ranks.
+#[derive(Clone, Copy)]
+pub struct Length(pub [usize; 3]);
 
-    pub fn get(&self, at: usize) -> T {
-        (self.word)(at)
-    }
-
-    pub fn iter(&self) -> impl Iterator<Item = T> {
-        (0..self.len).map(|at| self.get(at))
-    }
+impl Length {
+    pub const FULL: Self = Self([usize::MAX; 3]);
+    /// From long to short. A format takes the first that fits.
+    pub const STEPS: [Self; 9] = [
+        Self([200, 50, 50]),
+        Self([60, 25, 20]),
+        Self([30, 12, 8]),
+        Self([20, 8, 3]),
+        Self([15, 5, 0]),
+        Self([10, 3, 0]),
+        Self([7, 2, 0]),
+        Self([4, 1, 0]),
+        Self([2, 0, 0]),
+    ];
 }
 
 impl<'a> Part<'a> {
-    pub(super) fn new(id: &'static str, title: &str, body: Body<'a>) -> Self {
-        Self { id, title: safe(title, SUBJECT), count: Some(body.len()), caveat: "", body }
-    }
-
-    /// A list with an item for each of the `sources`.
-    pub(super) fn list<S: 'a>(
-        id: &'static str,
-        title: &str,
+    /// A part with a row for each of the `sources`.
+    pub(super) fn new<S: 'a>(
+        [id, title, unit]: [&'static str; 3],
+        rank: Rank,
         sources: impl IntoIterator<Item = S>,
-        item: impl Fn(&S) -> Item + 'a,
+        row: impl Fn(&S) -> Row + 'a,
     ) -> Self {
-        Self::new(id, title, Body::List(Rows::new(sources, item)))
+        let sources = Vec::from_iter(sources);
+        let (len, word) = (sources.len(), Box::new(move |at: usize| row(&sources[at])));
+        Self { id, title, unit, rank, notes: Vec::new(), len, word }
     }
 
-    /// A table with a row for each of the `sources`.
-    pub(super) fn table<S: 'a>(
-        id: &'static str,
-        title: &str,
-        head: &[&'static str],
-        sources: impl IntoIterator<Item = S>,
-        row: impl Fn(&S) -> Vec<Line> + 'a,
-    ) -> Self {
-        let rows = Rows::new(sources, row);
-        Self::new(id, title, Body::Table { head: head.to_vec(), first_number: head.len(), rows })
-    }
-
-    /// With another number beside the title than that of the rows.
-    pub(super) fn counting(self, count: Option<usize>) -> Self {
-        Self { count, ..self }
-    }
-
-    pub(super) fn numbers_from(mut self, column: usize) -> Self {
-        if let Body::Table { first_number, .. } = &mut self.body {
-            *first_number = column;
-        }
+    pub(super) fn note(mut self, note: Line) -> Self {
+        self.notes.extend((!note.is_empty()).then_some(note));
         self
     }
 
-    /// The title with its count.
-    pub fn caption(&self) -> String {
-        self.count.map_or_else(|| self.title.clone(), |count| format!("{} ({})", self.title, grouped(count)))
+    /// `12 changes`.
+    pub fn count(&self) -> Option<String> {
+        (!self.unit.is_empty()).then(|| counted(self.len, self.unit))
+    }
+
+    /// How many rows show at this length.
+    pub fn shown(&self, length: Length) -> usize {
+        if self.rank == Rank::Inputs { self.len } else { self.len.min(length.0[(self.rank as usize).min(2)]) }
+    }
+
+    /// Some of the rows. Only the first of a group has its heading.
+    pub fn rows(&self, range: std::ops::Range<usize>) -> impl Iterator<Item = Row> {
+        let mut current = range.start.checked_sub(1).and_then(|at| (self.word)(at).group);
+        range.map(&self.word).map(move |mut row| {
+            let previous = std::mem::replace(&mut current, row.group.clone());
+            row.group.take_if(|group| previous.as_ref() == Some(group));
+            row
+        })
     }
 }
 
-impl Body<'_> {
-    pub fn len(&self) -> usize {
-        match self {
-            Self::List(items) => items.len,
-            Self::Table { rows, .. } => rows.len,
-            Self::Fields(fields) => fields.len(),
+impl Row {
+    /// Its lead, line and aside as one line.
+    pub fn headline(&self) -> Line {
+        let pieces = [self.lead.as_slice(), &self.line].into_iter().filter(|piece| !piece.is_empty());
+        let mut line = pieces.collect::<Vec<_>>().join(&Span::Text(" ".to_owned()));
+        line.extend((!self.aside.is_empty()).then(|| faint(" · ")).into_iter().chain(self.aside.iter().cloned()));
+        line
+    }
+
+    /// The lines under it: all if `full`, or else the first few details.
+    pub fn below(&self, full: bool) -> Vec<Line> {
+        const MOST: usize = 3;
+        match self.details.len().saturating_sub(MOST) {
+            _ if full => [self.details.as_slice(), &self.folded].concat(),
+            0 | 1 => self.details.clone(),
+            more => [&self.details[..MOST], &[vec![faint(format!("and {} more", grouped(more)))]]].concat(),
         }
-    }
-
-    /// How many rows to show of at most about `most`. It is not worth a line to say that one is left out.
-    pub fn shown(&self, most: usize) -> usize {
-        if matches!(self, Self::Fields(_)) || self.len() <= most.saturating_add(1) { self.len() } else { most }
-    }
-}
-
-impl From<Line> for Item {
-    fn from(line: Line) -> Self {
-        Self { line, ..Self::default() }
     }
 }

@@ -1,178 +1,147 @@
-//! The verdict: what needs attention, what was fixed or waived, and what could not be checked.
+//! The headline, and what was and was not checked. Nothing is green that was not checked.
 
-use std::collections::BTreeMap;
-use std::rc::Rc;
+use super::line::safe;
+use crate::ledger::{Kind, Source};
+use crate::model::Severity;
+use crate::model::wording::{counted, grouped};
+use crate::release::{ExceptionKind, Fate, Grade, Release, Review, Topic};
 
-use rustc_hash::FxHashMap;
-
-use super::line::{Line, SUBJECT, Span, code, commits, faint, linked, some, subject, text};
-use super::{Item, Part, Report, Section};
-use crate::changelog::evidence::LogFinding;
-use crate::model::wording::{counted, grouped, one_line};
-use crate::model::{Family, Id};
-use crate::release::{Fate, Fault, Grade, Origin, Record};
-
-/// The commits that repeat a finding of another: its duplicates by the message, and those with the same cause by the rule.
-type Duplicates<'a> = FxHashMap<(Id, &'a str), Vec<Id>>;
-
-/// Something that could not be checked.
-enum Gap<'a> {
-    /// Why the history ends early.
-    CutShort(&'a str),
-    /// The commits with unverifiable claims of one family, by the reason.
-    Doubts(Family, &'a BTreeMap<String, Vec<Id>>),
-    Skipped(Vec<Id>),
-    InCommit(&'a Record),
-    Elsewhere(&'a str),
+pub struct Verdict {
+    pub grade: Grade,
+    pub headline: String,
+    pub checks: Vec<Check>,
 }
 
-impl<'a> Report<'a> {
-    pub(super) fn verdict(self) -> Section<'a> {
-        let mut duplicates = Duplicates::default();
-        for record in &self.release.commits {
-            for finding in &record.findings {
-                let by_cause = finding.same_cause_as.map(|first| (first, finding.rule));
-                if let Some(first) = by_cause.or(finding.duplicate_of.map(|duplicate| (duplicate, &*finding.message))) {
-                    duplicates.entry(first).or_default().push(record.id);
-                }
+pub struct Check {
+    pub name: &'static str,
+    pub grade: Grade,
+    pub result: String,
+}
+
+impl Verdict {
+    pub(super) fn of(release: &Release) -> Self {
+        if release.commits.is_empty() && release.summary.failure().is_none() && release.own_findings().count() == 0 {
+            return Self { grade: Grade::Quiet, headline: "No commits to audit".to_owned(), checks: Vec::new() };
+        }
+        let checks = [Some(findings(release)), Some(reviews(release)), Some(tickets(release)), applies(release)];
+        let checks: Vec<Check> = checks.into_iter().chain([changelog(release)]).flatten().collect();
+        let gravest: Vec<Option<ExceptionKind>> =
+            release.changes().map(|change| Some(change.exceptions().first()?.kind)).collect();
+        let grave = || gravest.iter().flatten().filter(|&&kind| kind < ExceptionKind::NoTicket);
+        let ticketless = gravest.iter().filter(|&&kind| kind == Some(ExceptionKind::NoTicket)).count();
+        let own: Vec<Grade> =
+            release.own_findings().map(|it| Grade::of(&it.finding)).filter(|&grade| grade <= Grade::Warning).collect();
+        let (breaking, changes) = (release.risks.of(Topic::Breaking).count(), counted(gravest.len(), "change"));
+
+        let mut clauses = Vec::from_iter(release.summary.failure().map(|_| "the audit is incomplete".to_owned()));
+        clauses.extend((breaking > 0).then(|| counted(breaking, "breaking change")));
+        clauses.extend((!own.is_empty()).then(|| format!("{} on the release itself", counted(own.len(), "finding"))));
+        clauses.push(match (grave().count(), ticketless) {
+            (0, 0) => format!("no exception in {changes}"),
+            (0, _) => format!("no ticket for {} of {changes}, and no other exception", grouped(ticketless)),
+            (count, 0) => format!("exceptions in {} of {changes}", grouped(count)),
+            (count, _) => {
+                format!("exceptions in {} of {changes}, and no ticket for {} more", grouped(count), grouped(ticketless))
             }
+        });
+        let unknown = release.changes().any(|change| matches!(change.review(), Review::Unknown | Review::Stated));
+        match release.asked_forge {
+            false => clauses.push("reviews were not read".to_owned()),
+            true => clauses.extend(unknown.then(|| "some reviews are not known".to_owned())),
         }
-        let duplicates = Rc::new(duplicates);
-        let part = |id, title, fate| {
-            let (findings, duplicates) = (self.release.findings(fate), duplicates.clone());
-            Part::list(id, title, findings, move |&(origin, finding)| self.finding(origin, finding, &duplicates))
-        };
-        let parts = vec![
-            part("attention", "Needs attention", Fate::Open),
-            part("fixed", "Fixed by a later commit", Fate::Fixed),
-            part("waived", "Waived", Fate::Waived),
-            Part::list("unchecked", "Could not be checked", self.gaps(), move |gap| self.gap(gap)).counting(None),
-            part("remarks", "Remarks", Fate::Noted),
-        ];
-        Section { id: "verdict", title: "Verdict", lead: String::new(), parts }
-    }
+        let mut headline = clauses.join("; ");
+        headline[..1].make_ascii_uppercase();
 
-    fn finding(self, origin: Origin<'_>, finding: &Fault, duplicates: &Duplicates<'_>) -> Item {
-        let (mut context, says) = match origin {
-            Origin::Commit(record) => in_commit(record, finding, duplicates),
-            Origin::Log(found) => (self.in_log(found), Line::new()),
-        };
-        if let Some(waiver) = &finding.waived {
-            context.extend([Span::Break, text(format!("Waived by {}: {}", waiver.by, waiver.reason))]);
-        }
-        let mut details = vec![("Says", says)];
-        details.push(("Evidence", some(finding.evidence.iter().map(text), 10, Span::Break)));
-        details.push(("Paths", some(finding.paths.iter().map(code), 8, text(", "))));
-        if let Origin::Commit(record) = origin
-            && finding.is_shortened
-        {
-            details.push(("Changed", some(record.detail().changed.iter().map(code), 3, text(", "))));
-        }
-        details.extend(finding.fixed_by.map(|fix| ("Fix", self.titled(fix))));
-        if finding.fate == Fate::Open && !finding.help.is_empty() {
-            details.push(("Next", vec![text(&finding.help)]));
-        }
-        details.push(("Rule", vec![code(finding.rule)]));
-        details.retain(|(_, line)| !line.is_empty());
-        let badge = Some((finding.grade, finding.severity.to_string()));
-        let place = shared_place(&finding.paths).filter(|place| !finding.message.contains(place));
-        let place = place.filter(|_| matches!(origin, Origin::Commit(_))).map(|place| [text(": "), code(place)]);
-        let line = [text(&finding.message)].into_iter().chain(place.into_iter().flatten()).collect();
-        Item { badge, line, context, details }
-    }
-
-    /// Where in the change log a finding is, and the entry there.
-    fn in_log(self, found: &LogFinding) -> Line {
-        let LogFinding { file, finding, entry, commit, .. } = found;
-        let page = self.release.changelog.as_ref().and_then(|log| self.links.file(log.commit, file));
-        let mut context = vec![linked(finding.at.map_or(file.clone(), |at| format!("{file}:{}", at.line)), page)];
-        context.extend(commit.iter().flat_map(|&id| [text(" · "), Span::Commit(id)]));
-        context.extend(entry.iter().flat_map(|entry| [text(" · "), quoted(entry, SUBJECT)]));
-        context
-    }
-
-    fn gaps(self) -> Vec<Gap<'a>> {
-        let release = self.release;
-        let mut gaps = Vec::from_iter(release.summary.incomplete.as_deref().map(Gap::CutShort));
-        let mut doubts = Vec::from_iter(&release.doubts);
-        doubts.sort_by_cached_key(|(_, reasons)| std::cmp::Reverse(reasons.values().map(Vec::len).sum::<usize>()));
-        gaps.extend(doubts.into_iter().map(|(family, reasons)| Gap::Doubts(*family, reasons)));
-        let skipped: Vec<Id> = release.commits.iter().filter(|record| record.skipped).map(|record| record.id).collect();
-        gaps.extend((!skipped.is_empty()).then_some(Gap::Skipped(skipped)));
-        gaps.extend(release.commits.iter().filter(|record| !record.detail().unchecked.is_empty()).map(Gap::InCommit));
-        gaps.extend(release.unchecked().map(|what| Gap::Elsewhere(what)));
-        gaps
-    }
-
-    fn gap(self, gap: &Gap<'_>) -> Item {
-        match gap {
-            Gap::CutShort(cause) => Item { badge: Some((Grade::Error, "error".into())), ..vec![text(cause)].into() },
-            Gap::Doubts(family, reasons) => unverifiable(*family, reasons),
-            Gap::Skipped(ids) => {
-                let line = vec![text(format!("{} that the configuration skips", counted(ids.len(), "commit")))];
-                Item { context: commits(ids), ..line.into() }
-            }
-            Gap::InCommit(record) => {
-                let line = some(record.detail().unchecked.iter().map(text), 1, Span::Break);
-                Item { context: self.titled(record.id), ..line.into() }
-            }
-            Gap::Elsewhere(what) => vec![text(what)].into(),
-        }
+        let alarms = [(release.summary.failure().is_some(), Grade::Error), (breaking > 0, Grade::Warning)];
+        let alarms = alarms.into_iter().filter_map(|(holds, grade)| holds.then_some(grade));
+        let of_checks = checks.iter().map(|check| check.grade);
+        let worst = alarms.chain(own).chain(grave().map(|kind| kind.grade())).chain(of_checks.clone()).min();
+        let grade = worst.filter(|&grade| grade <= Grade::Warning).or(of_checks.max()).unwrap_or(Grade::Quiet);
+        Self { grade, headline, checks }
     }
 }
 
-/// The one path, or the deepest folder that holds them all.
-fn shared_place(paths: &[String]) -> Option<&str> {
-    let first = paths.first()?;
-    let folders = first.rmatch_indices('/').map(|(end, _)| &first[..=end]);
-    let mut places = (paths.len() == 1).then_some(first.as_str()).into_iter().chain(folders);
-    places.find(|place| paths.iter().all(|path| path.starts_with(place)))
+/// `2 errors, 1 warning`, less the counts that are zero.
+fn listed<const N: usize>(counts: [(usize, &str, &str); N]) -> Vec<String> {
+    let counts = counts.into_iter().filter(|(count, ..)| *count > 0);
+    counts.map(|(count, noun, rest)| counted(count, noun) + rest).collect()
 }
 
-fn quoted(words: &str, most: usize) -> Span {
-    text(format!("“{}”", one_line(words, most)))
-}
-
-/// Which commit a finding is on and which fixes it, and the words that it points at.
-fn in_commit(record: &Record, finding: &Fault, duplicates: &Duplicates<'_>) -> (Line, Line) {
-    let mut context = vec![Span::Commit(record.id)];
-    if let Some(duplicates) = duplicates.get(&(record.id, &*finding.message)) {
-        context.extend([vec![text(" and its duplicate ")], commits(duplicates)].concat());
-    }
-    if let Some(others) = duplicates.get(&(record.id, finding.rule)) {
-        context.extend([vec![text(" and, with the same cause, ")], commits(others)].concat());
-    }
-    context.extend([text(" · "), subject(record)]);
-    context.extend(finding.fixed_by.into_iter().flat_map(|fix| [text(" → fixed by "), Span::Commit(fix)]));
-    (context, finding.words.iter().map(|words| quoted(words, 300)).collect())
-}
-
-/// The unverifiable claims of one family, with their most common reasons.
-fn unverifiable(family: Family, reasons: &BTreeMap<String, Vec<Id>>) -> Item {
-    let about = match family {
-        Family::Plan => "plans and applies",
-        Family::Generated => "generated files",
-        Family::Commits => "other commits",
-        Family::Undisclosed => "the extent of a change",
-        _ => &family.to_string(),
+fn findings(release: &Release) -> Check {
+    let open = |severity| release.findings(Fate::Open).filter(|finding| finding.severity == severity).count();
+    let (errors, warnings) = (open(Severity::Error), open(Severity::Warning));
+    let (unchecked, skipped) = (release.summary.unchecked + release.unchecked().count(), release.summary.skipped);
+    let mut counts = Vec::from_iter((errors + warnings == 0).then(|| "none open".to_owned()));
+    counts.extend(listed([
+        (errors, "open error", ""),
+        (warnings, "open warning", ""),
+        (release.findings(Fate::Fixed).count(), "finding", " fixed later"),
+        (release.findings(Fate::Waived).count(), "finding", " waived"),
+        (unchecked, "item", " left unchecked"),
+        (skipped, "commit", " skipped"),
+    ]));
+    let grade = match (errors, warnings) {
+        (1.., _) => Grade::Error,
+        (_, 1..) => Grade::Warning,
+        _ if unchecked + skipped > 0 || release.summary.failure().is_some() => Grade::Quiet,
+        _ => Grade::Confirmed,
     };
-    let claims: usize = reasons.values().map(Vec::len).sum();
-    let mut reasons = Vec::from_iter(reasons);
-    reasons.sort_by_key(|(_, ids)| std::cmp::Reverse(ids.len()));
-    let context = reasons.first().map(|(reason, ids)| match ids.len() {
-        all if all == claims => text(reason),
-        1 => text(format!("One of them: {reason}")),
-        part => text(format!("{} of them: {reason}", grouped(part))),
-    });
-    let reason = |(reason, ids): (&String, &Vec<Id>)| {
-        let mut ids = ids.clone();
-        ids.dedup();
-        ("", [vec![text(reason), faint(" · ")], commits(&ids)].concat())
+    Check { name: "Findings", grade, result: counts.join(", ") }
+}
+
+fn reviews(release: &Release) -> Check {
+    let count = |test: fn(Review) -> bool| release.changes().filter(|change| test(change.review())).count();
+    let (all, approved, missing) = (count(|_| true), count(|it| it == Review::Approved), count(Review::is_missing));
+    let mut counts = vec![match release.asked_forge {
+        true => format!("{} of {} approved on the forge", grouped(approved), counted(all, "change")),
+        false => "not read (--read-tracker asks the forge)".to_owned(),
+    }];
+    counts.extend(listed([
+        (missing, "change", " with no review"),
+        (count(|it| it == Review::Stated), "change", " with a reviewer in a trailer"),
+        (count(|it| it == Review::Unknown) * usize::from(release.asked_forge), "change", " not known"),
+    ]));
+    let grade = match missing {
+        0 if release.asked_forge && approved == all => Grade::Confirmed,
+        0 => Grade::Quiet,
+        _ => Grade::Warning,
     };
-    Item {
-        badge: None,
-        line: vec![text(format!("{} about {about}", counted(claims, "claim")))],
-        context: context.into_iter().collect(),
-        details: reasons.into_iter().map(reason).collect(),
-    }
+    Check { name: "Reviews", grade, result: counts.join(", ") }
+}
+
+fn tickets(release: &Release) -> Check {
+    let lacking = release.changes().filter(|change| change.commits().any(|it| it.lacks_ticket())).count();
+    let (all, missing) = (counted(release.changes().count(), "change"), release.issues.missing.len());
+    let mut counts = vec![match lacking {
+        0 => "every change names one".to_owned(),
+        _ => format!("none in {} of {all}", grouped(lacking)),
+    }];
+    counts.extend(listed([(missing, "ticket", " not in the tracker")]));
+    let grade = if lacking + missing == 0 { Grade::Confirmed } else { Grade::Quiet };
+    Check { name: "Tickets", grade, result: counts.join(", ") }
+}
+
+/// Only where infrastructure changes. It is never green, since no live system is asked.
+fn applies(release: &Release) -> Option<Check> {
+    let changed = release.changes().filter(|change| change.commits().any(|it| !it.stacks.is_empty())).count();
+    let count = |kind, basis| release.events().filter(|(_, it)| it.kind == kind && it.basis == basis).count();
+    let (recorded, stated) = (count(Kind::Apply, Source::Run), count(Kind::Apply, Source::Message));
+    let failed = release.events().filter(|(_, event)| event.is_failure() && event.is_open()).count();
+    let mut result = format!("{} recorded, {} on words alone", grouped(recorded), grouped(stated));
+    result.extend((failed > 0).then(|| format!(", {} failed", grouped(failed))));
+    result += &format!(", for {} to stacks; no live system was asked", counted(changed, "change"));
+    let grade = if failed > 0 { Grade::Error } else { Grade::Quiet };
+    (changed + recorded + stated + failed > 0).then_some(Check { name: "Applies", grade, result })
+}
+
+fn changelog(release: &Release) -> Option<Check> {
+    let log = release.changelog.as_ref()?;
+    let grades = log.findings.iter().map(|found| Grade::of(&found.finding)).filter(|&grade| grade <= Grade::Warning);
+    let (grade, result) = match grades.clone().min() {
+        Some(grade) => (grade, counted(grades.count(), "finding")),
+        None if log.sections == 0 => (Grade::Quiet, "no section for these changes".to_owned()),
+        None if log.unchecked.is_empty() => (Grade::Confirmed, "no open finding".to_owned()),
+        None => (Grade::Quiet, "checked in part".to_owned()),
+    };
+    Some(Check { name: "Change log", grade, result: safe(&format!("{result} in {}", log.file)) })
 }

@@ -1,4 +1,4 @@
-//! Where in a repository a change falls: in which Terraform stack, or else in which top-level folder.
+//! Which Terraform stacks a commit changes.
 
 use std::collections::BTreeSet;
 
@@ -10,11 +10,10 @@ use crate::model::path::file_name;
 use crate::model::{Change, Entry};
 use crate::terraform::is_terraform;
 
-pub(super) struct Areas<'a> {
+pub(super) struct StackFolders<'a> {
     configured: &'a Globs,
     /// The folders with Terraform files, at the end of the release or in a change seen so far.
     folders: FxHashSet<String>,
-    are_stacks: bool,
 }
 
 /// The folders that hold a path, innermost first, without the root.
@@ -22,31 +21,24 @@ fn folders_of(path: &str) -> impl Iterator<Item = &str> {
     path.rmatch_indices('/').map(|(end, _)| &path[..end])
 }
 
-impl<'a> Areas<'a> {
+impl<'a> StackFolders<'a> {
     /// `files` are those at the end of the release.
     pub fn new(files: &[(String, Entry)], config: &'a Config) -> Self {
-        let mut areas = Self { configured: &config.terraform.stacks, folders: FxHashSet::default(), are_stacks: false };
-        for (path, _) in files.iter().filter(|(path, _)| is_terraform(file_name(path))) {
-            areas.learn(path);
-            areas.are_stacks = true;
-        }
-        areas
+        let mut stacks = Self { configured: &config.terraform.stacks, folders: FxHashSet::default() };
+        stacks.learn(files.iter().map(|(path, _)| path.as_str()));
+        stacks
     }
 
-    pub fn are_stacks(&self) -> bool {
-        self.are_stacks
-    }
-
-    /// The areas of these changes, sorted.
+    /// The stacks of these changes, sorted.
     pub fn of(&mut self, changes: &[Change]) -> Vec<String> {
         let paths = || changes.iter().map(|change| change.path.as_str());
-        paths().filter(|path| is_terraform(file_name(path))).for_each(|path| self.learn(path));
-        let area = |path| if self.are_stacks { self.stack(path) } else { folders_of(path).last().or(Some(ROOT)) };
-        paths().filter_map(area).collect::<BTreeSet<&str>>().into_iter().map(str::to_owned).collect()
+        self.learn(paths());
+        paths().filter_map(|path| self.stack(path)).collect::<BTreeSet<&str>>().into_iter().map(str::to_owned).collect()
     }
 
-    fn learn(&mut self, terraform_file: &str) {
-        self.folders.extend(folders_of(terraform_file).next().map(str::to_owned));
+    fn learn<'p>(&mut self, paths: impl Iterator<Item = &'p str>) {
+        let folders = paths.filter(|path| is_terraform(file_name(path))).filter_map(|path| folders_of(path).next());
+        self.folders.extend(folders.map(str::to_owned));
     }
 
     /// The nearest folder with Terraform files. A module in a stack's `modules` folder is part of that stack.

@@ -1,0 +1,171 @@
+//! What needs a look before software ships: breaking changes, migrations, tests switched off, dependencies and CI.
+//! None of it is a fault. The release report and the Markdown of `check` both list it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::Serialize;
+
+use crate::files::value::is_version_range;
+use crate::files::{Switch, locks, paths, switched_off_tests};
+use crate::git::{Reader, Snapshot};
+use crate::model::{Audit, Change, Entry, Id, digest};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Topic {
+    Breaking,
+    Migration,
+    TestOff,
+    Dependency,
+    Ci,
+}
+
+#[derive(Serialize)]
+pub struct Risk {
+    pub topic: Topic,
+    /// The file, unless it is a commit that says it is breaking.
+    pub path: Option<String>,
+    pub line: Option<u32>,
+    /// The dependency, how a test is switched off, or the words that announce a breaking change.
+    pub name: Option<String>,
+    /// What a `BREAKING CHANGE` trailer says.
+    pub detail: Option<String>,
+    /// A file or a dependency before the first of the commits and after the last; `None` where it does not exist.
+    pub before: Option<State>,
+    pub after: Option<State>,
+    /// Newest first.
+    pub commits: Vec<Id>,
+}
+
+#[derive(PartialEq, Serialize)]
+pub struct State {
+    #[serde(skip)]
+    digest: u64,
+    /// Only if it is plainly a version: an address in its place may hold a login.
+    pub version: Option<String>,
+}
+
+/// The risks of a range, with all that several commits do to one file or dependency folded into one.
+#[derive(Default)]
+pub struct Risks(BTreeMap<(Topic, Option<String>, Option<u32>, Option<String>), Risk>);
+
+impl Risks {
+    /// Adds those of the next commit of a walk, which goes newest first.
+    pub fn add(&mut self, audit: &Audit, found: Vec<Risk>) {
+        // A revert shows in the states of files and dependencies. The others have none.
+        let stands = |risk: &Risk| audit.reverted_by.is_none() || risk.has_states();
+        for risk in found.into_iter().filter(stands) {
+            self.insert(Risk {
+                commits: Vec::from_iter([audit.commit.id].into_iter().filter(|id| !id.is_pending())),
+                ..risk
+            });
+        }
+    }
+
+    /// Adds the entries that a change log calls breaking, but for those that repeat the subject of a breaking commit.
+    pub(super) fn add_entries(&mut self, file: &str, entries: Vec<(u32, String)>) {
+        let subjects = self.of(Topic::Breaking).filter_map(|risk| risk.name.as_ref());
+        let described = subjects.map(|subject| crate::message::subject(subject).description.to_lowercase());
+        let described = Vec::from_iter(described.filter_map(|it| Some(it.split(" (#").next()?.to_owned())));
+        for (line, entry) in entries {
+            let words = entry.to_lowercase();
+            if !described.iter().any(|description| !description.is_empty() && words.contains(description)) {
+                self.insert(Risk { line: Some(line), name: Some(entry), ..Risk::new(Topic::Breaking, Some(file)) });
+            }
+        }
+    }
+
+    fn insert(&mut self, risk: Risk) {
+        let key = (risk.topic, risk.path.clone(), risk.line, risk.name.clone());
+        match self.0.get_mut(&key) {
+            Some(later) => {
+                later.before = risk.before;
+                later.commits.extend(risk.commits);
+            }
+            None => _ = self.0.insert(key, risk),
+        }
+    }
+
+    /// By topic and path, less what ends as it began.
+    pub fn iter(&self) -> impl Iterator<Item = &Risk> {
+        let has_effect =
+            |risk: &&Risk| matches!(risk.topic, Topic::Breaking | Topic::TestOff) || risk.before != risk.after;
+        self.0.values().filter(has_effect)
+    }
+
+    pub fn of(&self, topic: Topic) -> impl Iterator<Item = &Risk> {
+        self.iter().take_while(move |risk| risk.topic <= topic).filter(move |risk| risk.topic == topic)
+    }
+}
+
+impl Risk {
+    /// Those of one commit, or of the net change of a branch.
+    pub fn find(reader: &Reader<'_>, audit: &Audit) -> Vec<Self> {
+        let (changes, mut risks) = (&audit.footprint.changes, Vec::new());
+        if audit.facts.subject.breaking {
+            let (name, detail) = (Some(audit.commit.subject().to_owned()), breaking_change(audit).map(str::to_owned));
+            risks.push(Self { name, detail, ..Self::new(Topic::Breaking, None) });
+        }
+        let is_shipped = |path: &str| !paths::is_set_aside(path) && !paths::is_test(path) && !paths::is_example(path);
+        let changes_manifest = changes.iter().any(|change| paths::is_manifest(&change.path));
+        for change @ Change { path, .. } in changes {
+            if paths::is_pipeline(path) && !paths::is_set_aside(path) {
+                risks.push(Self::of_file(Topic::Ci, change));
+            } else if paths::is_migration(path) && is_shipped(path) {
+                risks.push(Self::of_file(Topic::Migration, change));
+            } else if paths::is_manifest(path) && is_shipped(path) {
+                let whole = || vec![Self::of_file(Topic::Dependency, change)];
+                risks.extend(Self::of_manifest(reader, change).unwrap_or_else(whole));
+            } else if paths::is_lock(path) && !changes_manifest && is_shipped(path) {
+                risks.push(Self::of_file(Topic::Dependency, change));
+            }
+        }
+        risks.extend(switched_off_tests(&Snapshot::new(reader, &audit.commit), changes).into_iter().map(|test| {
+            let how = match test.switch {
+                Switch::Skip => "skipped",
+                Switch::ConditionalSkip => "skipped under a condition",
+                Switch::Focus => "runs alone",
+            };
+            Self { line: Some(test.line), name: Some(how.to_owned()), ..Self::new(Topic::TestOff, Some(&test.path)) }
+        }));
+        risks
+    }
+
+    fn new(topic: Topic, path: Option<&str>) -> Self {
+        let (line, name, detail, before, after, commits) = Default::default();
+        Self { topic, path: path.map(str::to_owned), line, name, detail, before, after, commits }
+    }
+
+    fn has_states(&self) -> bool {
+        self.before.is_some() || self.after.is_some()
+    }
+
+    fn of_file(topic: Topic, change: &Change) -> Self {
+        let state = |entry: Entry| State { digest: digest(entry.id), version: None };
+        Self { before: change.old.map(state), after: change.new.map(state), ..Self::new(topic, Some(&change.path)) }
+    }
+
+    /// One for each dependency that changes; `None` if the manifest cannot be read.
+    fn of_manifest(reader: &Reader<'_>, change: &Change) -> Option<Vec<Self>> {
+        let read = |entry: Option<Entry>| match entry {
+            Some(entry) => locks::dependencies(&change.path, &reader.blob(entry.id).ok()?),
+            None => Some(BTreeMap::new()),
+        };
+        let (old, new) = (read(change.old)?, read(change.new)?);
+        let state =
+            |range: &String| State { digest: digest(range), version: is_version_range(range).then(|| range.clone()) };
+        let names: BTreeSet<&String> = old.keys().chain(new.keys()).filter(|&it| old.get(it) != new.get(it)).collect();
+        let risk = |name: &String| Self {
+            name: Some(name.clone()),
+            before: old.get(name).map(state),
+            after: new.get(name).map(state),
+            ..Self::new(Topic::Dependency, Some(&change.path))
+        };
+        Some(names.into_iter().map(risk).collect())
+    }
+}
+
+/// What a `BREAKING CHANGE` trailer says.
+pub(super) fn breaking_change(audit: &Audit) -> Option<&str> {
+    audit.facts.trailers.iter().find(|trailer| trailer.key.starts_with("BREAKING")).map(|trailer| &*trailer.value)
+}

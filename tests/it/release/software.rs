@@ -1,0 +1,110 @@
+//! What needs a look in a release of software, and tags that their manifest contradicts.
+
+use serde_json::json;
+
+use super::report;
+use crate::support::Repo;
+
+const LOG: &str = "# Changelog\n\n## 1.0.0\n\n- **Breaking:** an old one\n";
+
+/// `v1.0.0`, and then `v2.0.0` with one of everything that needs a look.
+pub fn shop() -> Repo {
+    let repo = Repo::new();
+    let manifest = |dependencies| json!({"name": "shop", "dependencies": dependencies}).to_string();
+    repo.write("package.json", manifest(json!({"left": "1.0.0", "same": "1.0.0", "gone": "^2.0.0"})));
+    repo.write("db/migrations/001_users.sql", "create table users;\n").write("CHANGELOG.md", LOG);
+    repo.write("tests/cart.test.js", "it('adds', f);\n").commit("Start");
+    repo.git(&["tag", "v1.0.0"]);
+    repo.write("package.json", manifest(json!({"left": "1.1.0", "same": "2.0.0"}))).commit("chore: update (#1)");
+    let private = "git+https://me:s3cret@example.com/private.git";
+    repo.write("package.json", manifest(json!({"left": "1.2.0", "same": "1.0.0", "private": private})));
+    repo.commit("chore: update again (#2)");
+    repo.write("db/migrations/001_users.sql", "create table people;\n").write("db/migrations/002_carts.sql", "");
+    repo.write("db/migrations/runner.js", "").write("tests/fixtures/migrations/001.sql", "");
+    repo.commit("feat!: rename users (#3)\n\nBREAKING CHANGE: the table is now people");
+    repo.write("tests/cart.test.js", "it.skip('adds', f);\n").write(".github/workflows/ci.yml", "on: push\n");
+    repo.commit("ci: skip a flaky test\n\nCloses #4");
+    let section = "## 2.0.0\n\n### Breaking changes\n\n- Rename users\n- Node 18 is not supported\n\n### Fixed\n\n\
+                   - Line breaking in the cart\n- A non-breaking change\n- `open` returns two values (breaking)\n\n## 1";
+    repo.write("CHANGELOG.md", LOG.replacen("## 1", section, 1)).commit("chore: release 2.0.0");
+    repo.git(&["tag", "v2.0.0"]);
+    repo
+}
+
+#[test]
+fn the_net_change_of_what_needs_a_look_is_listed() {
+    let repo = shop();
+    let found = report(&repo, &["v2.0.0"])["needs_a_look"].take();
+    let told = found.as_array().unwrap().iter().map(|risk| {
+        let fields =
+            [&risk["topic"], &risk["path"], &risk["name"], &risk["before"]["version"], &risk["after"]["version"]];
+        Vec::from_iter(fields.iter().filter_map(|field| field.as_str())).join(" ")
+    });
+    let expected = [
+        "breaking feat!: rename users (#3)",
+        "breaking CHANGELOG.md Node 18 is not supported",
+        "breaking CHANGELOG.md open returns two values (breaking)",
+        "migration db/migrations/001_users.sql",
+        "migration db/migrations/002_carts.sql",
+        "test-off tests/cart.test.js skipped",
+        "dependency package.json gone ^2.0.0",
+        "dependency package.json left 1.0.0 1.2.0",
+        "dependency package.json private",
+        "ci .github/workflows/ci.yml",
+    ];
+    assert_eq!(Vec::from_iter(told.map(|line| line.replace('`', ""))), expected);
+    for format in ["text", "markdown", "html", "json", "csv"] {
+        assert!(!repo.audit(&["release", "v2.0.0", "--full", "--format", format]).stdout.contains("s3cret"));
+    }
+    let text = repo.audit(&["release", "v2.0.0"]).stdout;
+    let top = Vec::from_iter(text.lines().take(12)).join("\n");
+    assert!(top.contains("3 breaking changes;") && top.contains("rename users"), "{text}");
+}
+
+#[test]
+fn the_markdown_for_a_pull_request_lists_the_same() {
+    let repo = shop();
+    repo.write("../event.json", json!({"pull_request": {"title": "feat!: rename users"}}).to_string());
+    for text in [&[][..], &["--pull-request", "../event.json"]] {
+        let run = repo.audit(&[&["check", "--format=markdown", "--fail-on=never", "v1.0.0..v2.0.0"], text].concat());
+        run.expect(0, "### Breaking changes (1 change)").expect(0, "### Migrations (2 files)");
+        run.expect(0, "`left` 1.0.0 → 1.2.0").expect(0, "`tests/cart.test.js:1` skipped").expect(0, "### CI (1 file)");
+    }
+    assert!(!repo.audit(&["check", "--format=markdown", "HEAD^!"]).stdout.contains("### CI"));
+}
+
+#[test]
+fn a_reverted_breaking_change_is_not_listed() {
+    let repo = shop();
+    repo.write("db/migrations/003_orders.sql", "drop table orders;\n").commit("feat!: drop orders");
+    repo.git(&["revert", "--no-edit", "HEAD"]);
+    assert_eq!(report(&repo, &[])["needs_a_look"], json!([]));
+}
+
+#[test]
+fn a_tag_is_checked_against_a_manifest_that_usually_follows() {
+    let status = |path: &str, versions: [&str; 4]| {
+        let (repo, mut log) = (Repo::new(), String::new());
+        for (n, version) in (1..).zip(versions) {
+            let content = match path {
+                "package.json" => json!({"version": version}).to_string(),
+                "Cargo.toml" => format!("[workspace.package]\r\nversion = \"{version}\"\r\n"),
+                _ => format!("[tool.poetry]\nversion = \"{version}\"\n"),
+            };
+            log = format!("## 1.{n}.0\n\n- Step {n}\n\n{log}");
+            repo.write(path, content).write("CHANGELOG.md", &log).commit("Work");
+            repo.git(&["tag", &format!("v1.{n}.0")]);
+        }
+        repo.audit(&["release", "v1.3.0", "--fail-on=warning"]).expect(0, "");
+        let release = repo.audit(&["release", "v1.4.0", "--no-changelog", "--fail-on=warning"]);
+        let words = if release.code == 1 { format!("whose {path} has the version 1.3.0") } else { String::new() };
+        repo.audit(&["changelog", "--fail-on=warning"]).expect(release.code, &words);
+        release.expect(release.code, &words).code
+    };
+    for path in ["package.json", "Cargo.toml", "pyproject.toml"] {
+        assert_eq!(status(path, ["1.1.0", "1.2.0", "1.3.0", "1.3.0"]), 1, "{path}");
+    }
+    assert_eq!(status("package.json", ["1.1.0", "1.2.0", "1.3.0", "1.4.0"]), 0);
+    assert_eq!(status("package.json", ["1.0.0", "1.0.0", "1.0.0", "1.0.0"]), 0);
+    assert_eq!(status("package.json", ["1.1.0", "1.2.0", "1.3.0", "0.0.0-development"]), 0);
+}
