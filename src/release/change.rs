@@ -3,6 +3,7 @@
 use chrono::{DateTime, FixedOffset};
 use rustc_hash::FxHashMap;
 
+use super::merges::Merge;
 use super::{Exception, Record, Release, Review};
 use crate::model::Id;
 
@@ -74,7 +75,7 @@ impl<'a> LandedChange<'a> {
     pub fn title(self) -> &'a str {
         let work = self.work();
         match self.head().merge.as_deref().filter(|merge| merge.pull_request.as_deref() == self.pull_request()) {
-            Some(merge) if work.len() > 1 || !merge.title.starts_with("Merge ") => &merge.title,
+            Some(Merge { title: Some(title), pull_request, .. }) if pull_request.is_some() || work.len() > 1 => title,
             _ => &work[work.len() - 1].subject,
         }
     }

@@ -8,7 +8,7 @@ use super::leftovers::Traffic;
 use super::merges::Merges;
 use super::record::Detail;
 use super::stacks::StackFolders;
-use super::trail::{closed_by, names_ticket};
+use super::trail::closed_by;
 use super::{Record, Trail};
 use crate::config::Config;
 use crate::git::{Landings, Mailmap, Repo};
@@ -82,9 +82,7 @@ impl<'a> Gathering<'a> {
             is_merge: commit.is_merge(),
             skipped: audit.skipped,
             is_breaking: audit.facts.subject.breaking,
-            has_ticket: !trail.issues.is_empty()
-                || names_ticket(&audit.facts)
-                || merge.as_ref().is_some_and(|merge| merge.names_ticket),
+            has_ticket: !trail.issues.is_empty() || merge.as_ref().is_some_and(|merge| merge.names_ticket),
             cancels: false,
             findings: audit.findings.as_slice().into(),
             merge,

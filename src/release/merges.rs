@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::trail::{names_ticket, request_in};
+use super::trail::{request_in, tickets};
 use crate::git::{Landings, Reader};
 use crate::model::{Commit, Id, Trailer};
 
@@ -12,8 +12,8 @@ pub(super) struct Merge {
     pub id: Id,
     /// `#12`, or on GitLab `!12`.
     pub pull_request: Option<String>,
-    /// The title of the pull request where the forge wrote it into the body, or else the subject.
-    pub title: String,
+    /// The subject, or if that is a forge's formula, the title of the pull request where the body has it.
+    pub title: Option<String>,
     pub trailers: Vec<Trailer>,
     pub names_ticket: bool,
 }
@@ -57,9 +57,11 @@ impl<'a> Merges<'a> {
         }
         let mut body = commit.message.trim_start().lines().skip(1).filter(|line| !line.trim().is_empty());
         let is_prose = |line: &&str| !facts.trailers.iter().any(|trailer| line.starts_with(&trailer.key));
-        let title = body.next().filter(is_prose).filter(|_| pull_request.is_some() && subject.starts_with("Merge "));
-        let title = title.unwrap_or(subject).trim().to_owned();
-        Some(Merge { id, pull_request, title, names_ticket: names_ticket(&facts), trailers: facts.trailers })
+        let is_formula = pull_request.is_some() && subject.starts_with("Merge ");
+        let title = if is_formula { body.next().filter(is_prose) } else { Some(subject) };
+        let title = title.map(|title| title.trim().to_owned());
+        let names_ticket = tickets(&facts).next().is_some();
+        Some(Merge { id, pull_request, title, names_ticket, trailers: facts.trailers })
     }
 }
 

@@ -107,11 +107,13 @@ impl Risk {
             risks.push(Self { name, detail, ..Self::new(Topic::Breaking, None) });
         }
         let is_shipped = |path: &str| !paths::is_set_aside(path) && !paths::is_test(path) && !paths::is_example(path);
+        let says_migration = audit.facts.subject.description.to_lowercase().contains("migration");
         let changes_manifest = changes.iter().any(|change| paths::is_manifest(&change.path));
         for change @ Change { path, .. } in changes {
             if paths::is_pipeline(path) && !paths::is_set_aside(path) {
                 risks.push(Self::of_file(Topic::Ci, change));
-            } else if paths::is_migration(path) && is_shipped(path) {
+            } else if (paths::is_migration(path) || says_migration && paths::is_database_code(path)) && is_shipped(path)
+            {
                 risks.push(Self::of_file(Topic::Migration, change));
             } else if paths::is_manifest(path) && is_shipped(path) {
                 let whole = || vec![Self::of_file(Topic::Dependency, change)];

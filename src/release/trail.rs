@@ -14,7 +14,7 @@ const REQUESTS: [&str; 6] = ["reviewed-on", "pull-request", "merge-request", "pr
 
 #[derive(Clone, PartialEq, Serialize)]
 pub struct Trail {
-    /// Those that it closes or updates, as written.
+    /// Its [`tickets`], and those that its pull request closes, as written.
     pub issues: Vec<String>,
     /// `#12`, or on GitLab `!12`.
     pub pull_request: Option<String>,
@@ -45,7 +45,7 @@ impl Trail {
             (None, None) => request_in(&audit.commit, &audit.facts),
         };
         let mut seen = rustc_hash::FxHashSet::default();
-        let issues = events.iter().filter_map(|event| event.issue.as_ref()).chain(closed_by(arrival));
+        let issues = tickets(&audit.facts).chain(closed_by(arrival));
         let plans: Vec<String> = events.iter().filter_map(plan_in_words).collect();
         Self {
             issues: issues.filter(|id| seen.insert(id.to_lowercase())).cloned().collect(),
@@ -64,13 +64,15 @@ pub(super) fn closed_by(arrival: Option<&Arrival>) -> &[String] {
     }
 }
 
-/// A bare number or address may be a pull request, so it counts only if the message closes or updates it.
-pub(super) fn names_ticket(facts: &Facts) -> bool {
-    facts.issues.iter().any(|IssueRef { kind, action, negated, .. }| match kind {
-        IssueKind::Placeholder => false,
-        IssueKind::Jira | IssueKind::Beads => !negated,
-        IssueKind::Number | IssueKind::Url => *action != IssueAction::Mentions,
-    })
+/// The issues that a message closes or updates, and those that its subject names. There, a bare `#12` or an address is
+/// as likely a pull request, and does not count.
+pub(super) fn tickets(facts: &Facts) -> impl Iterator<Item = &String> {
+    let is_ticket = |IssueRef { id, kind, action, negated, at, .. }: &&IssueRef| {
+        let is_in_subject = at.line == facts.subject.at.line && !negated && !facts.subject.revert;
+        let is_named = is_in_subject && *kind != IssueKind::Url && !id.starts_with(['#', '!']);
+        *kind != IssueKind::Placeholder && (*action != IssueAction::Mentions || is_named)
+    };
+    facts.issues.iter().filter(is_ticket).map(|issue| &issue.id)
 }
 
 /// The pull request that a message names as its own.

@@ -254,10 +254,15 @@ pub fn is_migration(path: &str) -> bool {
         let is_numbered = |name: &str| name.bytes().filter(u8::is_ascii_digit).count() >= 2;
         extension(path) == "sql" || is_numbered(file_name(path)) || folders(path).next().is_some_and(is_numbered)
     };
-    folders(path).any(|folder| among(FOLDERS, folder))
-        && is_step()
+    (folders(path).any(|folder| among(FOLDERS, folder)) && is_step() || bare_name(path) == "migrations")
         && matches!(class(path), Class::Source | Class::Settings | Class::Unknown)
         && !is_documentation(path)
+}
+
+/// Whether a file is code that, by its name or folder, defines or migrates a database.
+pub fn is_database_code(path: &str) -> bool {
+    const NAMES: &[&str] = &["database", "db", "migrate", "migration", "migrations", "schema"];
+    class(path) == Class::Source && folders(path).take(1).chain([bare_name(path)]).any(|name| among(NAMES, name))
 }
 
 /// Whether a file says how something is set up, so that even an addition to it changes behaviour.

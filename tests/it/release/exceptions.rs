@@ -35,8 +35,9 @@ fn a_change_is_a_pull_request_a_merged_branch_or_a_push_and_needs_one_ticket() {
     land(&repo, &[("c", "Sort"), ("d", "Sort better")], "Merge pull request #2 from o/topic\n\nAdd sorting");
     land(&repo, &[("e", "Export"), ("f", "Import")], "Merge branch 'topic'\n\nCloses #8");
     repo.write("g", "").commit("Squashed (#3)");
+    repo.write("h", "").commit("Retry (GH#9) (#4)");
     let run = repo.audit(&["release"]);
-    run.expect(0, "4 changes in 10 commits").expect(0, "No ticket for 2 of 4 changes, and no other exception");
+    run.expect(0, "5 changes in 11 commits").expect(0, "No ticket for 2 of 5 changes, and no other exception");
     run.expect(0, "#1 Add paging · 3 commits · #7").expect(0, "#2 Add sorting [no ticket]");
     let mut lacking = rows(&repo, &[]);
     lacking.retain(|row| row["exceptions"] == "no-ticket");
@@ -115,8 +116,8 @@ fn an_open_finding_says_which_file_came_back() {
 fn claims_are_counted_by_kind_and_a_consistent_one_is_not_confirmed() {
     let repo = stacks();
     repo.git(&["tag", "v1.0.0"]);
-    touch(&repo, "db").commit(
-        "[db] Wait longer\n\nFiles changed:\n- stacks/db/main.tf\n\nPlan: 0 to add, 1 to change, 0 to destroy.\n\
+    touch(&repo, "db").write("NOTES.md", "Slow.\n").commit(
+        "[db] Wait longer\n\nFiles added:\n- NOTES.md\n\nPlan: 0 to add, 1 to change, 0 to destroy.\n\
          Apply complete! Resources: 0 added, 1 changed, 0 destroyed.",
     );
     repo.audit(&["release"]).expect(0, " consistent").expect(0, "Confirmed: plans 0 of 2 · files 1 of 1");

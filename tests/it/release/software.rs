@@ -68,7 +68,9 @@ fn the_markdown_for_a_pull_request_lists_the_same() {
     for text in [&[][..], &["--pull-request", "../event.json"]] {
         let run = repo.audit(&[&["check", "--format=markdown", "--fail-on=never", "v1.0.0..v2.0.0"], text].concat());
         run.expect(0, "### Breaking changes (1 change)").expect(0, "### Migrations (2 files)");
-        run.expect(0, "`left` 1.0.0 → 1.2.0").expect(0, "`tests/cart.test.js:1` skipped").expect(0, "### CI (1 file)");
+        run.expect(0, "`left` `1.0.0` → `1.2.0`")
+            .expect(0, "`tests/cart.test.js:1` skipped")
+            .expect(0, "### CI (1 file)");
     }
     assert!(!repo.audit(&["check", "--format=markdown", "HEAD^!"]).stdout.contains("### CI"));
 }

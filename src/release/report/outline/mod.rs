@@ -43,10 +43,10 @@ impl<'a> Outline<'a> {
     /// `options` are those of the command line that change what the report says, other than the scope.
     pub fn new(release: &'a Release, links: &'a Links, options: &[String]) -> Self {
         let report = Report { release, links };
-        let mut parts =
-            risks(&release.risks, links, release.scope.state, release.changelog.as_ref().map(|it| it.commit));
-        parts.push(report.own_findings());
-        parts.extend(report.exceptions());
+        let log = release.changelog.as_ref().map(|log| log.commit);
+        let [breaking, others @ ..] = risks(&release.risks, links, release.scope.state, log);
+        let mut parts = vec![breaking, report.own_findings()];
+        parts.extend(report.exceptions().into_iter().chain(others));
         parts.extend([report.unchecked(), report.changes(), report.ledger(), report.settled(), report.claims()]);
         parts.extend([report.issues(), report.leftovers(), report.remarks()]);
         parts.extend([report.notes(), report.authors(), report.inputs(options)]);

@@ -7,13 +7,13 @@ use crate::release::report::Links;
 use crate::release::{Grade, Risk, Risks, Topic};
 
 /// Files link to their content at `end`, and the change log to that at `log`.
-pub fn risks<'a>(risks: &'a Risks, links: &'a Links, end: Option<Id>, log: Option<Id>) -> Vec<Part<'a>> {
+pub fn risks<'a>(risks: &'a Risks, links: &'a Links, end: Option<Id>, log: Option<Id>) -> [Part<'a>; 5] {
     let part = |topic, names, rank| {
         let mut found = Vec::from_iter(risks.of(topic));
         found.sort_by_key(|risk| order(risk));
         Part::new(names, rank, found, move |risk| row(risk, links, if topic == Topic::Breaking { log } else { end }))
     };
-    vec![
+    [
         part(Topic::Breaking, ["breaking", "Breaking changes", "change"], Rank::Exceptions),
         part(Topic::Migration, ["migrations", "Migrations", "file"], Rank::NeedsLook),
         part(Topic::TestOff, ["tests-off", "Tests switched off", "test"], Rank::NeedsLook),
@@ -31,10 +31,12 @@ fn action(risk: &Risk) -> Option<&'static str> {
     }
 }
 
-/// An edit of an old migration matters more than a new one, and a new dependency more than a new version.
+/// An edit of an old migration matters more than a new one. A new dependency matters more than a new version, and
+/// the manifest at the root more than those further down.
 fn order(risk: &Risk) -> impl Ord {
     let is_whole_manifest = risk.topic == Topic::Dependency && risk.name.is_none();
-    (is_whole_manifest, risk.before.is_some() != (risk.topic == Topic::Migration))
+    let depth = risk.path.iter().filter(|_| risk.topic == Topic::Dependency).flat_map(|it| it.matches('/')).count();
+    (is_whole_manifest, depth, risk.before.is_some() != (risk.topic == Topic::Migration))
 }
 
 fn row(risk: &Risk, links: &Links, end: Option<Id>) -> Row {
@@ -53,7 +55,7 @@ fn row(risk: &Risk, links: &Links, end: Option<Id>) -> Row {
         }
         (Topic::Dependency, Some(name)) => {
             let states = [&risk.before, &risk.after].into_iter().flatten();
-            let versions = joined(states.map(|state| state.version.iter().map(text).collect()), " → ");
+            let versions = joined(states.map(|state| state.version.iter().map(code).collect()), " → ");
             row.line = [joined([vec![code(name)], versions], " "), vec![faint(" in ")], file].concat();
         }
         (_, how) => row.line = joined([file, how.iter().map(text).collect()], " "),

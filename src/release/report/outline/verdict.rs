@@ -114,7 +114,7 @@ fn tickets(release: &Release) -> Check {
     let (all, missing) = (counted(release.changes().count(), "change"), release.issues.missing.len());
     let mut counts = vec![match lacking {
         0 => "every change names one".to_owned(),
-        _ => format!("none in {} of {all}", grouped(lacking)),
+        _ => format!("missing in {} of {all}", grouped(lacking)),
     }];
     counts.extend(listed([(missing, "ticket", " not in the tracker")]));
     let grade = if lacking + missing == 0 { Grade::Confirmed } else { Grade::Quiet };
