@@ -83,6 +83,10 @@ impl Candidate {
             _ => false,
         };
         let Some(version) = &heading.version else { return is_outer };
+        // `v1.1.0...v1.2.0` under a heading only links to the comparison.
+        if version.bare.contains("..") && !matches!(mark, Mark::Heading(_)) {
+            return false;
+        }
         let is_dated = heading.has_day();
         let has_usual_words = usual.is_some_and(|(_, words)| words == version.prefix);
         // A sentence, too, may begin with a version.

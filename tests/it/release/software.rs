@@ -24,7 +24,7 @@ pub fn shop() -> Repo {
     repo.commit("feat!: rename users (#3)\n\nBREAKING CHANGE: the table is now people");
     repo.write("tests/cart.test.js", "it.skip('adds', f);\n").write(".github/workflows/ci.yml", "on: push\n");
     repo.commit("ci: skip a flaky test\n\nCloses #4");
-    let section = "## 2.0.0\n\n### Breaking changes\n\n- Rename users\n- Node 18 is not supported\n\n### Fixed\n\n\
+    let section = "## 2.0.0\n[v1.0.0...v2.0.0](https://example.com/compare)\n\n### Breaking changes\n\n- Rename users\n- Node 18 is not supported\n\n### Fixed\n\n\
                    - Line breaking in the cart\n- A non-breaking change\n- `open` returns two values (breaking)\n\n## 1";
     repo.write("CHANGELOG.md", LOG.replacen("## 1", section, 1)).commit("chore: release 2.0.0");
     repo.git(&["tag", "v2.0.0"]);
