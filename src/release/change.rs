@@ -32,8 +32,10 @@ impl Changes {
         }
         members.sort_unstable();
         for change in members.chunk_by(|a, b| a.0 == b.0) {
-            let has_ticket = change.iter().any(|&(_, at)| records[at as usize].has_ticket);
-            change.iter().for_each(|&(_, at)| records[at as usize].has_ticket = has_ticket);
+            let commits = || change.iter().map(|&(_, at)| &records[at as usize]);
+            // A merge alone only brings the work of other changes.
+            let lacks_ticket = commits().all(|it| it.lacks_ticket) && commits().any(|it| !it.is_merge);
+            change.iter().for_each(|&(_, at)| records[at as usize].lacks_ticket = lacks_ticket);
         }
         Self(members)
     }

@@ -94,7 +94,7 @@ impl Record {
         let events =
             events.filter_map(move |it| Some(Exception { event: Some(it), ..bare(ExceptionKind::of_event(it)?) }));
         let no_review = self.trail().approval.review.is_missing().then(|| bare(ExceptionKind::NoReview));
-        findings.chain(events).chain(no_review).chain(self.lacks_ticket().then(|| bare(ExceptionKind::NoTicket)))
+        findings.chain(events).chain(no_review).chain(self.lacks_ticket.then(|| bare(ExceptionKind::NoTicket)))
     }
 
     pub fn exception_kinds(&self) -> BTreeSet<ExceptionKind> {

@@ -82,7 +82,7 @@ impl<'a> Gathering<'a> {
             is_merge: commit.is_merge(),
             skipped: audit.skipped,
             is_breaking: audit.facts.subject.breaking,
-            has_ticket: !trail.issues.is_empty() || merge.as_ref().is_some_and(|merge| merge.names_ticket),
+            lacks_ticket: trail.issues.is_empty() && merge.as_ref().is_none_or(|merge| !merge.names_ticket),
             cancels: false,
             findings: audit.findings.as_slice().into(),
             merge,

@@ -101,7 +101,7 @@ impl Issues {
                 Some(_) => {}
             }
         }
-        let without = records.iter().filter(|record| record.stands() && record.lacks_ticket());
+        let without = records.iter().filter(|record| record.stands() && !record.is_merge && record.lacks_ticket);
         let mut issues = Self { commits_without: without.map(|record| record.id).collect(), ..Self::default() };
         for (outcome, issue) in found {
             match outcome {

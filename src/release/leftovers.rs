@@ -92,11 +92,6 @@ impl Traffic {
 }
 
 impl Leftovers {
-    /// The generated files that one commit adds.
-    pub fn added_by(&self, commit: Id) -> Vec<&GeneratedFile> {
-        self.generated_added.iter().filter(|file| file.added_by == commit).collect()
-    }
-
     /// Searches the `files` in the tree of a commit. The fixtures of tests are no leftovers.
     pub(super) fn in_tree(
         reader: &Reader<'_>,

@@ -24,8 +24,8 @@ pub struct Record {
     pub is_merge: bool,
     pub skipped: bool,
     pub is_breaking: bool,
-    /// Whether any commit of its change names a ticket.
-    pub has_ticket: bool,
+    /// Whether its change needs a ticket, and none of that change's commits names one.
+    pub lacks_ticket: bool,
     /// Whether it reverts commits of this release and no others, so that together they come to nothing.
     pub cancels: bool,
     pub findings: Box<[Finding]>,
@@ -98,10 +98,5 @@ impl Record {
     /// Whether its work is in the release, and is not counted under a duplicate.
     pub fn stands(&self) -> bool {
         !self.is_cancelled() && self.detail().duplicate_of.is_none()
-    }
-
-    /// A merge needs no ticket, since it only brings the work of other commits.
-    pub fn lacks_ticket(&self) -> bool {
-        !self.has_ticket && !self.is_merge
     }
 }

@@ -154,6 +154,15 @@ impl Risk {
             None => Some(BTreeMap::new()),
         };
         let (old, new) = (read(change.old)?, read(change.new)?);
+        let own = |entry: Option<Entry>| locks::own_version(&change.path, &reader.blob(entry?.id).ok()?);
+        let own = std::cell::LazyCell::new(|| own(change.old).zip(own(change.new)));
+        // The packages of one project move to its new version together.
+        let is_sibling = |name: &String| {
+            let is = |range: Option<&String>, own: &str| {
+                range.is_some_and(|it| it.trim_start_matches(['^', '~', '=']) == own)
+            };
+            own.as_ref().is_some_and(|(before, after)| is(old.get(name), before) && is(new.get(name), after))
+        };
         let state =
             |range: &String| State { digest: digest(range), version: is_version_range(range).then(|| range.clone()) };
         let names: BTreeSet<&String> = old.keys().chain(new.keys()).filter(|&it| old.get(it) != new.get(it)).collect();
@@ -163,7 +172,7 @@ impl Risk {
             after: new.get(name).map(state),
             ..Self::new(Topic::Dependency, Some(&change.path))
         };
-        Some(names.into_iter().map(risk).collect())
+        Some(names.into_iter().filter(|name| !is_sibling(name)).map(risk).collect())
     }
 }
 

@@ -21,7 +21,7 @@ def reading(page: Page, accident: str, fix: str, untrue: str) -> None:
     sheet = page.locator("#sheet")
     page.locator("#settled").get_by_text(accident[:8]).click()
     expect(sheet.get_by_text("Open on")).to_have_attribute("href", f"https://example.com/o/r/commit/{accident}")
-    claim = sheet.locator(".passage", has=page.locator("mark.confirmed", has_text="aws_s3_bucket.logs"))
+    claim = sheet.locator(".passage", has=page.locator("mark.consistent", has_text="aws_s3_bucket.logs"))
     expect(claim.locator("aside")).to_contain_text("stacks/store/main.tf")
     sheet.locator(".finding").get_by_text(fix[:8]).click()
     expect(sheet).to_contain_text(f"Fixes {accident[:8]}")

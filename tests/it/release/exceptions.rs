@@ -41,7 +41,10 @@ fn a_change_is_a_pull_request_a_merged_branch_or_a_push_and_needs_one_ticket() {
     run.expect(0, "#1 Add paging · 3 commits · #7").expect(0, "#2 Add sorting [no ticket]");
     let mut lacking = rows(&repo, &[]);
     lacking.retain(|row| row["exceptions"] == "no-ticket");
-    assert_eq!(Vec::from_iter(lacking.iter().map(|row| &row["subject"])), ["Squashed (#3)", "Sort better", "Sort"]);
+    assert_eq!(
+        Vec::from_iter(lacking.iter().map(|row| &row["subject"])),
+        ["Squashed (#3)", "Merge pull request #2 from o/topic", "Sort better", "Sort"]
+    );
 }
 
 #[test]

@@ -76,6 +76,16 @@ fn the_markdown_for_a_pull_request_lists_the_same() {
 }
 
 #[test]
+fn a_package_that_moves_with_the_project_is_no_changed_dependency() {
+    let repo = Repo::new();
+    for version in ["1.0.0", "1.1.0"] {
+        let manifest = json!({"version": version, "dependencies": {"shop-core": format!("^{version}")}});
+        repo.write("package.json", manifest.to_string()).commit("Release");
+    }
+    assert_eq!(report(&repo, &["HEAD~.."])["needs_a_look"], json!([]));
+}
+
+#[test]
 fn a_reverted_breaking_change_is_not_listed() {
     let repo = shop();
     repo.write("db/migrations/003_orders.sql", "drop table orders;\n").commit("feat!: drop orders");

@@ -1,6 +1,6 @@
 //! Findings, the claims behind them, and what could not be checked.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::line::{Line, Span, badge, code, codes, commits, faint, joined, linked, quoted, some, subject, text};
 use super::{Part, Rank, Report, Row};
@@ -41,8 +41,12 @@ impl<'a> Report<'a> {
 
     /// For a finding on generated files of which some were removed again.
     fn why_still_open(self, record: &Record, finding: &Finding) -> Line {
-        let added = self.release.leftovers.added_by(record.id);
-        let files = || added.iter().filter(|file| finding.paths.contains(&file.path));
+        // They are sorted by their commit, oldest first.
+        let (all, age) = (&self.release.leftovers.generated_added, self.release.index(record.id));
+        let from = all.partition_point(|file| self.release.index(file.added_by) > age);
+        let paths = FxHashSet::from_iter(&finding.paths);
+        let added = || all[from..].iter().take_while(|file| file.added_by == record.id);
+        let files = || added().filter(|file| paths.contains(&file.path));
         let Some(removal) = files().find_map(|file| file.removed_by) else { return Line::new() };
         let count = files().filter(|file| file.removed_by.is_some()).count();
         let left = files().find(|file| file.tracked || file.returned_by.is_some()).map(|file| match file.returned_by {

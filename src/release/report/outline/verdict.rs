@@ -110,7 +110,7 @@ fn reviews(release: &Release) -> Check {
 }
 
 fn tickets(release: &Release) -> Check {
-    let lacking = release.changes().filter(|change| change.commits().any(|it| it.lacks_ticket())).count();
+    let lacking = release.changes().filter(|change| change.head().lacks_ticket).count();
     let (all, missing) = (counted(release.changes().count(), "change"), release.issues.missing.len());
     let mut counts = vec![match lacking {
         0 => "every change names one".to_owned(),
