@@ -11,7 +11,7 @@ use super::trackers::TrackerOptions;
 use super::{Context, Status, tell};
 use crate::engine::Auditor;
 use crate::model::Severity;
-use crate::sync::{self, Audited, Plan, Report};
+use crate::sync::{self, IssueCommits, Plan, Report};
 use crate::tracker::Branch;
 
 /// The writes that are made without asking.
@@ -29,7 +29,7 @@ pub struct Args {
     yes: bool,
     /// The output format
     #[arg(long, default_value = "text", ignore_case = true)]
-    format: Kind,
+    format: Format,
     #[command(flatten)]
     trackers: TrackerOptions,
     /// The Jira transition that closes an issue [default: the only one, or one with a name such as Done]
@@ -38,7 +38,7 @@ pub struct Args {
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum Kind {
+enum Format {
     Text,
     Json,
 }
@@ -50,14 +50,14 @@ pub fn run(args: Args, context: &Context) -> Result<Status> {
     let branch = named.map_or_else(|| Branch::default_of(&repo), Ok)?;
     let auditor = Auditor::new(&repo, context.config(Some(&repo))?)?;
 
-    let (mut audited, mut progress) = (Audited::new(&trackers, auditor.config()), Progress::new());
+    let (mut commits, mut progress) = (IssueCommits::new(&trackers, auditor.config()), Progress::new());
     let summary = auditor.run(&mut walk, |audit| {
         progress.advance(&audit.commit);
-        audited.add(audit);
+        commits.add(audit);
         Ok(true)
     })?;
     drop(progress);
-    let plan = Plan::make(audited, &branch, args.apply)?;
+    let plan = Plan::make(commits, &branch, args.apply)?;
 
     let writes = plan.report.summary.writes();
     if args.apply && !args.yes && writes > UNASKED {
@@ -87,7 +87,7 @@ pub fn run(args: Args, context: &Context) -> Result<Status> {
 }
 
 /// Shows the plan, and fails unless a person agrees to it.
-fn confirm(plan: &Report, format: Kind) -> Result<()> {
+fn confirm(plan: &Report, format: Format) -> Result<()> {
     let writes = plan.summary.writes();
     if !stdin().is_terminal() || !stderr().is_terminal() {
         print(plan, format)?;
@@ -104,12 +104,12 @@ fn confirm(plan: &Report, format: Kind) -> Result<()> {
     Ok(())
 }
 
-fn print(report: &Report, format: Kind) -> Result<()> {
+fn print(report: &Report, format: Format) -> Result<()> {
     report.notices.iter().for_each(|notice| tell(Severity::Note, notice));
-    let mut out = if format == Kind::Text { Output::styled(None)? } else { Output::plain(None)? };
+    let mut out = if format == Format::Text { Output::styled(None)? } else { Output::plain(None)? };
     match format {
-        Kind::Text => sync::table::write(&mut out, report)?,
-        Kind::Json => crate::output::json::write(&mut out, report).and_then(|()| writeln!(out))?,
+        Format::Text => sync::table::write(&mut out, report)?,
+        Format::Json => crate::output::json::write(&mut out, report).and_then(|()| writeln!(out))?,
     }
     out.finish()
 }

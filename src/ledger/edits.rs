@@ -6,8 +6,8 @@ use super::blocks::stack_of;
 use super::{Event, Kind, Source};
 use crate::model::path::{extension, file_name, folder_of};
 use crate::model::wording::some_of;
-use crate::model::{Change, Entry, digest};
-use crate::terraform::{Settings, Tree, is_terraform, spelled};
+use crate::model::{Change, Entry, Side, digest};
+use crate::terraform::{Settings, Tree, is_configuration, is_terraform, spelled};
 
 /// Besides Terraform itself, the files that a stack reads its settings from.
 const INPUTS: [&str; 7] = ["tfvars", "hcl", "json", "yaml", "yml", "tpl", "tftpl"];
@@ -70,20 +70,24 @@ fn folders<'c>(tree: &Tree<'c>) -> Vec<Folder<'c>> {
     by_place.into_iter().filter_map(read).collect()
 }
 
-/// The stack that reads a file. A variable file outside all stacks belongs to the one that it is named after.
+/// The stack that reads a file. A variable file that no stack with resources holds belongs to the one that it is named
+/// after.
 fn reader_of(tree: &Tree<'_>, path: &str) -> Option<String> {
     let name = file_name(path);
     if is_terraform(name) {
         return Some(stack_of(tree, path));
     }
     let above = INPUTS.contains(&extension(name)).then(|| tree.stack_above(path))?;
-    let by_name = || {
-        let stem = name.strip_suffix(".tfvars")?;
-        let mut named = tree.stacks().iter().filter(|stack| file_name(stack) == stem);
-        let only = named.next().filter(|_| named.next().is_none());
-        only.map(String::as_str).or_else(|| tree.lasts("").then_some(""))
+    let Some(stem) = name.strip_suffix(".tfvars") else { return above.map(str::to_owned) };
+    let only_has_variables = |stack: &str| {
+        let files = tree.module(Side::After, stack, "").files;
+        files
+            .iter()
+            .all(|(path, file)| is_configuration(file_name(path)) && file.resources.is_empty() && file.calls.is_empty())
     };
-    above.or_else(by_name).map(|stack| spelled(stack).to_owned())
+    let mut named = tree.stacks().iter().map(String::as_str).filter(|stack| file_name(stack) == stem);
+    let named = named.next().filter(|_| named.next().is_none() && above.is_none_or(only_has_variables));
+    named.or(above).or_else(|| tree.lasts("").then_some("")).map(|stack| spelled(stack).to_owned())
 }
 
 /// Pairs each folder that loses all its Terraform with a new one that has at least half of its blocks unchanged.

@@ -8,13 +8,17 @@ use super::{Event, Kind, Source};
 use crate::config::Config;
 use crate::engine::issue_key::reference_to;
 use crate::git::Repo;
+use crate::model::path::file_name;
 use crate::model::wording::one_line;
 use crate::model::{Commit, Facts, Id, IssueKind};
 
 /// How many commits before HEAD, and before the first commit with a key, show which projects are in use.
 const COMMITS_READ: usize = 5000;
-/// How many different keys of a project those must have.
+/// A project is in use if those set apart this many of its keys, or one key in this many subjects.
 const LEAST_KEYS: usize = 2;
+const LEAST_SUBJECTS: usize = 3;
+/// The keys of one subject that are read.
+const MOST_KEYS: usize = 20;
 
 /// The Jira projects that a history uses. It is read when the first key turns up.
 #[derive(Default)]
@@ -28,11 +32,13 @@ impl Projects {
 }
 
 fn projects_in_use(repo: &Repo, commit: Id) -> FxHashSet<String> {
-    let mut by_project: FxHashMap<String, FxHashSet<String>> = FxHashMap::default();
+    let mut by_project: FxHashMap<String, (FxHashSet<String>, FxHashSet<Id>)> = FxHashMap::default();
     let tips = repo.head().filter(|&head| head != commit).into_iter().chain([commit]);
     for commit in tips.flat_map(|tip| repo.walk_between(&[tip], &[]).take(COMMITS_READ)) {
         for (key, _) in keys(commit.subject()).filter(|&(_, is_set_apart)| is_set_apart) {
-            by_project.entry(project(key).to_owned()).or_default().insert(key.to_owned());
+            let (keys, commits) = by_project.entry(project(key).to_owned()).or_default();
+            keys.insert(key.to_owned());
+            commits.insert(commit.id);
         }
     }
     // The parser knows the families that are no issues, such as `UTF-8` and `ADR-12`.
@@ -40,7 +46,9 @@ fn projects_in_use(repo: &Repo, commit: Id) -> FxHashSet<String> {
         |project: &str| reference_to(&format!("{project}-1"), &[]).is_some_and(|it| it.kind == IssueKind::Jira);
     by_project
         .into_iter()
-        .filter(|(project, keys)| keys.len() >= LEAST_KEYS && is_jira(project))
+        .filter(|(project, (keys, commits))| {
+            (keys.len() >= LEAST_KEYS || commits.len() >= LEAST_SUBJECTS) && is_jira(project)
+        })
         .map(|it| it.0)
         .collect()
 }
@@ -48,7 +56,8 @@ fn projects_in_use(repo: &Repo, commit: Id) -> FxHashSet<String> {
 /// An `updates` event for each key in the subject that no keyword governs. Those of a configured project go to `sure`,
 /// and the others are returned, for [`Projects`] to decide.
 pub(super) fn events(commit: &Commit, facts: &Facts, config: &Config, sure: &mut Vec<Event>) -> Vec<Event> {
-    let mut seen: FxHashSet<String> = sure.iter().filter_map(|event| event.issue.clone()).collect();
+    let mut seen: FxHashSet<String> =
+        sure.iter().filter_map(|event| Some(file_name(event.issue.as_ref()?).to_owned())).collect();
     let mut unsure = Vec::new();
     // The subject of a revert quotes another commit's.
     for (key, _) in keys(commit.subject()).filter(|_| !facts.subject.revert).take(MOST_KEYS) {
@@ -64,9 +73,6 @@ pub(super) fn events(commit: &Commit, facts: &Facts, config: &Config, sure: &mut
     }
     unsure
 }
-
-/// The keys of one subject that are read.
-const MOST_KEYS: usize = 20;
 
 fn project(key: &str) -> &str {
     key.split('-').next().unwrap_or_default()

@@ -11,7 +11,7 @@ use anyhow::Context;
 
 use super::decide::{comment_for, decide, depends_on_reopening};
 use super::updates::Update;
-use super::{Action, Plan, Report, Status, Work, found_issue, give_up, marked};
+use super::{Action, Plan, Report, Status, TrackerWrites, found_issue, marked_comments, report_unusable};
 use crate::git::Repo;
 use crate::tracker::http::{ATTEMPTS, backoff};
 use crate::tracker::{Error, FailureStreak, Issue, Reopened, Result, Tracker};
@@ -41,12 +41,12 @@ pub fn lock(repo: &Repo, on_wait: impl FnOnce()) -> anyhow::Result<Option<File>>
 impl Plan {
     /// Writes to the trackers, calling `progress` after each issue.
     pub fn apply(self, mut progress: impl FnMut()) -> Report {
-        let Self { mut report, work } = self;
+        let Self { mut report, writes } = self;
         report.applied = true;
         report.actions.iter_mut().for_each(|action| (action.comment, action.close) = (false, false));
-        for work in &work {
+        for work in &writes {
             if let Err(error) = write_all(work, &mut report.actions, &mut progress) {
-                give_up(
+                report_unusable(
                     &mut report,
                     work.kind,
                     &error,
@@ -61,7 +61,7 @@ impl Plan {
 
 /// A tracker may refuse to close an issue while its blockers or children are open, so refusals get
 /// another turn for as long as other issues are being closed.
-fn write_all(work: &Work, actions: &mut [Action], progress: &mut impl FnMut()) -> Result<()> {
+fn write_all(work: &TrackerWrites, actions: &mut [Action], progress: &mut impl FnMut()) -> Result<()> {
     let mut streak = FailureStreak::default();
     let mut pending: Vec<_> = work.issues.iter().collect();
     while !pending.is_empty() {
@@ -131,7 +131,7 @@ impl Writer<'_> {
         let unconfirmed = self.updates.iter().find(|update| self.sent == Some((update.action, Write::Comment)));
         let Some(update) = unconfirmed else { return Ok(()) };
         for looks in (0..).take_while(|_| Instant::now() < until) {
-            if comment_for(issue, &marked(self.tracker, self.tracker.comments(issue)?)?, update).is_some() {
+            if comment_for(issue, &marked_comments(self.tracker, self.tracker.comments(issue)?)?, update).is_some() {
                 break;
             }
             backoff(looks);
@@ -141,7 +141,7 @@ impl Writer<'_> {
 
     /// Deletes each comment just `written` that a run in another clone wrote a moment earlier.
     fn delete_duplicates(&mut self, issue: &Issue, written: &[(&Update, u64)]) -> Result<()> {
-        let comments = marked(self.tracker, self.tracker.comments(issue)?)?;
+        let comments = marked_comments(self.tracker, self.tracker.comments(issue)?)?;
         for &(update, id) in written {
             let same = comments.iter().filter(|it| update.marker.landing_in(it) == Some(update.marker.landing));
             let ids: Vec<u64> = same.filter_map(|comment| comment.id).collect();
@@ -157,7 +157,7 @@ impl Writer<'_> {
     fn attempt(&mut self, known: &Issue) -> Result<()> {
         let (tracker, updates, unconfirmed) = (self.tracker, self.updates, self.sent.take());
         let Some(issue) = found_issue(tracker.refresh(known)?, updates, self.actions) else { return Ok(()) };
-        let comments = marked(tracker, tracker.comments(&issue)?)?;
+        let comments = marked_comments(tracker, tracker.comments(&issue)?)?;
         let matters = updates.iter().any(|update| depends_on_reopening(&issue, &comments, update));
         let reopened = if matters { tracker.reopened(&issue)? } else { Reopened::Never };
         let steps = decide(&issue, &comments, reopened, updates);

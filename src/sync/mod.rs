@@ -10,8 +10,6 @@ mod report;
 pub mod table;
 mod updates;
 
-use std::collections::HashMap;
-
 pub use apply::lock;
 use decide::{decide, depends_on_reopening};
 pub use report::{Action, Reason, Report, Status, Totals};
@@ -29,41 +27,41 @@ use crate::tracker::{
 /// The writes that a range of commits calls for.
 pub struct Plan {
     pub report: Report,
-    work: Vec<Work>,
+    writes: Vec<TrackerWrites>,
 }
 
 /// The issues of one tracker that need a write.
-struct Work {
+struct TrackerWrites {
     kind: TrackerKind,
     tracker: Box<dyn Tracker>,
     issues: Vec<(Issue, Vec<Update>)>,
 }
 
 /// Gathers the audits that concern issues.
-pub struct Audited<'a> {
+pub struct IssueCommits<'a> {
     trackers: &'a Trackers<'a>,
     config: &'a Config,
     messages: MessageReader,
     /// Newest first.
     audits: Vec<Audit>,
     /// How many commits were audited in all.
-    commits: usize,
+    total: usize,
 }
 
-impl<'a> Audited<'a> {
+impl<'a> IssueCommits<'a> {
     pub fn new(trackers: &'a Trackers<'a>, config: &'a Config) -> Self {
         Self {
             trackers,
             config,
             messages: trackers.message_reader(&config.issues.prefixes),
             audits: Vec::new(),
-            commits: 0,
+            total: 0,
         }
     }
 
     /// Takes the next audit of a walk.
     pub fn add(&mut self, mut audit: Audit) {
-        self.commits += 1;
+        self.total += 1;
         audit.facts.issues = self.messages.facts(&audit.commit.message).issues;
         if audit.facts.issues.iter().any(updates::matters) {
             self.audits.push(audit);
@@ -74,26 +72,18 @@ impl<'a> Audited<'a> {
 impl Plan {
     /// Reads the trackers, and writes nothing.
     /// A plan that is `to_apply` needs the means to write, and never rests on an export.
-    pub fn make(mut audited: Audited<'_>, branch: &Branch, to_apply: bool) -> anyhow::Result<Self> {
-        let trackers = audited.trackers;
-        audited.audits.reverse();
-        let history = if audited.audits.is_empty() {
+    pub fn make(mut commits: IssueCommits<'_>, branch: &Branch, to_apply: bool) -> anyhow::Result<Self> {
+        let trackers = commits.trackers;
+        commits.audits.reverse();
+        let history = if commits.audits.is_empty() {
             History::default()
         } else {
-            branch.history(trackers.repo, &audited.messages)?
+            branch.history(trackers.repo, &commits.messages)?
         };
-        let (actions, mut issues) = updates::gather(&audited.audits, trackers, audited.config, branch, &history)?;
-        let summary = Totals { commits: audited.commits, ..Totals::default() };
-        let mut report = Report {
-            schema: 1,
-            applied: false,
-            branch: branch.name.clone(),
-            actions,
-            summary,
-            errors: Vec::new(),
-            notices: Vec::new(),
-        };
-        let mut work = Vec::new();
+        let (actions, mut issues) = updates::gather(&commits.audits, trackers, commits.config, branch, &history)?;
+        let summary = Totals { commits: commits.total, ..Totals::default() };
+        let mut report = Report { schema: 1, branch: branch.name.clone(), actions, summary, ..Report::default() };
+        let mut writes = Vec::new();
         for kind in TrackerKind::ALL {
             let (targets, updates): (Vec<_>, Vec<_>) = issues.extract_if(.., |(target, _)| target.kind == kind).unzip();
             if targets.is_empty() {
@@ -105,20 +95,20 @@ impl Plan {
                 trackers.open(kind, if to_apply { Access::Write } else { Access::Read }, &keys).and_then(|opened| {
                     report.notices.extend(opened.stale);
                     let issues = plan_issues(&*opened.tracker, opened.lookups, updates, &mut report.actions)?;
-                    Ok(Work { kind, tracker: opened.tracker, issues })
+                    Ok(TrackerWrites { kind, tracker: opened.tracker, issues })
                 });
             match planned {
-                Ok(planned) => work.push(planned),
-                Err(error) => give_up(&mut report, kind, &error, own),
+                Ok(planned) => writes.push(planned),
+                Err(error) => report_unusable(&mut report, kind, &error, own),
             }
         }
         report.count();
-        Ok(Self { report, work })
+        Ok(Self { report, writes })
     }
 
     /// The number of issues that [`Plan::apply`] will write to.
     pub fn issues(&self) -> usize {
-        self.work.iter().map(|work| work.issues.len()).sum()
+        self.writes.iter().map(|writes| writes.issues.len()).sum()
     }
 }
 
@@ -138,7 +128,7 @@ fn plan_issues(
         found.iter().map(|(issue, _)| issue).filter(|issue| issue.comment_count != Some(0)).collect();
     let mut in_bulk = match tracker.comments_in_bulk(&commented) {
         Err(error @ Error::Fatal(_)) => return Err(error),
-        other => other.unwrap_or_else(|_| HashMap::new()),
+        other => other.unwrap_or_default(),
     };
     let (mut pending, mut streak) = (Vec::new(), FailureStreak::default());
     for (issue, updates) in found {
@@ -169,7 +159,7 @@ fn plan_issue(
 ) -> Result<Vec<decide::Step>> {
     let comments = if issue.comment_count == Some(known.len() as u64) { known } else { tracker.comments(issue)? };
     let has_comments = !comments.is_empty();
-    let comments = marked(tracker, comments)?;
+    let comments = marked_comments(tracker, comments)?;
     let untouched_since =
         |update: &Update| !has_comments && issue.updated.is_some_and(|updated| updated < update.written);
     let mut affected = updates.iter().filter(|update| depends_on_reopening(issue, &comments, update));
@@ -178,7 +168,7 @@ fn plan_issue(
 }
 
 /// The comments that have a marker, less those of outsiders, who may have copied one.
-fn marked(tracker: &dyn Tracker, comments: Vec<Comment>) -> Result<Vec<Comment>> {
+fn marked_comments(tracker: &dyn Tracker, comments: Vec<Comment>) -> Result<Vec<Comment>> {
     let mut kept = Vec::new();
     for comment in comments.into_iter().filter(|comment| comment::markers(comment).next().is_some()) {
         if !comment.author.as_deref().map_or(Ok(false), |author| tracker.is_outsider(author))? {
@@ -206,7 +196,7 @@ fn found_issue(lookup: Lookup, updates: &[Update], actions: &mut [Action]) -> Op
 }
 
 /// Reports once that a tracker cannot be used, and fails what was still to be done there.
-fn give_up(report: &mut Report, kind: TrackerKind, error: &Error, actions: impl IntoIterator<Item = usize>) {
+fn report_unusable(report: &mut Report, kind: TrackerKind, error: &Error, actions: impl IntoIterator<Item = usize>) {
     report.errors.push(format!("{kind}: {error}"));
     for index in actions {
         let action = &mut report.actions[index];

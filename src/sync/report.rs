@@ -116,7 +116,7 @@ impl Totals {
     }
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct Report {
     pub schema: u32,
     /// False in a dry run.

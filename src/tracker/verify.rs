@@ -8,8 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::history::{History, Standing};
 use super::locate::{Access, Opened};
-use super::references::MessageReader;
-use super::references::{Target, Unroutable};
+use super::references::{MessageReader, Target, Unroutable};
 use super::{Branch, Issue, Lookup, Reopened, TrackerKind, Trackers};
 use crate::config::Config;
 use crate::git::{Reader, Walk};

@@ -57,7 +57,8 @@ fn a_setting_changes_its_resource_and_layout_changes_nothing() {
 #[test]
 fn variables_and_inputs_change_their_stack() {
     let repo = stacks();
-    for path in ["stacks/db/prod.tfvars", "stacks/db/files/values.yaml", "variables/production/db.tfvars"] {
+    repo.write("variables/common.tf", "variable \"size\" {}\n").commit("Share a variable");
+    for path in ["stacks/db/dns.tfvars", "stacks/db/files/values.yaml", "variables/production/db.tfvars"] {
         repo.write(path, "size = 2\n").write("stacks/dns/README.md", path).commit("Grow");
         assert_eq!(told(&repo, &["-1"]), ["changed stacks/db tree"], "{path}");
     }

@@ -95,7 +95,8 @@ impl Judge<'_> {
         };
         let landed = self.landing.merge.as_ref().filter(|_| !self.landing.has_extra_commits).unwrap_or(tip);
         Ok(match (self.forge.patch(self.pull, target, seen)?, Patch::between(self.repo, target, landed.id)) {
-            (Some(shown), Some(landed)) => stale_if(Some(shown != landed)),
+            (Some(shown), Some(landed)) if since_seen.is_none() => stale_if(Some(shown.has_other_lines(&landed))),
+            (Some(shown), Some(landed)) => stale_if(shown.differs_from(&landed)),
             _ => unproved,
         })
     }
@@ -107,13 +108,12 @@ impl Judge<'_> {
             if id == seen {
                 return discount;
             }
-            match self.listed(id).map(|commit| commit.parents.as_slice()) {
-                Some([before, target]) if self.listed(target).is_none() && self.edits_of(id) != Some(true) => {
-                    discount = discount.or(stale_if(self.edits_of(id)));
-                    id = before;
-                }
-                _ => break,
+            let Some([before, target]) = self.listed(id).map(|commit| commit.parents.as_slice()) else { break };
+            let edits = self.edits_of(id);
+            if self.listed(target).is_some() || edits == Some(true) {
+                break;
             }
+            (id, discount) = (before, discount.or(stale_if(edits)));
         }
         Some(Discount::Stale)
     }
