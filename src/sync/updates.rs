@@ -156,7 +156,7 @@ fn obstacle(audit: &Audit, repo: &Repo, failed: &HashMap<Id, String>) -> Option<
     }
 }
 
-/// The commits whose apply failed and has not succeeded since, each with the stack. The apply of a merge is that of
+/// The commits whose recorded apply failed and has not succeeded since, each with the stack. A merge's apply is that of
 /// all the commits that it brings.
 fn failed_applies(
     audits: &[Audit],
@@ -169,7 +169,7 @@ fn failed_applies(
     let Some(oldest) = closing.next() else { return Ok(failed) };
     let query = ledger::Query { kinds: vec![ledger::Kind::Deferred], ..Default::default() };
     let log = query.run(repo, config, &|| Ok(repo.walk_between(&branch.tips, &oldest.commit.parents)), &mut |_| ())?;
-    for entry in log.events.into_iter().filter(|entry| entry.event.is_failure() && entry.event.is_open()) {
+    for entry in log.events.into_iter().filter(|entry| entry.event.ran_at.is_some() && entry.event.is_open()) {
         let (commit, stack) = (repo.reader().commit(entry.commit)?, entry.event.stack.unwrap_or_default());
         failed.extend(repo.merged_by(&commit).chain([commit.id]).map(|id| (id, stack.clone())));
     }
