@@ -43,6 +43,6 @@ pub fn as_utf8(content: &[u8]) -> std::borrow::Cow<'_, [u8]> {
 
 /// Whether a path or a line has any word that a test would have, in any language.
 pub fn speaks_of_tests(text: &str) -> bool {
-    let text = text.to_lowercase();
-    ["test", "spec", "assert", "expect", "should", "check", "verif", ">>>"].iter().any(|word| text.contains(word))
+    let starts = ["test", "doctest", "unittest", "assert", "expect", "should", "verif"];
+    text.contains(">>>") || name_words(text).iter().any(|word| starts.iter().any(|start| word.starts_with(start)))
 }

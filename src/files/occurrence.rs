@@ -70,7 +70,7 @@ pub struct Occurrence<'t> {
     pub role: Role,
     /// Whether it is the whole of a string.
     pub is_quoted: bool,
-    /// Whether it follows a dot, and is not a field of `self` or `this`.
+    /// Whether it follows `.` or `->`, and is not a field of `self` or `this`.
     pub is_member: bool,
     offset: usize,
     /// The text around it on its line, by which it is known again in another version of the file.
@@ -175,7 +175,8 @@ impl<'t> Searched<'t> {
         let context = self.text[start - before.len()..end + after.len()].trim_ascii();
         let role = self.role(part, start, end, before, after);
         let is_quoted = role > Role::Text && before.last().is_some_and(|byte| b"\"'`".contains(byte));
-        let is_member = before.ends_with(b".") && !before.ends_with(b"self.") && !before.ends_with(b"this.");
+        let owner = before.strip_suffix(b".").or(before.strip_suffix(b"->"));
+        let is_member = owner.is_some_and(|owner| !owner.ends_with(b"self") && !owner.ends_with(b"this"));
         Occurrence { role, is_quoted, is_member, offset: start, context }
     }
 

@@ -62,12 +62,22 @@ impl DataFormat {
         }
     }
 
-    /// Whether a text is meant for another reader than the plain parser: it is a template, JSON with comments, or encrypted.
-    pub fn is_dialect(self, path: &str, content: &[u8]) -> bool {
-        let has_holes = content.find_iter("{{").any(|at| !content[..at].ends_with(b"$"))
-            || ["{%", "<%", "$ANSIBLE_VAULT", "git-lfs.github.com"].iter().any(|mark| content.contains_str(mark));
-        let Some(language) = language(path).filter(|_| self == Self::Json) else { return has_holes };
-        let code = blanked(language, content, &[Part::String]);
-        ["{{", "{%", "<%", "$", "//", "/*"].iter().any(|mark| code.contains_str(mark)) || content.trim().is_empty()
+    /// Whether a text that fails at `line` is meant for another reader: it is a template, JSON with comments, or a
+    /// stand-in for what is encrypted or kept in Git LFS.
+    pub fn is_dialect(self, path: &str, content: &[u8], line: usize) -> bool {
+        const HOLES: [&str; 3] = ["{{", "{%", "<%"];
+        if ["$ANSIBLE_VAULT", "version https://git-lfs"].iter().any(|start| content.starts_with_str(start)) {
+            return true;
+        }
+        if let Some(json) = language(path).filter(|_| matches!(self, Self::Json | Self::RelaxedJson)) {
+            let code = blanked(json, content, &[Part::String]);
+            let has_comments = self == Self::Json && (code.contains_str("//") || code.contains_str("/*"));
+            return has_comments || code.contains(&b'$') || HOLES.iter().any(|hole| code.contains_str(hole));
+        }
+        // A hole within a string breaks nothing, and GitHub's `${{ … }}` is plain YAML.
+        (1..).zip(content.lines()).any(|(number, text)| {
+            let is_near = line.abs_diff(number) <= 1 && !text.contains_str("${{");
+            HOLES.iter().any(|hole| text.trim_ascii_start().starts_with_str(hole) || is_near && text.contains_str(hole))
+        })
     }
 }

@@ -168,11 +168,13 @@ impl<'a> References<'a> {
     }
 
     /// The real spelling of a path that was `found` only because letter case was ignored.
-    /// Projects in C and .NET are often built on Windows alone, and a dotted name may be a class's and not a file's.
+    /// Projects in C and .NET are often built on Windows alone, a broken declaration file stops no build, and a dotted
+    /// name may be a class's and not a file's.
     fn in_other_case(&self, file: File<'_>, reference: &Reference, wanted: &Wanted, found: &str) -> Option<String> {
         let is_exact = |path: &String| self.after.evidence.entry(Side::After, path) != Some(None);
         let is_path = wanted.origin == Origin::Local && reference.target.contains('/') && wanted.ends.is_empty();
-        let minds_case = !["C", "MSBuild", "XML"].contains(&READERS[file.reader].languages[0]);
+        let minds_case =
+            !["C", "MSBuild", "XML"].contains(&READERS[file.reader].languages[0]) && !file.path.ends_with(".d.ts");
         (is_path && minds_case && !wanted.paths.iter().any(is_exact)).then(|| self.after.spelling(found))?
     }
 

@@ -21,16 +21,20 @@ const LARGEST: u64 = 256 << 10;
 /// The staged files that a program reads, with their changed lines. Prose may speak of work that is yet to come.
 pub fn staged_code<'c>(case: &'c Case<'_>) -> Vec<(&'c Change, Rc<LineDiff>)> {
     let changes = case.evidence.changes().unwrap_or_default();
-    let is_code = |change: &&Change| {
+    let is_read = |change: &&Change| {
         let path = change.path.as_str();
         change.new.is_some_and(|entry| entry.is_file())
             && !matches!(paths::class(path), Class::Document | Class::Lock)
             && !(paths::is_ignore_file(path) || paths::is_journal(path) || paths::is_media(path))
             && !case.moves().holds(changes, change)
     };
-    let code = case.own_changes().iter().filter(is_code).take(MOST_STAGED);
+    let code = case.own_changes().iter().filter(is_read).take(MOST_STAGED);
     let code = code.filter(|change| change.new.and_then(|entry| case.evidence.size(entry)) <= Some(LARGEST));
     code.filter_map(|change| Some((change, case.evidence.lines(change)?))).collect()
+}
+
+pub fn is_code(path: &str) -> bool {
+    language(path).is_some_and(|it| it.content == Content::Code)
 }
 
 /// Whether one file's code can use the names of the other, as far as their paths tell.
@@ -89,6 +93,5 @@ pub fn is_ignored_by_chance(case: &Case<'_>, path: &str) -> bool {
         let names_folder = !pattern.contains(['/', '*']) && pattern != file_name(path);
         names_folder || pattern.strip_prefix("*.").is_some_and(|end| end == "d.ts" || !end.contains(['.', '*']))
     };
-    language(path).is_some_and(|it| it.content == Content::Code)
-        && case.evidence.ignore_rule(Side::After, path).flatten().is_some_and(|rule| is_broad(&rule.pattern))
+    is_code(path) && case.evidence.ignore_rule(Side::After, path).flatten().is_some_and(|rule| is_broad(&rule.pattern))
 }

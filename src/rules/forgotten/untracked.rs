@@ -5,7 +5,8 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::on_disk::{
-    is_fit_to_add, is_ignored_by_chance, is_same_language, parent_has, staged_code, staged_defines, untracked_in,
+    is_code, is_fit_to_add, is_ignored_by_chance, is_same_language, parent_has, staged_code, staged_defines,
+    untracked_in,
 };
 use super::{MOST_PROOFS, git_add};
 use crate::files::file_mentions::{FileMention, is_compound, is_writing, name_key};
@@ -198,18 +199,26 @@ impl Match<'_> {
         Searched::new(from, &before).skim(written).next().is_none().then_some(())?;
         let file = Searched::new(from, &after);
         let place = file.find(written).into_iter().find(|it| it.role > Role::Remark)?;
-        let content = language(&self.path).map(|it| it.content);
-        let is_data = matches!(content, Some(Content::Data | Content::Prose)) || paths::is_media(&self.path);
+        let is_data = language(&self.path).is_some_and(|it| it.content != Content::Code) || paths::is_media(&self.path);
         let is_used = if self.mention.has_extension() || self.fit(&self.path).0 {
-            content == Some(Content::Code) || !is_writing(place.context)
+            is_code(&self.path) || !is_writing(place.context)
         } else if place.role == Role::Import && !is_data {
             true
         } else {
-            // A variable is often named after the data that it holds, and a single word must be a type's.
+            let is_akin = is_same_language(&self.path, from);
+            // A single word must be a type's name.
             let is_telling = is_compound(name) || name.starts_with(char::is_uppercase) && name == bare_name(&self.path);
+            let is_its_name = if is_data {
+                // A variable is often named after the data that it holds.
+                place.is_quoted && name == bare_name(&self.path) && !is_writing(place.context)
+            } else {
+                // Code reaches a file in another language by a string or a tag, and not by an identifier.
+                let is_identifier = !place.is_quoted && !name.contains('-') && is_code(from) && is_code(&self.path);
+                place.role > Role::Text && !place.is_member && (is_akin || !is_identifier)
+            };
             is_telling
-                && (!is_data || place.is_quoted && name == bare_name(&self.path) && !is_writing(place.context))
-                && !(is_same_language(&self.path, from) && staged_defines(case, staged, name))
+                && is_its_name
+                && !(is_akin && staged_defines(case, staged, name))
                 && !parent_has(case, name, from)
         };
         (is_used && is_fit_to_add(disk, &self.path)).then(|| file.line_of(&place))

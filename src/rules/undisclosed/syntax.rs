@@ -35,8 +35,9 @@ fn broken(case: &Case<'_>, change: &Change) -> Option<(DataFormat, usize)> {
     let line = format.error_line(&content)?;
     // Conflict markers have a rule of their own.
     let is_excused = is_binary(&content)
+        || content.trim_ascii().is_empty()
         || memmem::find(&content, b"<<<<<<< ").is_some()
-        || format.is_dialect(path, &content)
+        || format.is_dialect(path, &content, line)
         || paths::is_fixture(path)
         || paths::is_made_for_tests(folder_prefix(path));
     (!is_excused && format.error_line(&case.evidence.content(path, old)?).is_none()).then_some((format, line))

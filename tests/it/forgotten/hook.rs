@@ -86,6 +86,7 @@ fn a_name_that_only_resembles_a_file_is_left_alone() {
         ("", "app/till.rb", "# ReceiptSender comes later\n", "app/receipt_sender.rb"),
         ("", "ci/glob.cfg", "skip = *.test.js\n", "test.js"),
         ("", "a.js", "const body = await response.json()\n", "response.json"),
+        ("", "a.py", "show(daily_totals)\n", "web/daily_totals.js"),
         ("", "a.py", "debug = True\n", "debug.py"),
         ("", "a.py", "fit(train_data)\n", "train_data.csv"),
         ("", "a.py", "table.to_csv('daily_totals.csv')\n", "daily_totals.csv"),

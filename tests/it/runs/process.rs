@@ -35,7 +35,8 @@ fn what_is_unknown_or_outside_a_repository_is_just_run() {
     assert!(!repo.path.join(".git/git-audit-runs").exists());
     repo.write(".git/git-audit-runs", "in the way")
         .audit(&[&RUN[..], &["exit 5"]].concat())
-        .expect(5, "this run is not recorded");
+        .expect(5, "this run is not recorded")
+        .expect(5, "git-audit-runs (if a sandbox forbids it");
 }
 
 #[test]
