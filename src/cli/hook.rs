@@ -75,8 +75,8 @@ fn commit_msg(context: &Context, file: Option<PathBuf>, plans: Vec<PathBuf>) -> 
         }
         if !findings.blocks() {
             if let Some(trailers) = outcome.trailers.filter(|_| file.is_file() && !message.aborts) {
-                let sealed = attempt.with_trailers(&typed, &message, &trailers);
-                std::fs::write(&file, sealed).with_context(|| format!("cannot write {}", file.display()))?;
+                let with_trailers = attempt.with_trailers(&typed, &message, &trailers);
+                std::fs::write(&file, with_trailers).with_context(|| format!("cannot write {}", file.display()))?;
             }
             return Ok(Status::Clean);
         }
@@ -100,7 +100,7 @@ fn commit_msg(context: &Context, file: Option<PathBuf>, plans: Vec<PathBuf>) -> 
         let mut args = attempt.repeat(&message);
         // `--all` would stage again what the user was told to take out.
         args.retain(|arg| !unstages || arg != "--all");
-        rejection::retry(&mut out, &saved, &args, attempt.is_opaque())?;
+        rejection::retry(&mut out, &saved, &args, attempt.has_unknown_options())?;
     }
     say(&[out, last_resort].concat());
     Ok(status)

@@ -22,6 +22,9 @@ pub enum DataFormat {
 /// How the names of the files and folders begin whose tools take comments and trailing commas.
 const RELAXED_JSON: &[&str] = &["tsconfig", "jsconfig", "appsettings", "launchSettings", "deno", "turbo", "."];
 
+/// What the specification forbids and the common parsers accept, such as a closing bracket that is not indented.
+const TOLERATED_IN_YAML: &[&str] = &["invalid indentation", "comments must be separated"];
+
 impl DataFormat {
     pub fn of(path: &str) -> Option<Self> {
         let is_relaxed =
@@ -56,7 +59,10 @@ impl DataFormat {
                 let options = jsonc_parser::ParseOptions { allow_missing_commas: false, ..Default::default() };
                 jsonc_parser::parse_to_value(&text, &options).err().map(|error| error.line_display())
             }
-            Self::Yaml => saphyr_parser::Parser::new_from_str(&text).find_map(Result::err).map(|it| it.marker().line()),
+            Self::Yaml => {
+                let error = saphyr_parser::Parser::new_from_str(&text).find_map(Result::err)?;
+                (!TOLERATED_IN_YAML.iter().any(|it| error.info().starts_with(it))).then(|| error.marker().line())
+            }
             Self::Toml => toml::de::DeTable::parse(&text).err().map(|error| error.span().map_or(1, line_of)),
             Self::Hcl => hcl_edit::parser::parse_body(&text).err().map(|error| error.location().line()),
         }

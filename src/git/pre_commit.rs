@@ -11,7 +11,7 @@ use super::Repo;
 use crate::model::limits;
 
 /// pre-commit never deletes a patch, and process ids come round again.
-const OLDEST: Duration = Duration::from_secs(10 * 60);
+const OLDEST: Duration = Duration::from_secs(60 * 60);
 
 /// By path, its part of the patch.
 #[derive(Default)]

@@ -139,7 +139,7 @@ impl<'r> Attempt<'r> {
         last.is_none_or(|last| last.committer.time <= written).then_some(path)
     }
 
-    /// Audits the message against the index. Where the base is in doubt, only what holds against both remains.
+    /// Audits the message against the index. If this may be an amend, only the findings that hold either way remain.
     pub fn audit(&self, auditor: &Auditor<'_>, message: &[u8]) -> Result<Outcome> {
         self.audit_text(auditor, cleanup::decode(message, &self.settings))
     }
@@ -188,7 +188,7 @@ impl<'r> Attempt<'r> {
         Ok(Outcome { audit, trailers, source })
     }
 
-    /// Sets the likelier parents, and gives the others if it cannot be known whether this is an amend.
+    /// Sets the more likely parents, and gives the others if it cannot be known whether this is an amend.
     fn set_parents(&self, reader: &Reader<'_>, head: Option<Id>, commit: &mut Commit) -> Result<Option<Vec<Id>>> {
         let Some(head) = head else { return Ok(None) };
         let head = reader.commit(head).context("cannot read HEAD")?;
@@ -226,7 +226,7 @@ impl<'r> Attempt<'r> {
     }
 
     /// Whether it is unknown which options `git commit` was given.
-    pub fn is_opaque(&self) -> bool {
+    pub fn has_unknown_options(&self) -> bool {
         self.invocation.is_none() && variable("GIT_INDEX_FILE").is_some()
     }
 

@@ -15,7 +15,7 @@ use memchr::memmem::find;
 use super::Hook;
 use super::person;
 use super::push::SINCE_SETTING;
-use super::script::{self, BEGIN, END, Earlier, KEPT_SUFFIX, PROGRAM_SETTING};
+use super::script::{self, BEGIN, END, EarlierHook, KEPT_SUFFIX, PROGRAM_SETTING};
 use crate::git::Repo;
 use crate::model::Commit;
 
@@ -101,7 +101,7 @@ impl<'r> Installer<'r> {
             if self.husky { Ok(()) } else { make_runnable(&path) }.map(|()| "already installed in")
         } else if self.husky {
             self.add_block(hook, &content.unwrap_or_default()).map(|()| "added to husky's")
-        } else if self.is_others_too(&path)? {
+        } else if self.is_shared_with_others(&path)? {
             bail!(
                 "{} may serve others too, so it is left alone; add `git-audit hook {name} \"$@\" || exit` to it{}",
                 path.display(),
@@ -117,7 +117,7 @@ impl<'r> Installer<'r> {
                 if hook == Hook::CommitMsg { "" } else { " with `use_stdin: true`" }
             );
             Ok(match self.chain(hook, &content)? {
-                Earlier::Lfs => "git-audit runs first, and then Git LFS: installed in",
+                EarlierHook::Lfs => "git-audit runs first, and then Git LFS: installed in",
                 _ => "the hook that was there runs first, and then git-audit: installed in",
             })
         } else {
@@ -156,7 +156,7 @@ impl<'r> Installer<'r> {
 
     /// Whether a hook is tracked, or lies outside the git folder. To move it aside would switch it off for whoever
     /// gets the folder without the copy, as after a commit or a `git clean`.
-    fn is_others_too(&self, path: &Path) -> Result<bool> {
+    fn is_shared_with_others(&self, path: &Path) -> Result<bool> {
         let Ok(folder) = self.folder.canonicalize() else { return Ok(false) };
         let private = folder.starts_with(self.repo.common_dir().canonicalize()?);
         let tracked = || self.repo.tracks(&folder.join(path.file_name().unwrap_or_default()));
@@ -190,7 +190,7 @@ impl<'r> Installer<'r> {
         if path.exists() { fs::write(path, script) } else { replace(&path, &script) }
     }
 
-    fn chain(&self, hook: Hook, content: &[u8]) -> Result<Earlier> {
+    fn chain(&self, hook: Hook, content: &[u8]) -> Result<EarlierHook> {
         let (path, folder) = (self.path(hook), self.kept_folder());
         let kept = folder.join(hook.name());
         ensure!(
@@ -200,11 +200,11 @@ impl<'r> Installer<'r> {
             kept.display()
         );
         let earlier = if is_pre_commit(content) {
-            Earlier::PreCommit
+            EarlierHook::PreCommit
         } else if find(content, b"git lfs pre-push").is_some() {
-            Earlier::Lfs
+            EarlierHook::Lfs
         } else {
-            Earlier::Other
+            EarlierHook::Other
         };
         let swap = || -> io::Result<()> {
             fs::create_dir_all(&folder)?;

@@ -25,7 +25,7 @@ pub enum Hook {
 impl Hook {
     pub const ALL: [Self; 3] = [Self::CommitMsg, Self::PrePush, Self::PreReceive];
 
-    /// What `install` sets up unasked. A rebase runs no `commit-msg`, so that alone would not do.
+    /// What `install` sets up by default. A rebase runs no `commit-msg`, so that alone would not do.
     pub const DEFAULT: [Self; 2] = [Self::CommitMsg, Self::PrePush];
 
     /// The name of its file.

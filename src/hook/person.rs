@@ -1,4 +1,4 @@
-//! Whom git would name, and with what date, in a commit that is made now.
+//! The author and the committer that git would record for a commit made now.
 
 use chrono::{DateTime, FixedOffset, Utc};
 

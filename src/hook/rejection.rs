@@ -157,9 +157,9 @@ pub fn stopped_once(out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "A warning stops a commit once. Fix what it says; if it is wrong, make the same commit again.")
 }
 
-/// The command that commits a saved message. `args` repeat the first try, unless that is `opaque`.
-pub fn retry(out: &mut dyn Write, saved: &Path, args: &[String], opaque: bool) -> io::Result<()> {
-    let again = if opaque { "; repeat any --amend, --all or paths" } else { "" };
+/// The command that commits a saved message. `args` repeat the options of the first try, where they are known.
+pub fn retry(out: &mut dyn Write, saved: &Path, args: &[String], options_unknown: bool) -> io::Result<()> {
+    let again = if options_unknown { "; repeat any --amend, --all or paths" } else { "" };
     let purpose = format!("Nothing was committed. To reuse the saved message (without -e, no editor opens{again}):");
     step(out, &purpose, &commit_again(saved, args))
 }

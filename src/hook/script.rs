@@ -11,7 +11,7 @@ pub const PROGRAM_SETTING: &str = "audit.program";
 
 /// The hook that was there before.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Earlier {
+pub enum EarlierHook {
     /// pre-commit's own, which must not run again when a later copy of it runs ours.
     PreCommit,
     /// That of Git LFS, which uploads files, and so must wait for the verdict.
@@ -36,7 +36,7 @@ fi
 const LFS_IN_USE: &str = r#"[ -d "$(git rev-parse --git-common-dir)/lfs/objects" ] && command -v git-lfs >/dev/null"#;
 
 /// A whole hook. An earlier one runs first, since it may still change the message.
-pub fn whole(hook: Hook, earlier: Option<Earlier>) -> String {
+pub fn whole(hook: Hook, earlier: Option<EarlierHook>) -> String {
     let name = hook.name();
     // Each program needs the refs. The full stop keeps the last line end.
     let (refs, feed) = match hook {
@@ -50,9 +50,9 @@ pub fn whole(hook: Hook, earlier: Option<Earlier>) -> String {
     };
     let ours = format!("{}{feed}\"$git_audit\" hook {name} \"$@\" || exit\n", find_program());
     let steps = match earlier {
-        Some(Earlier::PreCommit) => run_earlier(r#" && [ -z "$PRE_COMMIT_RUNNING_LEGACY" ]"#) + &ours,
-        Some(Earlier::Other) => run_earlier("") + &ours,
-        Some(Earlier::Lfs) => ours + &run_earlier(""),
+        Some(EarlierHook::PreCommit) => run_earlier(r#" && [ -z "$PRE_COMMIT_RUNNING_LEGACY" ]"#) + &ours,
+        Some(EarlierHook::Other) => run_earlier("") + &ours,
+        Some(EarlierHook::Lfs) => ours + &run_earlier(""),
         None if hook == Hook::PrePush => ours + &run_if(LFS_IN_USE, "git lfs pre-push"),
         None => ours,
     };

@@ -6,7 +6,7 @@ use nom::combinator::opt;
 
 use super::Document;
 use super::lexicon::Sense::*;
-use super::voice::{credits_another_commit, tells_of_commit};
+use super::voice::{LONGEST_LABEL, credits_another_commit, tells_of_commit};
 use super::words::{Parsed, Words, some};
 use crate::model::At;
 
@@ -27,15 +27,25 @@ fn side_work(input: Words<'_>) -> Parsed<'_, SideWork> {
     .parse(input)
 }
 
+/// "Add test helpers" and "update the CI, docs and release badges" are about something else.
+fn ends_object(rest: Words<'_>) -> bool {
+    if rest.starts(Comma) {
+        rest.skip(1).starts(Edit | And)
+    } else {
+        rest.at_pause() || rest.starts(For | With | To | And)
+    }
+}
+
 impl Document<'_> {
     /// The first place at which the author says that this commit does each kind of such work.
     pub fn side_work(&self) -> Vec<(SideWork, At)> {
         let mut found: Vec<(SideWork, At)> = Vec::new();
-        for sentence in self.text.prose_with(TestKind | ReadmeWord | CiWord) {
+        // A long sentence above a list may say that the list is a plan, in any words.
+        let sentences = self.text.prose_with(TestKind | ReadmeWord | CiWord);
+        for sentence in sentences.filter(|it| it.label().len() <= LONGEST_LABEL) {
             for (_, input) in sentence.words.places(Add | Modify) {
-                // "Add test helpers" and "update the README generator" are about something else.
                 if let Ok((rest, work)) = side_work(input)
-                    && (rest.at_pause() || rest.starts(For | With | To | And))
+                    && ends_object(rest)
                     && found.iter().all(|(known, _)| *known != work)
                     && input.before(rest).iter().all(|word| word.stance.is_asserted() && !word.is(Code))
                     && !input.starts(Restore)

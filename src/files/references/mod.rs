@@ -1,6 +1,6 @@
 //! The files that a file refers to, and whether a tree has them.
 //!
-//! Most changes add no reference, and most new references are sound. So the work goes in steps, each dearer and rarer
+//! Most changes add no reference, and most new references are sound. So the work goes in steps, each more expensive and rarer
 //! than the last: compare the marked lines of the two versions; look up the targets of the new ones; and only for a
 //! target that is missing, lex the whole file, to rule out comments, strings and guards.
 
@@ -88,7 +88,7 @@ pub struct Dangling {
     pub is_local: bool,
 }
 
-/// The new references of a file that the commit does not meet.
+/// The new references of a file that do not resolve.
 #[derive(Default)]
 pub struct Added {
     pub missing: Vec<Dangling>,
@@ -103,7 +103,7 @@ pub struct References<'a> {
     /// How many missing targets have been examined.
     examined: Cell<usize>,
     /// By reader and by the stem of their name: the targets that the parent lacked too.
-    missing_of_old: RefCell<FxHashMap<(usize, String), FxHashSet<String>>>,
+    already_missing: RefCell<FxHashMap<(usize, String), FxHashSet<String>>>,
     memory: &'a Memory,
 }
 
@@ -112,8 +112,8 @@ impl<'a> References<'a> {
         // Findings name the path that the parent had, which must not depend on what was audited before.
         let mut after = Tree::new(evidence, Side::After);
         after.hints = Some(&memory.hints);
-        let (examined, missing_of_old) = Default::default();
-        Self { before: Tree::new(evidence, Side::Before), after, examined, missing_of_old, memory }
+        let (examined, already_missing) = Default::default();
+        Self { before: Tree::new(evidence, Side::Before), after, examined, already_missing, memory }
     }
 
     /// The references that a file has and its `old` version had not, and whose targets the commit lacks.
@@ -146,7 +146,7 @@ impl<'a> References<'a> {
                     Origin::Unknown => false,
                     Origin::LikeItsFolder => wanted.ends.iter().any(|end| self.has_source_folder(file, folder_of(end))),
                     Origin::LikeItsNeighbours => {
-                        self.has_namesake(&reference.target)
+                        self.has_matching_source(&reference.target)
                             || *neighbours.entry(reference.row).or_insert_with(|| {
                                 let mut others = known.iter().filter(|other| other.row == reference.row).peekable();
                                 !self.after.has(".gitmodules")
@@ -160,7 +160,7 @@ impl<'a> References<'a> {
             let mut missing = self.in_effect(file, missing.collect()).unwrap_or_default();
             let was_unresolved = LazyCell::new(|| self.was_unresolved(file));
             missing.retain(|it| {
-                !(self.is_built(file, &it.paths) || *was_unresolved || self.is_wanted_of_old(file, &it.paths))
+                !(self.is_built(file, &it.paths) || *was_unresolved || self.was_already_missing(file, &it.paths))
             });
             Some(Added { missing, in_other_case: self.in_effect(file, misspelled).unwrap_or_default() })
         };
@@ -197,7 +197,7 @@ impl<'a> References<'a> {
     }
 
     /// Whether the tree has the source file that goes with a header.
-    fn has_namesake(&self, header: &str) -> bool {
+    fn has_matching_source(&self, header: &str) -> bool {
         let stem = header.rsplit_once('.').map_or(header, |(stem, _)| stem);
         ["c", "cc", "cpp", "cxx", "m"].iter().any(|it| self.after.ending_in(&format!("{stem}.{it}")).next().is_some())
     }

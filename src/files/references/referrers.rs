@@ -75,8 +75,8 @@ impl Search<'_> {
 }
 
 impl References<'_> {
-    /// The references, anywhere in the tree, that the parent met with one of the `deleted` paths and the commit does
-    /// not meet. The first of each one's `paths` is the path that went. Folders for which `skips` holds are not read.
+    /// The references, anywhere in the tree, that resolved to one of the `deleted` paths in the parent and no longer
+    /// resolve. The first of each one's `paths` is the deleted path. Folders for which `skips` holds are not read.
     pub fn broken_by(&self, deleted: &[&str], skips: &dyn Fn(&str) -> bool) -> Vec<Dangling> {
         let (mut readers, mut wanted, mut gone) = (0, FxHashSet::default(), FxHashSet::default());
         for &path in deleted {
@@ -98,12 +98,14 @@ impl References<'_> {
                 let mut now = self.wanted(&self.after, file, reference)?;
                 locate(&self.after, &now).is_none().then_some(())?;
                 let then = self.wanted(&self.before, file, reference)?;
-                let met_by = locate(&self.before, &then).filter(|path| gone.contains(path.as_str()))?;
+                let resolved = locate(&self.before, &then).filter(|path| gone.contains(path.as_str()))?;
                 // A folder may only have shared a library's name, and a file may live on as something that is built.
-                if then.origin == Origin::Unknown && self.before.has_folder(&met_by) || self.has_recipe(file, &met_by) {
+                if then.origin == Origin::Unknown && self.before.has_folder(&resolved)
+                    || self.has_recipe(file, &resolved)
+                {
                     return None;
                 }
-                now.paths.insert(0, met_by);
+                now.paths.insert(0, resolved);
                 Some((reference.clone(), now.local_if(matches!(then.origin, Origin::Local | Origin::LikeItsFolder))))
             });
             let broken = self.in_effect(file, broken.collect()).filter(|_| !self.was_unresolved(file));
@@ -121,9 +123,9 @@ impl References<'_> {
         self.search(1 << own.reader, names_for(target).collect(), skips, &mut |file, references| {
             let leads_here = |reference: &Reference| {
                 let wanted = self.wanted(&self.after, file, reference)?;
-                let met_by = locate(&self.after, &wanted)?;
+                let resolved = locate(&self.after, &wanted)?;
                 // A reference to a folder stands for its index.
-                (met_by == target || met_by == folder_of(path)).then(|| (reference.clone(), wanted))
+                (resolved == target || resolved == folder_of(path)).then(|| (reference.clone(), wanted))
             };
             if found.len() < MOST_IMPORTERS {
                 let uses = self.in_effect(file, references.into_iter().filter_map(leads_here).collect());
@@ -148,14 +150,14 @@ impl References<'_> {
     }
 
     /// Whether a file of the parent wanted the same path, so that the project has been doing without it.
-    pub(super) fn is_wanted_of_old(&self, file: File<'_>, paths: &[String]) -> bool {
+    pub(super) fn was_already_missing(&self, file: File<'_>, paths: &[String]) -> bool {
         let stem = file_name(&paths[0]).split('.').next().unwrap_or_default();
-        let mut by_name = self.missing_of_old.borrow_mut();
+        let mut by_name = self.already_missing.borrow_mut();
         let missing = by_name.entry((file.reader, stem.to_owned()));
         missing.or_insert_with(|| self.missing_in_parent(file.reader, stem)).contains(&paths[0])
     }
 
-    /// The paths that the parent wanted in vain, by references with this name that the commit keeps.
+    /// The paths that were missing in the parent, for the references with this name that the commit keeps.
     fn missing_in_parent(&self, reader: usize, name: &str) -> FxHashSet<String> {
         let mut missing = FxHashSet::default();
         self.search(1 << reader, names(name).collect(), &|_| false, &mut |file, references| {

@@ -17,7 +17,8 @@ The work was never staged, went into another commit, or was only meant.
     Round the total
     - Add unit tests                    <- the commit changes only src/cart.py
 
-Tests inside a source file count. It leaves alone releases, `docs:` commits and lists of next steps, and it confirms nothing.
+Tests inside a source file count. It leaves alone releases, commits of documents and lists of next
+steps, and it confirms nothing.
 
 Remedy: stage the work, or take it out of the message.",
     check: Check::Message(check),
@@ -47,7 +48,10 @@ fn may_be(case: &Case<'_>, work: SideWork, change: &Change) -> bool {
 fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
     for (work, at) in case.document.side_work() {
         let Some(changes @ [_, ..]) = case.evidence.changes() else { return };
-        if !case.document.calls_itself_documentation() && !changes.iter().any(|change| may_be(case, work, change)) {
+        // A guide may show tests or a workflow.
+        let is_documentation = case.document.calls_itself_documentation()
+            || changes.iter().all(|change| paths::class(&change.path) == Class::Document);
+        if !is_documentation && !changes.iter().any(|change| may_be(case, work, change)) {
             let lack = match work {
                 SideWork::Tests => "the message says that tests are added, but the commit adds none",
                 SideWork::Readme => "the message says that the README changes, but no document does",

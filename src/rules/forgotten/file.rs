@@ -5,7 +5,7 @@ use std::cell::LazyCell;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::on_disk::{is_fit_to_add, is_ignored_by_chance};
-use super::{MOST_PROOFS, git_add, meeting, place};
+use super::{MOST_EVIDENCE_LINES, git_add, place, remedy_for};
 use crate::files::paths;
 use crate::files::references::{Added, Dangling, References};
 use crate::model::wording::some_of;
@@ -41,11 +41,11 @@ Remedy: add the file, or correct the reference.",
 /// A file that gains this many missing targets at once was made elsewhere: a bundle, or a piece of a library.
 const LEAST_OF_BUNDLE: usize = 5;
 
-/// How a missing file stands on disk, the surest case first.
+/// Where a missing file is, the surest case first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Standing {
+enum Whereabouts {
     Untracked,
-    Hidden,
+    Ignored,
     Nowhere,
     /// Nowhere, like many others that the same file names.
     Bundled,
@@ -54,18 +54,18 @@ enum Standing {
 }
 
 fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
-    for group in unmet(case).chunk_by(|a, b| a.0 == b.0) {
+    for group in broken_references(case).chunk_by(|a, b| a.0 == b.0) {
         rulings.raise(finding(case, group));
     }
 }
 
 /// The paths that this rule's findings ask for.
 pub(super) fn reported_paths(case: &Case<'_>) -> Vec<String> {
-    unmet(case).into_iter().filter_map(|(_, reference)| reference.paths.into_iter().next()).collect()
+    broken_references(case).into_iter().filter_map(|(_, reference)| reference.paths.into_iter().next()).collect()
 }
 
-/// The new references that the commit does not meet, the surest first.
-fn unmet(case: &Case<'_>) -> Vec<(Standing, Dangling)> {
+/// The new references that do not resolve, the surest first.
+fn broken_references(case: &Case<'_>) -> Vec<(Whereabouts, Dangling)> {
     let references = References::new(case.evidence, &case.memo.references);
     let changes = case.evidence.changes().unwrap_or_default();
     let origins: LazyCell<FxHashMap<&str, &Change>, _> = LazyCell::new(|| {
@@ -77,72 +77,75 @@ fn unmet(case: &Case<'_>) -> Vec<(Standing, Dangling)> {
         // A file that moves brings its references along.
         let old = change.old.or_else(|| origins.get(change.path.as_str())?.old);
         let Added { missing: added, in_other_case } = references.added(&change.path, new, old, &paths::is_set_aside);
-        missing.extend(in_other_case.into_iter().map(|reference| (Standing::OtherCase, reference)));
-        let found: Vec<_> = added.into_iter().filter_map(|reference| standing(case, reference)).collect();
+        missing.extend(in_other_case.into_iter().map(|reference| (Whereabouts::OtherCase, reference)));
+        let found: Vec<_> = added.into_iter().filter_map(|reference| whereabouts(case, reference)).collect();
         let targets: FxHashSet<&String> = found.iter().map(|(_, reference)| &reference.paths[0]).collect();
-        let is_bundle = targets.len() >= LEAST_OF_BUNDLE && found.iter().all(|it| it.0 == Standing::Nowhere);
+        let is_bundle = targets.len() >= LEAST_OF_BUNDLE && found.iter().all(|it| it.0 == Whereabouts::Nowhere);
         missing.extend(
-            found.into_iter().map(|(it, reference)| (if is_bundle { Standing::Bundled } else { it }, reference)),
+            found.into_iter().map(|(it, reference)| (if is_bundle { Whereabouts::Bundled } else { it }, reference)),
         );
     }
-    missing.sort_by_key(|&(standing, _)| standing);
+    missing.sort_by_key(|&(whereabouts, _)| whereabouts);
     missing
 }
 
-/// How a reference stands, if its target was forgotten. A target that is on disk becomes the first of its paths.
-fn standing(case: &Case<'_>, mut reference: Dangling) -> Option<(Standing, Dangling)> {
+/// Where the target of a reference is, if it was forgotten. A target that is on disk becomes the first of its paths.
+fn whereabouts(case: &Case<'_>, mut reference: Dangling) -> Option<(Whereabouts, Dangling)> {
     if paths::secret::is_for_secrets(&reference.paths[0]) {
         return None;
     }
-    if let Some((standing, path)) = case.evidence.work_tree().and_then(|disk| on_disk(case, disk, &reference.paths)) {
+    if let Some((whereabouts, path)) = case.evidence.work_tree().and_then(|disk| on_disk(case, disk, &reference.paths))
+    {
         reference.paths.insert(0, path);
-        return Some((standing, reference));
+        return Some((whereabouts, reference));
     }
     let is_kept = |path: &String| case.evidence.is_ignored(Side::After, path) == Some(false);
     let is_kept = reference.paths.iter().take(2).all(is_kept) && is_kept(&format!("{}/", reference.paths[0]));
-    is_kept.then_some((Standing::Nowhere, reference))
+    is_kept.then_some((Whereabouts::Nowhere, reference))
 }
 
 /// Which of the paths is on disk, if it is safe to add.
-fn on_disk(case: &Case<'_>, disk: &dyn WorkTree, places: &[String]) -> Option<(Standing, String)> {
+fn on_disk(case: &Case<'_>, disk: &dyn WorkTree, places: &[String]) -> Option<(Whereabouts, String)> {
     let mut found = places.iter().filter_map(|path| Some((path, disk.left_out(path)?)));
     let (path, left_out) = found.clone().find(|(path, _)| disk.content(path).is_some()).or(found.next())?;
-    let standing = match left_out {
-        LeftOut::Untracked => Standing::Untracked,
-        LeftOut::Ignored => is_ignored_by_chance(case, path).then_some(Standing::Hidden)?,
+    let whereabouts = match left_out {
+        LeftOut::Untracked => Whereabouts::Untracked,
+        LeftOut::Ignored => is_ignored_by_chance(case, path).then_some(Whereabouts::Ignored)?,
     };
-    is_fit_to_add(disk, path).then(|| (standing, path.clone()))
+    is_fit_to_add(disk, path).then(|| (whereabouts, path.clone()))
 }
 
-fn finding(case: &Case<'_>, group: &[(Standing, Dangling)]) -> Finding {
+fn finding(case: &Case<'_>, group: &[(Whereabouts, Dangling)]) -> Finding {
     let mut seen = FxHashSet::default();
     let references: Vec<&Dangling> = group.iter().map(|(_, it)| it).filter(|it| seen.insert(&it.paths[0])).collect();
     let wanted: Vec<&str> = references.iter().map(|reference| reference.paths[0].as_str()).collect();
     let (severity, state, help) = match group[0].0 {
-        Standing::Untracked => (Severity::Error, "on disk but not staged", git_add(case, &wanted, false)),
-        Standing::Hidden => (Severity::Error, "on disk but ignored", git_add(case, &wanted, true)),
-        Standing::Nowhere => {
+        Whereabouts::Untracked => (Severity::Error, "on disk but not staged", git_add(case, &wanted, false)),
+        Whereabouts::Ignored => (Severity::Error, "on disk but ignored", git_add(case, &wanted, true)),
+        Whereabouts::Nowhere => {
             (Severity::Warning, "not in the commit", "add the file, or correct the reference".to_owned())
         }
-        Standing::OtherCase => {
+        Whereabouts::OtherCase => {
             let help = format!("write it as {}; only macOS and Windows ignore the difference", references[0].paths[1]);
             (Severity::Warning, "in the commit only in another letter case", help)
         }
-        Standing::Bundled => (Severity::Note, "not in the commit", "add the files, unless this is a bundle".to_owned()),
+        Whereabouts::Bundled => {
+            (Severity::Note, "not in the commit", "add the files, unless this is a bundle".to_owned())
+        }
     };
     let verb = if wanted.len() == 1 { "is" } else { "are" };
     let mut finding =
         Finding::new(RULE.id, severity, format!("refers to {}, which {verb} {state}", some_of(&wanted, 3)));
-    for reference in references.iter().take(MOST_PROOFS) {
+    for reference in references.iter().take(MOST_EVIDENCE_LINES) {
         finding.evidence(place(reference));
     }
     if let Some(Some(rule)) =
-        case.evidence.ignore_rule(Side::After, wanted[0]).filter(|_| group[0].0 == Standing::Hidden)
+        case.evidence.ignore_rule(Side::After, wanted[0]).filter(|_| group[0].0 == Whereabouts::Ignored)
     {
         finding.evidence(format!("{}:{}: {}", rule.file, rule.line, rule.pattern));
     }
-    if group[0].0 != Standing::OtherCase {
-        finding.remedy(meeting(group.iter().map(|(_, reference)| reference)));
+    if group[0].0 != Whereabouts::OtherCase {
+        finding.remedy(remedy_for(group.iter().map(|(_, reference)| reference)));
     }
     finding.paths(wanted).help(help);
     finding

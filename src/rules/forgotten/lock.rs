@@ -1,6 +1,6 @@
 //! A lock file that does not follow its manifest.
 
-use super::{MOST_PROOFS, git_add};
+use super::{MOST_EVIDENCE_LINES, git_add};
 use crate::files::locks::left_behind;
 use crate::files::paths;
 use crate::model::{Remedy, Severity};
@@ -59,7 +59,7 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
                 _ => continue,
             };
             let finding = rulings.flag(severity, format!("changes {}, and {lock} {state}", change.path));
-            for difference in behind.differences.iter().take(MOST_PROOFS) {
+            for difference in behind.differences.iter().take(MOST_EVIDENCE_LINES) {
                 finding.evidence(format!("the manifest {difference}"));
             }
             if is_usual {

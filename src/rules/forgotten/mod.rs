@@ -13,7 +13,7 @@ use crate::model::inert::{pathspec, shell_word};
 use crate::model::{BrokenReference, EvidenceLine, Location, Remedy};
 
 /// More lines of evidence than this would hide the remedy.
-const MOST_PROOFS: usize = 4;
+const MOST_EVIDENCE_LINES: usize = 4;
 
 /// `src/a.ts:3 refers to src/b.ts`.
 fn place(reference: &Dangling) -> EvidenceLine {

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use rustc_hash::FxHashSet;
 
-use super::{MOST_PROOFS, meeting, place};
+use super::{MOST_EVIDENCE_LINES, place, remedy_for};
 use crate::files::paths::{self, Class};
 use crate::files::references::{References, is_output, is_recipe};
 use crate::files::{Content, language};
@@ -18,7 +18,7 @@ pub static RULE: Rule = Rule {
     severity: Some(Severity::Error),
     summary: "A deleted file that other files still refer to.",
     doc: "\
-A reference that the parent commit met, and that this commit leaves with nothing to refer to.
+A reference that resolved in the parent commit, and no longer does.
 
     Fix the start-up        <- deletes src/b.ts, and src/a.ts still has `import './b'`
 
@@ -64,11 +64,11 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
     let is_sure = !is_about_removal(case, &references, &gone) && has_live_code(&references, importers);
     let severity = if is_sure { Severity::Error } else { Severity::Warning };
     let verb = if gone.len() == 1 { "is" } else { "are" };
-    let finding = rulings.flag(severity, format!("takes away {}, which {verb} still referred to", some_of(&gone, 3)));
-    for reference in broken.iter().take(MOST_PROOFS) {
+    let finding = rulings.flag(severity, format!("deletes {}, which {verb} still referred to", some_of(&gone, 3)));
+    for reference in broken.iter().take(MOST_EVIDENCE_LINES) {
         finding.evidence(place(reference));
     }
-    finding.paths(gone).remedy(meeting(&broken)).help("restore what went, or change the files that refer to it");
+    finding.paths(gone).remedy(remedy_for(&broken)).help("restore the files, or change the files that refer to it");
 }
 
 /// Whether the commit shows that it means to take away one of these files or folders.

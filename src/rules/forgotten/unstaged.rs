@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::on_disk::{is_same_language, parent_has, staged_code, staged_defines};
-use super::{MOST_PROOFS, git_add};
+use super::{MOST_EVIDENCE_LINES, git_add};
 use crate::files::file_mentions::is_compound;
 use crate::files::{Content, Role, Searched, language};
 use crate::model::wording::some_of;
@@ -80,7 +80,7 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
     if !found.is_empty() {
         let paths: Vec<&str> = found.iter().map(|&(path, _)| path).collect();
         let finding = rulings.flag(Severity::Warning, format!("needs unstaged work in {}", some_of(&paths, 3)));
-        for (_, proof) in found.into_iter().take(MOST_PROOFS) {
+        for (_, proof) in found.into_iter().take(MOST_EVIDENCE_LINES) {
             finding.evidence(proof);
         }
         finding.help(git_add(case, &paths, false)).paths(paths).remedy(Remedy::Stage);

@@ -8,7 +8,7 @@ use super::on_disk::{
     is_code, is_fit_to_add, is_ignored_by_chance, is_same_language, parent_has, staged_code, staged_defines,
     untracked_in,
 };
-use super::{MOST_PROOFS, git_add};
+use super::{MOST_EVIDENCE_LINES, git_add};
 use crate::files::file_mentions::{FileMention, is_compound, is_writing, name_key};
 use crate::files::{Content, Role, Searched, language, paths};
 use crate::model::path::{bare_name, components, file_name, folder_of, is_within, join};
@@ -60,8 +60,9 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
     // `forgotten/file` says more of the references that it can follow.
     let mut known = super::file::reported_paths(case);
     let keys: FxHashSet<u64> = matches.iter().map(|it| name_key(it.mention.name)).collect();
-    let is_namesake = |name: &[u8]| str::from_utf8(name).is_ok_and(|name| keys_of(name).any(|key| keys.contains(&key)));
-    let tracked = case.evidence.find(Side::After, &is_namesake).unwrap_or_default();
+    let has_same_name =
+        |name: &[u8]| str::from_utf8(name).is_ok_and(|name| keys_of(name).any(|key| keys.contains(&key)));
+    let tracked = case.evidence.find(Side::After, &has_same_name).unwrap_or_default();
     matches.retain(|it| !tracked.iter().any(|(other, _)| it.may_mean(other)));
     matches.sort_by_cached_key(|it| std::cmp::Reverse(it.fit(&it.path)));
     let (mut found, mut answered) = (Vec::new(), FxHashSet::default());
@@ -83,7 +84,7 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
             let verb = if paths.len() == 1 { "is" } else { "are" };
             let message = format!("names {}, which {verb} on disk but {state}", some_of(&paths, 3));
             let finding = rulings.flag(Severity::Warning, message);
-            for (it, line) in group.iter().take(MOST_PROOFS) {
+            for (it, line) in group.iter().take(MOST_EVIDENCE_LINES) {
                 finding.evidence(EvidenceLine::at(
                     Location::new(&it.from.path, *line),
                     format!("names {}", it.mention.name),
@@ -207,7 +208,8 @@ impl Match<'_> {
         } else {
             let is_akin = is_same_language(&self.path, from);
             // A single word must be a type's name.
-            let is_telling = is_compound(name) || name.starts_with(char::is_uppercase) && name == bare_name(&self.path);
+            let is_distinctive =
+                is_compound(name) || name.starts_with(char::is_uppercase) && name == bare_name(&self.path);
             let is_its_name = if is_data {
                 // A variable is often named after the data that it holds.
                 place.is_quoted && name == bare_name(&self.path) && !is_writing(place.context)
@@ -216,7 +218,7 @@ impl Match<'_> {
                 let is_identifier = !place.is_quoted && !name.contains('-') && is_code(from) && is_code(&self.path);
                 place.role > Role::Text && !place.is_member && (is_akin || !is_identifier)
             };
-            is_telling
+            is_distinctive
                 && is_its_name
                 && !(is_akin && staged_defines(case, staged, name))
                 && !parent_has(case, name, from)

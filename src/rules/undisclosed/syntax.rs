@@ -18,6 +18,7 @@ The next build or deployment fails to read it.
     Add a dependency                <- package.json now lacks a comma
 
 It leaves alone new files, templates, JSON with comments, the data of tests, lock files, and files over 256 KiB.
+In YAML it may miss a bracket or a quote that is never closed.
 
 Remedy: correct the file at or before the line that the finding gives.",
     check: Check::Change(check),
