@@ -39,6 +39,7 @@ impl Language {
         const FAMILIES: &[&[&str]] = &[
             &["JavaScript", "TypeScript", "Vue", "Svelte", "Astro"],
             &["C", "C++", "Objective-C"],
+            &["CSS", "Sass", "Less"],
             &["Java", "Kotlin", "Scala", "Groovy"],
         ];
         self == other || FAMILIES.iter().any(|family| family.contains(&self.name) && family.contains(&other.name))

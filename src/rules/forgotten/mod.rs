@@ -28,7 +28,7 @@ fn git_add<S: AsRef<str>>(case: &Case<'_>, paths: &[S], force: bool) -> String {
 }
 
 /// What fixes these references.
-fn meeting<'d>(references: impl IntoIterator<Item = &'d Dangling>) -> Remedy {
+fn remedy_for<'d>(references: impl IntoIterator<Item = &'d Dangling>) -> Remedy {
     let broken = |it: &Dangling| BrokenReference { from: it.from.clone(), targets: it.paths.clone() };
     Remedy::FixReferences(references.into_iter().map(broken).collect())
 }

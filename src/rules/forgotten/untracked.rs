@@ -200,28 +200,24 @@ impl Match<'_> {
         Searched::new(from, &before).skim(written).next().is_none().then_some(())?;
         let file = Searched::new(from, &after);
         let place = file.find(written).into_iter().find(|it| it.role > Role::Remark)?;
-        let is_data = language(&self.path).is_some_and(|it| it.content != Content::Code) || paths::is_media(&self.path);
-        let is_used = if self.mention.has_extension() || self.fit(&self.path).0 {
-            is_code(&self.path) || !is_writing(place.context)
-        } else if place.role == Role::Import && !is_data {
-            true
+        let (path, stem) = (self.path.as_str(), bare_name(&self.path));
+        let is_akin = self.files(disk).iter().any(|file| is_same_language(file, from));
+        let is_used = if self.mention.has_extension() {
+            is_code(path) || !is_writing(place.context)
+        } else if self.fit(path).0 {
+            // Between two languages, a path with no extension is a URL's.
+            is_akin || !is_code(path) && !is_writing(place.context)
+        } else if name == stem && !is_compound(name) && !name.starts_with(char::is_uppercase) {
+            place.role == Role::Import
         } else {
-            let is_akin = is_same_language(&self.path, from);
-            // A single word must be a type's name.
-            let is_distinctive =
-                is_compound(name) || name.starts_with(char::is_uppercase) && name == bare_name(&self.path);
-            let is_its_name = if is_data {
-                // A variable is often named after the data that it holds.
-                place.is_quoted && name == bare_name(&self.path) && !is_writing(place.context)
+            let is_its_name = if is_akin {
+                place.role > Role::Text && !place.is_member && !staged_defines(case, staged, name)
             } else {
-                // Code reaches a file in another language by a string or a tag, and not by an identifier.
-                let is_identifier = !place.is_quoted && !name.contains('-') && is_code(from) && is_code(&self.path);
-                place.role > Role::Text && !place.is_member && (is_akin || !is_identifier)
+                // Code reaches any other file by a string or a tag. A variable is often named after the data it holds.
+                let is_identifier = is_code(from) && !place.is_quoted && !name.contains('-');
+                !is_identifier && name == stem.trim_start_matches('_') && !is_writing(place.context)
             };
-            is_distinctive
-                && is_its_name
-                && !(is_akin && staged_defines(case, staged, name))
-                && !parent_has(case, name, from)
+            (is_compound(name) || name == stem) && is_its_name && !parent_has(case, name, from)
         };
         (is_used && is_fit_to_add(disk, &self.path)).then(|| file.line_of(&place))
     }

@@ -87,6 +87,8 @@ fn a_name_that_only_resembles_a_file_is_left_alone() {
         ("", "ci/glob.cfg", "skip = *.test.js\n", "test.js"),
         ("", "a.js", "const body = await response.json()\n", "response.json"),
         ("", "a.py", "show(daily_totals)\n", "web/daily_totals.js"),
+        ("", "a.js", "fetch('/api/orders')\n", "api/orders.py"),
+        ("", "a.js", "import { Dropbox } from 'dropbox'\n", "actions/dropbox.js"),
         ("", "a.py", "debug = True\n", "debug.py"),
         ("", "a.py", "fit(train_data)\n", "train_data.csv"),
         ("", "a.py", "table.to_csv('daily_totals.csv')\n", "daily_totals.csv"),
