@@ -10,7 +10,7 @@ use super::on_disk::{
 };
 use super::{MOST_EVIDENCE_LINES, git_add};
 use crate::files::file_mentions::{FileMention, is_compound, is_writing, name_key};
-use crate::files::{Content, Role, Searched, language, paths};
+use crate::files::{Role, Searched, paths};
 use crate::model::path::{bare_name, components, file_name, folder_of, is_within, join};
 use crate::model::wording::some_of;
 use crate::model::{Change, EvidenceLine, LeftOut, LineDiff, Location, Remedy, Severity, Side, WorkTree};
