@@ -70,7 +70,9 @@ impl<'r> Recorder<'r> {
         let of_tests = self.command.kind == Kind::Tests;
         let mut runs = match status.code() {
             _ if !of_tests => self.terraform_runs(status.code().unwrap_or(-1))?,
-            Some(exit) if !self.tests.as_ref().is_some_and(|tests| tests.summary.watches) => vec![self.test_run(exit)?],
+            Some(exit) if !self.tests.as_ref().is_some_and(|tests| tests.summary.is_inconclusive) => {
+                vec![self.test_run(exit)?]
+            }
             // A signal ended the tests, so they neither passed nor failed.
             _ => Vec::new(),
         };

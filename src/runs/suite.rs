@@ -16,7 +16,7 @@ const LARGEST: u64 = 2 << 20;
 const PLATFORMS: [&str; 12] =
     ["windows", "unix", "linux", "macos", "darwin", "freebsd", "android", "ios", "wasm", "js", "amd64", "arm64"];
 
-/// What a whole run would have run. Where it is in doubt whether a test would, it is not counted.
+/// What a whole run would have run. A test that it might not is left out of the count.
 #[derive(Default)]
 pub struct Suite {
     pub tests: u64,
@@ -41,7 +41,7 @@ impl Suite {
         suite.folders = test_files.iter().map(|path| folder_of(path)).collect::<BTreeSet<_>>().len();
         let reaches_all = |paths: &[String]| {
             let named: Vec<String> = paths.iter().filter_map(|path| join("", project_folder(path))).collect();
-            let is_named = |file: &str| named.iter().any(|path| path == file || is_within(file, path));
+            let is_named = |file: &str| named.iter().any(|path| is_within(file, path));
             paths.is_empty()
                 || named.contains(&String::new())
                 || !test_files.is_empty() && test_files.iter().all(|it| is_named(it))
@@ -70,7 +70,12 @@ impl Suite {
                     configured.is_some_and(|it| it.narrowed)
                         || command.paths.is_empty() && !has_pattern && !reaches_all(&test_paths)
                 }
-                Framework::JavaScript => command.is_script && script_is_narrowed(folder),
+                Framework::JavaScript => {
+                    command.is_script && script_is_narrowed(folder) || is_dry_run_of_mocha(folder, files)
+                }
+                Framework::Rspec => [".rspec", ".rspec-local"].iter().any(|file| {
+                    recognise(&format!("rspec {}", options_in(&text(&folder.join(file))))).is_some_and(|it| it.narrowed)
+                }),
                 _ => false,
             };
         suite
@@ -182,6 +187,17 @@ fn pytest_setting(folder: &Path, key: &str) -> String {
         }
     }
     words.join(" ")
+}
+
+/// The lines of a file of options, without its comments.
+fn options_in(text: &str) -> String {
+    text.lines().filter(|line| !line.trim_start().starts_with('#')).collect::<Vec<_>>().join(" ")
+}
+
+/// A dry run reports every test as passed.
+fn is_dry_run_of_mocha(folder: &Path, files: &[String]) -> bool {
+    let mut settings = files.iter().filter(|path| path.starts_with(".mocharc")).map(|path| text(&folder.join(path)));
+    settings.any(|text| text.contains("dry-run") || text.contains("dryRun"))
 }
 
 /// Whether the `test` script of the package gives a runner an option that may leave tests out.

@@ -5,7 +5,7 @@ use crate::model::wording::some_of;
 use crate::model::{At, Severity};
 use crate::rules::plan::matching::{Match, matches};
 use crate::rules::{Case, Check, Rule, Rulings};
-use crate::runs::{Kind, Run};
+use crate::runs::{Kind, Run, standing_tests};
 use crate::terraform::label;
 
 pub static RULE: Rule = Rule {
@@ -55,7 +55,10 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
             (format!("a change to {} requires a recorded plan", label(stack)), None, Wanted::Terraform(Some(stack)))
         }));
     }
-    let is_tested = || sound().any(|it| it.run.kind == Kind::Tests);
+    let is_tested = || {
+        let runs = standing_tests(case.runs().witnesses.iter().map(|it| &it.run));
+        runs.iter().any(|run| run.passes_whole()) && runs.iter().all(|run| !run.failed)
+    };
     let changes = if required.require_tests.patterns().is_empty() {
         &[][..]
     } else {

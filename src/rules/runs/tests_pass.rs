@@ -34,7 +34,9 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
     let standing = || standing_tests(case.runs().witnesses.iter().map(|it| &it.run));
     for claim in &case.facts.test_results {
         let mut runs = standing();
-        let is_its_runner = |run: &&Run| claim.runner.as_ref().is_none_or(|runner| *runner == run.program);
+        // `gradlew` and `mvnw` are wrappers.
+        let is_its_runner =
+            |run: &&Run| claim.runner.as_ref().is_none_or(|runner| run.program.trim_end_matches('w') == runner);
         let has_its_runner = runs.iter().any(is_its_runner);
         runs.retain(|run| !has_its_runner || is_its_runner(run));
         let is_partial = claim.partial || !has_its_runner;

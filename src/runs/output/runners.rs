@@ -18,8 +18,8 @@ pub struct Summary {
     running: BTreeMap<(String, &'static str), TestCounts>,
     /// Whether the runner says that it left tests out.
     pub narrowed: bool,
-    /// Whether it stays to watch the files, and so runs on content that was never noted.
-    pub watches: bool,
+    /// Whether it was interrupted, or stays to watch the files and so runs on content that was never noted.
+    pub is_inconclusive: bool,
     /// The packages in which Go ran tests. It lists the tests themselves only with `-v` or `-json`.
     pub go_packages: usize,
     go_lists_tests: bool,
@@ -64,7 +64,9 @@ impl Summary {
     pub fn line(&mut self, framework: Framework, line: &str) {
         let line = plain(line);
         let text = line.rsplit('\r').next().unwrap_or_default().trim();
-        self.watches |= text.starts_with("Watch Usage") || text.contains("for file changes...");
+        self.is_inconclusive |= text.starts_with("Watch Usage")
+            || text.contains("for file changes...")
+            || text.trim_matches(['!', ' ']) == "KeyboardInterrupt";
         match framework {
             Framework::Cargo => self.cargo(&line, text),
             Framework::Go => self.go(&line),

@@ -53,7 +53,7 @@ fn a_run_of_no_test_is_not_recorded() {
 #[test]
 fn a_run_is_whole_only_if_it_reaches_the_tests_of_its_folder() {
     let root = "[package]\nname = \"a\"\n[workspace]\nmembers = [\"b\"]\n";
-    let table: [(&[(&str, &str)], &str, &str, bool); 14] = [
+    let table: [(&[(&str, &str)], &str, &str, bool); 17] = [
         (&[("tests/test_a.py", ONE)], "pytest tests/", "1 passed in 1s\n", true),
         (
             &[("tests/test_a.py", ONE), ("examples/test_b.py", ONE), ("b.test.js", "it('b', f);")],
@@ -71,6 +71,9 @@ fn a_run_is_whole_only_if_it_reaches_the_tests_of_its_folder() {
             "9 passed in 1s\n",
             false,
         ),
+        (&[(".rspec", "# Set-up\n--require spec_helper\n")], "rspec", "1 example, 0 failures\n", true),
+        (&[(".rspec", "--color\n--dry-run\n")], "rspec", "1 example, 0 failures\n", false),
+        (&[(".mocharc.json", r#"{"dry-run": true}"#)], "mocha", "  1 passing (1ms)\n", false),
         (&[("Cargo.toml", root)], "cargo test --workspace", CARGO, true),
         (&[("Cargo.toml", root)], "cargo test", CARGO, false),
         (&[("a_test.go", GO), ("tools/go.mod", "module b\n")], "go test ./...", "ok  \ta\t0.1s\n", true),
@@ -144,6 +147,14 @@ fn a_failure_stands_until_the_same_command_passes() {
     assert_eq!(outcome(&repo, CLAIM), "contradicted run, warning tests/pass");
     repo.pretend(".", "pytest -k a", "1 passed in 1s\n", 0);
     assert_eq!(outcome(&repo, CLAIM), "confirmed run");
+}
+
+#[test]
+fn a_failure_that_stands_does_not_meet_a_requirement_and_an_interrupt_is_none() {
+    let repo = project(&[(".git-audit.toml", "[runs]\nrequire-tests = [\".\"]\n")]);
+    repo.pretend(".", "pytest -v", "!!!!! KeyboardInterrupt !!!!!\n1 passed in 1s\n", 2);
+    assert_eq!(outcome(repo.pretend(".", "pytest", "2 passed in 1s\n", 0), CLAIM), "confirmed run");
+    assert_eq!(outcome(repo.pretend(".", "jest", "Tests: 1 failed\n", 1), "Print two"), "error runs/required");
 }
 
 #[test]
