@@ -45,7 +45,8 @@ impl Trail {
             (None, None) => request_in(&audit.commit, &audit.facts),
         };
         let mut seen = rustc_hash::FxHashSet::default();
-        let issues = tickets(&audit.facts).chain(closed_by(arrival));
+        let issues = events.iter().filter_map(|event| event.issue.as_ref());
+        let issues = issues.chain(tickets(&audit.facts)).chain(closed_by(arrival));
         let plans: Vec<String> = events.iter().filter_map(plan_in_words).collect();
         Self {
             issues: issues.filter(|id| seen.insert(id.to_lowercase())).cloned().collect(),
@@ -65,11 +66,12 @@ pub(super) fn closed_by(arrival: Option<&Arrival>) -> &[String] {
 }
 
 /// The issues that a message closes or updates, and those that its subject names. There, a bare `#12` or an address is
-/// as likely a pull request, and does not count.
+/// as likely a pull request, and does not count. The ledger decides on a Jira key.
 pub(super) fn tickets(facts: &Facts) -> impl Iterator<Item = &String> {
     let is_ticket = |IssueRef { id, kind, action, negated, at, .. }: &&IssueRef| {
         let is_in_subject = at.line == facts.subject.at.line && !negated && !facts.subject.revert;
-        let is_named = is_in_subject && *kind != IssueKind::Url && !id.starts_with(['#', '!']);
+        let is_named =
+            is_in_subject && !matches!(kind, IssueKind::Url | IssueKind::Jira) && !id.starts_with(['#', '!']);
         *kind != IssueKind::Placeholder && (*action != IssueAction::Mentions || is_named)
     };
     facts.issues.iter().filter(is_ticket).map(|issue| &issue.id)

@@ -48,6 +48,14 @@ fn a_change_is_a_pull_request_a_merged_branch_or_a_push_and_needs_one_ticket() {
 }
 
 #[test]
+fn a_jira_key_that_the_history_uses_is_a_ticket() {
+    let repo = released();
+    ["OPS-1: Add paging", "OPS-2: Add sorting", "Read UTF-8"].iter().for_each(|subject| _ = repo.commit(subject));
+    let told = Vec::from_iter(rows(&repo, &[]).iter().map(|row| format!("{}{}", row["issues"], row["exceptions"])));
+    assert_eq!(told, ["no-ticket", "OPS-2", "OPS-1"]);
+}
+
+#[test]
 fn a_path_filter_keeps_the_pull_request_its_reviewer_and_when_it_landed() {
     let repo = released();
     let merge = "Merge pull request #1 from o/topic\n\nCloses #7\nReviewed-by: Reader <reader@example.com>";

@@ -73,7 +73,7 @@ impl<'a> Report<'a> {
             Source::Message if first.tally.is_none() && first.kind != Kind::Import => {
                 some(events.iter().flat_map(|event| event.text.lines()).map(|words| vec![quoted(words)]), 1, " ")
             }
-            Source::Tree if first.whole_stack => vec![faint("with the whole stack")],
+            Source::Tree if first.whole_stack && first.kind != Kind::Moved => vec![faint("with the whole stack")],
             Source::Tree if matches!(first.kind, Kind::Declared | Kind::Removed | Kind::Import) => Line::new(),
             _ => vec![text(&first.text)],
         };
