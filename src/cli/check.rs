@@ -12,7 +12,7 @@ use super::{Context, Status};
 use crate::config::Config;
 use crate::engine::Auditor;
 use crate::git::{Repo, Walk, is_zero_id};
-use crate::model::{Severity, Summary};
+use crate::model::{Audit, Severity, Summary};
 use crate::output::{self, Format};
 use crate::release::report::markdown::WithRisks;
 
@@ -32,7 +32,7 @@ pub struct Args {
     /// Write to FILE, not to standard output
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
-    /// Check one commit's plan counts and imports against a saved plan; may be repeated
+    /// Check one commit, or the net change of A..B, against a saved plan; may be repeated
     #[arg(long, value_name = "[STACK=]FILE")]
     plan: Vec<PathBuf>,
     /// Read the configuration as REV has it, so that the audited commits cannot change their own check
@@ -124,8 +124,12 @@ pub fn run(args: Args, context: &Context) -> Result<Status> {
     };
     let mut auditor = Auditor::new(&repo, config)?;
     auditor.plans = read_plans(&args.plan)?;
+    let mut of_plans = None;
     if !auditor.plans.is_empty() && args.text.file().is_none() && args.range.walk(&repo)?.nth(1).is_some() {
-        bail!("a saved plan belongs to one commit; select it with `-n 1` or use `git-audit show`");
+        let range = args.range.revs.first().filter(|range| args.range.revs.len() == 1 && range.contains(".."));
+        let range = range.context("a saved plan belongs to one commit or to one range, such as main..HEAD")?;
+        of_plans = Some(auditor.plans_of_branch(&repo.branch(range)?)?);
+        auditor.plans.clear();
     }
     if let Some(file) = args.text.file() {
         protect(file);
@@ -141,7 +145,8 @@ pub fn run(args: Args, context: &Context) -> Result<Status> {
     args.trackers.inform(&mut auditor, &repo, || args.range.walk(&repo), None)?;
     let mut walk = args.range.walk(&repo)?;
     let (mut format, out) = args.open(&repo)?;
-    let summary = report(&auditor, &mut walk, &mut *format, out, args.fail_on, args.trackers.add_to(args.missing))?;
+    let summary =
+        report(&auditor, &mut walk, of_plans, &mut *format, out, args.fail_on, args.trackers.add_to(args.missing))?;
     if summary.commits == 0 && args.fail_on_empty {
         bail!("the range is empty");
     }
@@ -181,10 +186,11 @@ fn trusted_config(repo: &Repo, rev: &str, context: &Context) -> Result<Config> {
     context.config_at(repo, commit)
 }
 
-/// Audits a walk and writes each result as it arrives.
+/// Audits a walk and writes each result as it arrives, and then the `last` one.
 pub fn report(
     auditor: &Auditor<'_>,
     walk: &mut Walk<'_>,
+    last: Option<Audit>,
     format: &mut dyn Format,
     mut out: Output,
     fail_on: FailOn,
@@ -203,6 +209,11 @@ pub fn report(
         Ok(!(failed && out.is_closed()))
     })?;
     drop(progress);
+    if let Some(audit) = last {
+        summary.add(&audit);
+        summary.commits -= 1;
+        format.commit(&mut out, &audit)?;
+    }
     summary.missing = missing.failure(auditor.repo());
     format.finish(&mut out, &summary)?;
     out.finish()?;

@@ -23,6 +23,9 @@ pub struct Args {
     /// Only this stack, given by its folder or its short name, or the stacks below this folder
     #[arg(long, value_name = "DIR")]
     stack: Option<String>,
+    /// Only this workspace, or the environment that variable files, folders or messages call so
+    #[arg(long, value_name = "NAME")]
+    workspace: Option<String>,
     /// Only what the commits that name this issue did
     #[arg(long, value_name = "ID")]
     issue: Option<String>,
@@ -38,6 +41,8 @@ pub struct Args {
     /// Write to FILE, not to standard output
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
+    #[command(flatten)]
+    trackers: super::trackers::Reading,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -48,13 +53,17 @@ enum Format {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<Status> {
-    let Args { range, resource, stack, issue, kind: kinds, author, format, output } = args;
+    let Args { range, resource, stack, workspace, issue, kind: kinds, author, format, output, trackers } = args;
     let repo = context.repo()?;
     let (config, file) = (context.config(Some(&repo))?, output.as_deref());
     let format = format_for(format, file)?.unwrap_or(Format::Text);
     let mut out = if format == Format::Text { Output::styled(file) } else { Output::plain(file) }?;
 
-    let (query, mut progress) = (Query { resource, stack, issue, kinds, author }, Progress::new());
+    let tip = if trackers.is_asked() { range.walk(&repo)?.tips.first().copied() } else { None };
+    let arrivals =
+        tip.map(|tip| trackers.arrivals(&repo, || range.walk_by_landing(&repo), tip, &config.issues.prefixes));
+    let arrivals = arrivals.transpose()?.flatten();
+    let (query, mut progress) = (Query { resource, stack, workspace, issue, kinds, author, arrivals }, Progress::new());
     let answer = query.run(&repo, &config, &|| range.walk_by_landing(&repo), &mut |commit| progress.advance(commit))?;
     drop(progress);
     match format {
@@ -69,6 +78,9 @@ pub fn run(args: Args, context: &Context) -> Result<Status> {
     }
     match answer.incomplete {
         Some(cause) => bail!("{cause}"),
+        None if trackers.failed.get() => {
+            bail!("the forge did not answer, so the runs of squashed commits may be missing")
+        }
         None => Ok(Status::Clean),
     }
 }

@@ -14,6 +14,7 @@ mod install;
 mod log;
 mod man;
 mod message;
+mod notes;
 mod range;
 mod release;
 mod run;
@@ -58,6 +59,9 @@ enum Command {
     Facts(facts::Args),
     /// Run Terraform or the tests, and record the result as proof for the next commit
     Run(run::Args),
+    /// Share the runs that `run --attach` recorded
+    #[command(subcommand)]
+    Notes(notes::Args),
     /// Print what is true of the staged change and its recorded runs, as text for a message
     Draft(draft::Args),
     /// Audit the change log against the tags and the commits
@@ -112,6 +116,7 @@ fn run(command: Command, context: &Context) -> Result<Status> {
         Command::Show(args) => show::run(args, context),
         Command::Facts(args) => facts::run(args, context),
         Command::Run(args) => run::run(args, context),
+        Command::Notes(args) => notes::run(args, context),
         Command::Draft(args) => draft::run(args, context),
         Command::Changelog(args) => changelog::run(args, context),
         Command::Release(args) => release::run(args, context),

@@ -14,6 +14,9 @@ pub struct Args {
     /// What the command does, if it is none that git-audit knows
     #[arg(long = "as", value_name = "KIND", ignore_case = true)]
     kind: Option<Declared>,
+    /// Record the run on HEAD, in a git note, and not for the next commit; `notes push` shares it
+    #[arg(long)]
+    attach: bool,
     /// The command, after `--`
     #[arg(required = true, trailing_var_arg = true, value_name = "COMMAND", value_hint = clap::ValueHint::CommandWithArguments)]
     command: Vec<OsString>,
@@ -28,7 +31,7 @@ enum Declared {
 }
 
 /// Ends the process as the command ends. A fault in recording is a warning, and never fails the command.
-pub fn run(Args { kind, command: words }: Args, context: &Context) -> ! {
+pub fn run(Args { kind, attach, command: words }: Args, context: &Context) -> ! {
     let kind = kind.map(|kind| match kind {
         Declared::Tests => Kind::Tests,
         Declared::Plan => Kind::Plan,
@@ -45,6 +48,9 @@ pub fn run(Args { kind, command: words }: Args, context: &Context) -> ! {
     }
     let recorder =
         repo.as_ref().zip(known).and_then(|(repo, known)| Recorder::start(repo, known).map_err(complain).ok()?);
+    if attach && recorder.is_none() {
+        tell(Severity::Warning, "nothing is attached: that needs a work tree, and a known command or --as");
+    }
     let mut command = std::process::Command::new(&words[0]);
     command.args(&words[1..]);
     let ended = match recorder {
@@ -54,7 +60,8 @@ pub fn run(Args { kind, command: words }: Args, context: &Context) -> ! {
                 true => process::watch(command, recorder.changes_state(), |line| recorder.read(line)),
                 false => process::wait(command).map(Ending::from),
             };
-            ended.inspect(|ending| recorder.finish(ending.status).unwrap_or_else(complain))
+            let warn = |warnings: Vec<String>| warnings.iter().for_each(|warning| tell(Severity::Warning, warning));
+            ended.inspect(|ending| recorder.finish(ending.status, attach).map_or_else(complain, warn))
         }
     };
     match ended {

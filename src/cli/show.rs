@@ -38,11 +38,13 @@ pub fn run(args: Args, context: &Context) -> Result<Status> {
     let repo = context.repo()?;
     let mut auditor = Auditor::new(&repo, context.config(Some(&repo))?)?;
     auditor.plans = read_plans(&args.plan)?;
-    let mut walk =
-        repo.walk(&Revs { specs: vec![repo.resolve(&args.rev)?.to_string()], no_walk: true, ..Revs::default() })?;
+    let commit = repo.resolve(&args.rev)?;
+    let mut walk = repo.walk(&Revs { specs: vec![commit.to_string()], no_walk: true, ..Revs::default() })?;
     let (mut format, out): (Box<dyn Format>, _) = match args.format {
-        Kind::Text => (Box::new(output::show::Show), Output::styled(None)?),
+        Kind::Text => {
+            (Box::new(output::show::Show { attached: crate::runs::attached_to(&repo, commit)? }), Output::styled(None)?)
+        }
         Kind::Json => (Box::<output::json::Json>::default(), Output::plain(None)?),
     };
-    args.fail_on.status(&report(&auditor, &mut walk, &mut *format, out, args.fail_on, Missing::ALLOWED)?)
+    args.fail_on.status(&report(&auditor, &mut walk, None, &mut *format, out, args.fail_on, Missing::ALLOWED)?)
 }

@@ -45,19 +45,19 @@ impl TrackerOptions {
 #[group(id = "reading")]
 #[command(next_help_heading = "Tracker options")]
 pub struct Reading {
-    /// Ask the tracker about issues, and for a release about reviews, over the network. The options below imply it
+    /// Ask the tracker about issues, and the forge about pull requests, over the network. The options below imply it
     #[arg(long)]
     read_tracker: bool,
     #[command(flatten)]
     options: TrackerOptions,
     /// Whether a tracker was asked and did not answer.
     #[arg(skip)]
-    failed: Cell<bool>,
+    pub failed: Cell<bool>,
 }
 
 impl Reading {
     /// Whether the trackers are to be read. Any of the options asks for that.
-    fn is_asked(&self) -> bool {
+    pub fn is_asked(&self) -> bool {
         !self.options().is_empty()
     }
 

@@ -72,7 +72,7 @@ impl<'r> Auditor<'r> {
 
     /// The same where local records show runs that were meant for the commit, and are of other content.
     pub fn audit_staged(&self, reader: &Reader<'_>, commit: Commit, stale: &[Stale]) -> Audit {
-        self.audit_with(reader, &Memo::default(), commit, stale)
+        self.audit_with(reader, &Memo::default(), commit, Supplied { stale, ..Supplied::default() })
     }
 
     /// Audits the commits of a walk in parallel. `sink` gets the audits in the walk's order,
@@ -91,7 +91,7 @@ impl<'r> Auditor<'r> {
         let (mut summary, mut links) =
             (Summary::default(), links::Links::new(self.repo, walk, self.home.clone().or_else(|| self.repo.remote())));
         let work = |reader: &Reader<'_>, (memo, state): &(Memo, State), commit: &Commit| {
-            let audit = self.audit_with(reader, memo, commit.clone(), &[]);
+            let audit = self.audit_with(reader, memo, commit.clone(), Supplied::default());
             (also(reader, state, &audit), audit)
         };
         self.repo.map_commits(walk, work, |(more, mut audit)| {
@@ -119,14 +119,15 @@ impl<'r> Auditor<'r> {
         }
     }
 
-    fn audit_with(&self, reader: &Reader<'_>, memo: &Memo, commit: Commit, stale: &[Stale]) -> Audit {
+    fn audit_with(&self, reader: &Reader<'_>, memo: &Memo, commit: Commit, supplied: Supplied<'_>) -> Audit {
         let skipped = self.config.skip.covers(&commit);
         let evidence = Snapshot::new(reader, &commit);
         let document = Document::of(&commit, &self.config.issues.prefixes).unwrap_or_else(|refusal| {
             evidence.left_unchecked(refusal.to_string());
             Document::default()
         });
-        let case = Case::new(&commit, &document, &evidence, &self.config, Supplied { saved: &self.plans, stale }, memo);
+        let case =
+            Case::new(&commit, &document, &evidence, &self.config, Supplied { saved: &self.plans, ..supplied }, memo);
         let Judgement { claims, findings, footprint } =
             self.judge(&case, if skipped { &rules::NEVER_SKIPPED } else { &self.rules });
         drop(case);

@@ -42,7 +42,11 @@ fn output_of(git: &mut Command) -> Result<String> {
     if !output.status.success() {
         let complaint = String::from_utf8_lossy(&output.stderr);
         let fatal = complaint.lines().find_map(|line| line.strip_prefix("fatal: "));
-        bail!("{}", fatal.or(complaint.lines().next()).unwrap_or("git failed").trim_start_matches("error: "));
+        let refusal = complaint.lines().find_map(|line| line.strip_prefix(" ! "));
+        bail!(
+            "{}",
+            fatal.or(refusal).or(complaint.lines().next()).unwrap_or("git failed").trim_start_matches("error: ")
+        );
     }
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }

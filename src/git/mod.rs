@@ -10,6 +10,7 @@ mod index;
 mod landing;
 mod lines;
 mod mailmap;
+mod notes;
 mod pack;
 mod pre_commit;
 mod reader;
@@ -69,6 +70,8 @@ pub struct Repo {
     tags: OnceLock<Result<Vec<Tag>>>,
     /// The history of the default branch of `origin`.
     landed: OnceLock<IdSet>,
+    /// The tip of `refs/notes/audit`.
+    notes: OnceLock<Option<Id>>,
     packs: OnceLock<Arc<[gix::odb::pack::Bundle]>>,
     /// Whether anything has been left unchecked because an object is missing or damaged.
     lacks_objects: AtomicBool,
@@ -118,6 +121,7 @@ impl Repo {
             subjects: Mutex::default(),
             tags: OnceLock::new(),
             landed: OnceLock::new(),
+            notes: OnceLock::new(),
             packs: OnceLock::new(),
             lacks_objects: AtomicBool::new(false),
         };

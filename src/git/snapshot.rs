@@ -12,7 +12,7 @@ use super::lines::diff_lines;
 use super::{Reader, Tag};
 use crate::model::{
     Bytes, Cache, Change, Commit, Entry, EntryKind, Evidence, Folder, Id, IgnoreRule, LineDiff, Resolved, Side, Visit,
-    is_binary,
+    is_binary, limits,
 };
 
 /// A commit, made or about to be made, as [`Evidence`].
@@ -178,6 +178,16 @@ impl Evidence for Snapshot<'_> {
 
     fn has_landed(&self) -> bool {
         self.reader.repo.has_landed(self.commit.id)
+    }
+
+    fn note(&self, commit: Id) -> Option<String> {
+        let read = || {
+            let Some(entry) = self.reader.note(commit)? else { return Ok(None) };
+            let is_small = self.reader.size(entry.id).is_none_or(|size| size <= limits::MESSAGE as u64);
+            anyhow::ensure!(is_small, "it is larger than the limit of {} MiB", limits::MESSAGE >> 20);
+            Ok(Some(Commit::decode(&self.reader.blob(entry.id)?, None)))
+        };
+        if commit.is_pending() { None } else { self.known("its note", read())? }
     }
 
     fn left_unchecked(&self, what: String) {

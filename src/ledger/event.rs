@@ -6,7 +6,7 @@ use chrono::{DateTime, Utc};
 use serde::Serialize;
 
 use crate::model::{At, Id, Stage, Tally};
-use crate::terraform::is_instance;
+use crate::terraform::{Labels, environments, is_instance};
 
 /// The order is that of a commit's events.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, clap::ValueEnum)]
@@ -77,6 +77,9 @@ pub struct Event {
     pub narrowed: bool,
     /// Terraform's workspace, where a recorded run shows one other than the default.
     pub workspace: Option<String>,
+    /// The words that may name its environment: those of a run's workspace and variable files, or of the message.
+    #[serde(skip)]
+    pub environment: Labels,
     /// Who started the recorded run: the user of the CI service, or else git's.
     pub actor: Option<String>,
     /// The address of the CI job that made the recorded run.
@@ -108,6 +111,7 @@ impl Event {
             stage: None,
             narrowed: false,
             workspace: None,
+            environment: Labels::new(),
             actor: None,
             job: None,
             ran_at: None,
@@ -147,10 +151,12 @@ impl Event {
         let is_ours = |theirs: &String| {
             self.address
                 .as_ref()
-                .is_some_and(|ours| ours == theirs || self.basis == Source::Run && is_instance(ours, theirs))
+                .is_some_and(|ours| ours == theirs || self.ran_at.is_some() && is_instance(ours, theirs))
         };
         let same_resource = other.address.as_ref().is_none_or(is_ours);
-        let same_stack = other.stack.is_none() || self.stack == other.stack;
+        let (ours, theirs) = (environments(&self.environment), environments(&other.environment));
+        let same_environment = ours.is_empty() || theirs.is_empty() || !ours.is_disjoint(&theirs);
+        let same_stack = (other.stack.is_none() || self.stack == other.stack) && same_environment;
         self.kind == other.kind && self.issue == other.issue && same_stack && same_resource && same_counts && same_stage
     }
 
@@ -160,7 +166,8 @@ impl Event {
         if both_are_sentences && !self.text.lines().rev().take(COMPARED).any(|line| line == other.text) {
             self.text.extend(["\n", &other.text]);
         }
-        if self.basis == Source::Message {
+        if self.basis == Source::Message && self.ran_at.is_none() {
+            self.environment.extend(other.environment);
             self.addresses.extend(other.addresses);
         }
         self.path = self.path.take().or(other.path);
@@ -183,13 +190,20 @@ pub(super) fn told_once(mut accounts: Vec<Event>) -> Vec<Event> {
     };
     accounts.retain(|event| !is_belied(event));
     accounts.sort_by_key(|event| {
-        (event.kind, event.basis as u8, event.stack.is_none(), event.address.is_none(), event.tally.is_none())
+        (
+            event.kind,
+            event.ran_at.is_none(),
+            event.basis as u8,
+            event.stack.is_none(),
+            event.address.is_none(),
+            event.tally.is_none(),
+        )
     });
     let mut events: Vec<Event> = Vec::new();
     for account in accounts {
         let mut latest = events.iter_mut().rev().take(COMPARED);
         // Two recorded runs are two happenings, however alike.
-        match (account.basis != Source::Run).then(|| latest.find(|event| event.is_like(&account))).flatten() {
+        match account.ran_at.is_none().then(|| latest.find(|event| event.is_like(&account))).flatten() {
             Some(event) => event.absorb(account),
             None => events.push(account),
         }

@@ -23,11 +23,11 @@ pub use statements::Statements;
 use crate::config::Config;
 use crate::git::{Reader, Snapshot};
 use crate::model::{Commit, CommitRole, Facts};
-use crate::terraform::{Skimmed, Stacks, Tree};
+use crate::terraform::{Skimmed, Stacks, Tree, environments, labels};
 
 /// The events of one commit, before any later commit is known.
 pub fn of(reader: &Reader<'_>, config: &Config, commit: &Commit, facts: &Facts) -> Vec<Event> {
-    Reading::of(reader, &Skimmed::default(), config, commit, facts).events
+    Reading::of(reader, &Skimmed::default(), config, commit, facts, "").events
 }
 
 /// What one commit shows by itself.
@@ -42,13 +42,25 @@ pub(super) struct Reading {
 }
 
 impl Reading {
-    pub fn of(reader: &Reader<'_>, files: &Skimmed, config: &Config, commit: &Commit, facts: &Facts) -> Self {
+    /// `squashed` holds the trailers of the commits that a forge squashed into this one.
+    pub fn of(
+        reader: &Reader<'_>,
+        files: &Skimmed,
+        config: &Config,
+        commit: &Commit,
+        facts: &Facts,
+        squashed: &str,
+    ) -> Self {
         let evidence = Snapshot::new(reader, commit);
         let stacks = Stacks::new(Tree::new(&evidence, config, &files.0), commit, facts);
         // The commits that a merge brings tell of their own changes.
         let mut events = if commit.is_merge() { Vec::new() } else { blocks::events(&stacks.tree) };
         let mut accounts = words::events(commit, facts, &places::Places::new(&stacks, commit, &events));
-        accounts.extend(recorded::events(commit, &stacks.tree));
+        for event in accounts.iter_mut().filter(|event| event.issue.is_none()) {
+            let around = event.words.iter().flat_map(|at| stacks.labels_around(*at));
+            event.environment = environments(&around.chain(labels(&event.text)).collect());
+        }
+        accounts.extend(recorded::events(commit, &stacks.tree, squashed));
         events.extend(event::told_once(accounts));
         let keys = tickets::events(commit, facts, config, &mut events);
         let has = |kind| events.iter().any(|event| event.kind == kind);

@@ -10,8 +10,9 @@ use crate::config::Config;
 use crate::engine::issue_key::{issue_key, reference_to};
 use crate::git::{Reader, Remote, Repo, Walk};
 use crate::model::path::{file_name, folder_of};
+use crate::model::review::{Arrivals, squashed_runs};
 use crate::model::{Commit, Facts, Id, IssueRef};
-use crate::terraform::{Skimmed, is_terraform, spelled};
+use crate::terraform::{Skimmed, is_terraform, labels as words_of, spelled};
 
 /// Which events are wanted. An event must pass each test that is given.
 #[derive(Default)]
@@ -19,10 +20,14 @@ pub struct Query {
     pub resource: Option<String>,
     /// Any whole folders of a stack's path, such as its name.
     pub stack: Option<String>,
+    /// A workspace, or an environment as variable files, folders or messages name it.
+    pub workspace: Option<String>,
     pub issue: Option<String>,
     pub kinds: Vec<Kind>,
     /// Part of the author's name or address.
     pub author: Option<String>,
+    /// What the forge told of pull requests, if it was asked.
+    pub arrivals: Option<Arrivals>,
 }
 
 /// An event with its commit.
@@ -104,6 +109,14 @@ impl Query {
         self.kinds.is_empty() || self.kinds.contains(&event.kind)
     }
 
+    fn has_workspace(&self, event: &Event) -> bool {
+        let Some(asked) = &self.workspace else { return true };
+        let (wanted, own) =
+            (words_of(asked), &event.environment | &words_of(event.stack.as_deref().unwrap_or_default()));
+        event.ran_at.is_some() && event.workspace.as_deref().unwrap_or("default") == asked
+            || !wanted.is_empty() && wanted.is_subset(&own)
+    }
+
     fn has_stack<'s>(&self, mut stacks: impl Iterator<Item = &'s str>) -> bool {
         let Some(asked) = &self.stack else { return true };
         let asked = format!("/{}/", spelled(asked.trim_start_matches("./").trim_matches('/'))).to_lowercase();
@@ -153,13 +166,15 @@ impl Search<'_> {
     fn pass(&self, walk: &mut Walk<'_>, progress: &mut dyn FnMut(&Commit)) -> Result<(Log, Vec<Event>)> {
         let names = self.aliases.as_ref().map(Aliases::names);
         let read = |reader: &Reader<'_>, (prefilter, files): &(Prefilter, Skimmed), commit: &Commit| {
-            if names.as_ref().is_some_and(|names| !prefilter.may_concern(reader, commit, names)) {
+            let squashed = squashed_runs(self.query.arrivals.as_ref(), commit.id);
+            if squashed.is_empty() && names.as_ref().is_some_and(|names| !prefilter.may_concern(reader, commit, names))
+            {
                 return None;
             }
             let facts = crate::message::facts(&commit.message, &self.config.issues.prefixes);
             let refusal = facts.as_ref().err().map(ToString::to_string);
             let facts = facts.unwrap_or_default();
-            let mut reading = Reading::of(reader, files, self.config, commit, &facts);
+            let mut reading = Reading::of(reader, files, self.config, commit, &facts, squashed);
             reading.unchecked.extend(refusal);
             Some((commit.clone(), self.spellings(&facts, &reading), reading))
         };
@@ -177,6 +192,7 @@ impl Search<'_> {
                 moves.extend(events.iter().filter(|event| event.from.is_some()).cloned());
             }
             events.retain(|event| self.query.has_kind(event) && self.has_issue(event, &spellings));
+            events.retain(|event| self.query.has_workspace(event));
             let author = mailmap.name(&commit.author);
             if self.query.has_author(&author, &commit) {
                 log.events.extend(events.into_iter().map(|event| Entry {

@@ -36,14 +36,17 @@ fn row(Entry { commit, author, date, event }: &Entry) -> [String; 7] {
         (_, Some(id)) => Some(format!("declared again by {}", id.short())),
         _ => event.is_open().then(|| "still open".to_owned()),
     };
+    let runner = event.job.as_ref().map(|job| format!("by {} in {job}", event.actor.as_deref().unwrap_or("a job")));
     let about = event.resources().chain(&event.issue).map(String::as_str);
-    let what: Vec<_> = about.chain(event.text.lines()).chain(fate.as_deref()).map(plain).collect();
+    let notes = [runner.as_deref(), fate.as_deref()].into_iter().flatten();
+    let what: Vec<_> = about.chain(event.text.lines()).chain(notes).map(plain).collect();
+    let workspace = event.workspace.as_ref().map(|name| format!(" ({name})")).unwrap_or_default();
     [
         date.format("%Y-%m-%d").to_string(),
         commit.short(),
         plain(author).into(),
         event.kind.to_string(),
-        plain(event.stack.as_deref().unwrap_or_default()).into(),
+        plain(&format!("{}{workspace}", event.stack.as_deref().unwrap_or_default())).into(),
         what.join("\n"),
         event.basis.name().to_owned(),
     ]
@@ -61,11 +64,27 @@ pub fn json(out: &mut dyn Write, log: &Log) -> io::Result<()> {
 }
 
 pub fn csv(out: &mut dyn Write, log: &Log) -> io::Result<()> {
-    let header = ["commit", "author", "date", "kind", "stack", "address", "issue", "basis", "text", "settled_by"];
+    let header = [
+        "commit",
+        "author",
+        "date",
+        "kind",
+        "stack",
+        "address",
+        "issue",
+        "basis",
+        "text",
+        "settled_by",
+        "workspace",
+        "actor",
+        "job",
+        "ran_at",
+    ];
     let rows = log.events.iter().map(|Entry { commit, author, date, event }| {
         let Event { kind, stack, issue, basis, text, settled_by, .. } = event;
         let address = event.resources().cloned().collect::<Vec<_>>().join("\n");
-        let [stack, issue] = [stack, issue].map(|cell| cell.clone().unwrap_or_default());
+        let [stack, issue, workspace, actor, job] =
+            [stack, issue, &event.workspace, &event.actor, &event.job].map(|cell| cell.clone().unwrap_or_default());
         let settled_by = settled_by.map(|id| id.to_string()).unwrap_or_default();
         let (commit, basis) = (commit.to_string(), basis.name().to_owned());
         [
@@ -79,6 +98,10 @@ pub fn csv(out: &mut dyn Write, log: &Log) -> io::Result<()> {
             basis,
             text.clone(),
             settled_by,
+            workspace,
+            actor,
+            job,
+            event.ran_at.map(|time| time.to_rfc3339()).unwrap_or_default(),
         ]
     });
     csv::write(out, header, rows)

@@ -132,6 +132,8 @@ impl Prefilter {
             let files = changes.iter().filter(|change| is_configuration(file_name(&change.path)));
             files.flat_map(|change| [change.old, change.new]).flatten().filter(Entry::is_file).any(holds_name)
         };
-        is_named_in(commit.message.as_bytes()) || !commit.is_merge() && touched()
+        is_named_in(commit.message.as_bytes())
+            || !matches!(reader.note(commit.id), Ok(None))
+            || !commit.is_merge() && touched()
     }
 }

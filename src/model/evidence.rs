@@ -176,6 +176,8 @@ pub trait Evidence {
     fn needs_owners(&self) -> bool;
     /// Whether the commit is on the default branch of `origin` already.
     fn has_landed(&self) -> bool;
+    /// A commit's note in `refs/notes/audit`; `None` also if it has none.
+    fn note(&self, commit: Id) -> Option<String>;
     /// Records something that a rule had to leave unchecked.
     fn left_unchecked(&self, what: String);
 }

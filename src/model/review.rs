@@ -12,6 +12,14 @@ use super::Id;
 /// The arrival of each commit that the forge could tell of. Nothing is known of a commit that is absent.
 pub type Arrivals = FxHashMap<Id, Arrival>;
 
+/// The trailers of the commits that were squashed into this one, as far as the forge told.
+pub fn squashed_runs(arrivals: Option<&Arrivals>, commit: Id) -> &str {
+    match arrivals.and_then(|arrivals| arrivals.get(&commit)) {
+        Some(Arrival::Pulled(pull)) => &pull.squashed_runs,
+        _ => "",
+    }
+}
+
 /// How a commit that the forge has came to be there.
 #[derive(Clone, Debug)]
 pub enum Arrival {
@@ -38,6 +46,9 @@ pub struct PullRequest {
     pub discounted: Vec<DiscountedApproval>,
     /// The issues that it closes, as a message would name them: `#7`, `owner/name#7`, `OPS-7`.
     pub closes: Vec<String>,
+    /// If it was squashed into one commit, the `Audit-Run:` trailers of its own commits.
+    #[serde(skip)]
+    pub squashed_runs: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]

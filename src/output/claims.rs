@@ -85,7 +85,11 @@ impl Format for Markdown {
     }
 
     fn finish(&mut self, out: &mut dyn Write, summary: &Summary) -> io::Result<()> {
-        let audited = if self.of_text { "1 message".to_owned() } else { counted(summary.commits, "commit") };
+        let audited = if self.of_text && summary.commits == 1 {
+            "1 message".to_owned()
+        } else {
+            counted(summary.commits, "commit")
+        };
         writeln!(out, "## git-audit\n\n{}.", totals(&audited, summary))?;
         for remark in summary
             .failure()

@@ -14,11 +14,17 @@ const MOST_PATHS: usize = 20;
 pub fn draft(changes: &[Change], trailers: &[Trailer], tree: &Tree<'_>) -> String {
     let (tests, runs): (Vec<&Run>, Vec<&Run>) =
         trailers.iter().map(|trailer| &trailer.run).partition(|run| run.kind == Kind::Tests);
-    let mut stacks: BTreeMap<&str, Vec<&Run>> = BTreeMap::new();
-    runs.into_iter().for_each(|run| stacks.entry(&run.folder).or_default().push(run));
+    let mut stacks: BTreeMap<(&str, Option<&str>), Vec<&Run>> = BTreeMap::new();
+    runs.into_iter().for_each(|run| stacks.entry((&run.folder, run.target.name())).or_default().push(run));
     let mut paragraphs = files(changes);
-    for (stack, runs) in &stacks {
-        paragraphs.extend(of_stack(stack, runs, stacks.len() > 1, tree));
+    for ((stack, environment), runs) in &stacks {
+        let prefix = match (is_plain(stack), environment.filter(|name| is_plain(name))) {
+            _ if stacks.len() == 1 => String::new(),
+            (true, Some(name)) => format!("{stack} ({name}): "),
+            (true, None) => format!("{stack}: "),
+            (false, name) => name.map(|name| format!("{name}: ")).unwrap_or_default(),
+        };
+        paragraphs.extend(of_stack(stack, runs, &prefix, tree));
     }
     paragraphs.extend((!tests.is_empty()).then(|| of_tests(&tests)));
     paragraphs.push(trailers.iter().map(|trailer| format!("{trailer}\n")).collect());
@@ -69,7 +75,7 @@ fn files(changes: &[Change]) -> Vec<String> {
     groups.into_iter().map(paragraph).collect()
 }
 
-fn of_stack(stack: &str, runs: &[&Run], is_one_of_many: bool, tree: &Tree<'_>) -> Vec<String> {
+fn of_stack(stack: &str, runs: &[&Run], prefix: &str, tree: &Tree<'_>) -> Vec<String> {
     let place = if stack.is_empty() || !is_plain(stack) { String::new() } else { format!(" in {stack}") };
     let addresses = |is_telling: &dyn Fn(&Run) -> bool, test: &dyn Fn(Action) -> bool| -> BTreeSet<&str> {
         runs.iter().filter(|run| is_telling(run)).flat_map(|run| run.addresses(test).collect::<Vec<_>>()).collect()
@@ -85,7 +91,6 @@ fn of_stack(stack: &str, runs: &[&Run], is_one_of_many: bool, tree: &Tree<'_>) -
     let losses = |heading: &str, is_telling: &dyn Fn(&Run) -> bool, wanted| {
         list(&format!("{heading}{place}"), addresses(is_telling, &|action| action == wanted), 0)
     };
-    let prefix = if is_one_of_many && is_plain(stack) { format!("{stack}: ") } else { String::new() };
     let counts =
         (0..runs.len()).filter_map(|at| Some(format!("{prefix}{}\n", counts(runs[at], &runs[..at], &runs[at + 1..])?)));
     vec![

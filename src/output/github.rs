@@ -35,7 +35,7 @@ impl Format for Github {
         }
         match summary.commits {
             0 => summary::write(out, summary),
-            _ if self.of_text => writeln!(out, "{}", claims::totals("1 message", summary)),
+            _ if self.of_text && summary.commits == 1 => writeln!(out, "{}", claims::totals("1 message", summary)),
             _ => writeln!(out, "{}", summary::totals(summary)),
         }
     }

@@ -6,9 +6,13 @@ use super::terminal::{BOLD, DIM, HASH, paint, plain, standing_style};
 use super::{Format, summary, text};
 use crate::model::wording::one_line;
 use crate::model::{Audit, Summary};
+use crate::runs::Run;
 
 /// The text format of `show`.
-pub struct Show;
+pub struct Show {
+    /// The runs in the commit's note, which no line of the message shows.
+    pub attached: Vec<Run>,
+}
 
 impl Format for Show {
     fn commit(&mut self, out: &mut dyn Write, audit: &Audit) -> io::Result<()> {
@@ -31,7 +35,13 @@ impl Format for Show {
             let stated = paint(DIM, format!("{:<12}", "stated"));
             writeln!(out, "{stated} {:<11} line {:<3} {}", operation.kind, operation.at.line, plain(&operation.text))?;
         }
-        if !claims.is_empty() || !facts.operations.is_empty() {
+        for run in &self.attached {
+            let origin: Vec<&str> = [&run.actor, &run.job].into_iter().flatten().map(String::as_str).collect();
+            writeln!(out, "{:<12} {}", "attached", plain(&format!("{}: {}", run.name(), run.outcome())))?;
+            let origin = format!("{} {}", run.time.format("%Y-%m-%d %H:%M UTC"), origin.join(" "));
+            writeln!(out, "{:12} {}", "", paint(DIM, plain(&origin)))?;
+        }
+        if !claims.is_empty() || !facts.operations.is_empty() || !self.attached.is_empty() {
             writeln!(out)?;
         }
         audit.findings.iter().try_for_each(|finding| writeln!(out, "{}\n", text::finding(commit, finding)))?;

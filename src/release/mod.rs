@@ -46,7 +46,7 @@ use crate::config::Config;
 use crate::engine::Auditor;
 use crate::git::{Reader, spawn};
 use crate::ledger::{Event, Reading, Statements};
-use crate::model::review::Arrivals;
+use crate::model::review::{Arrivals, squashed_runs};
 use crate::model::{Audit, Finding, Id, Summary};
 use crate::terraform::Skimmed;
 use gathering::{Gathered, Gathering};
@@ -133,7 +133,8 @@ impl Release {
             let (mut clear, mut changelog) = (Some(clear), None);
 
             let read = |reader: &Reader<'_>, files: &Skimmed, audit: &Audit| {
-                (Reading::of(reader, files, config, &audit.commit, &audit.facts), Risk::find(reader, audit))
+                let squashed = squashed_runs(options.arrivals.as_ref(), audit.commit.id);
+                (Reading::of(reader, files, config, &audit.commit, &audit.facts, squashed), Risk::find(reader, audit))
             };
             let summary = auditor.run_with(&mut walk, read, |mut audit, (reading, found)| {
                 gathering.follow_reverts(&mut audit);

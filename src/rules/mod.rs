@@ -155,6 +155,9 @@ pub static RETIRED: &[(&str, &str)] = &[
 /// The rules on secrets, state and conflict markers, which run on the commits that `[skip]` covers too.
 pub static NEVER_SKIPPED: [&Rule; 3] = [&secrets::RULE, &generated::added::RULE, &undisclosed::conflicts::RULE];
 
+/// The rules that hold a branch's messages to a saved plan.
+pub static OF_SAVED_PLANS: [&Rule; 2] = [&plan::saved::RULE, &runs::destroy::RULE];
+
 /// Whether `name` is the id of `rule` or its family.
 pub fn names(name: &str, rule: &str) -> bool {
     name.eq_ignore_ascii_case(rule) || rule.split('/').next().is_some_and(|family| name.eq_ignore_ascii_case(family))

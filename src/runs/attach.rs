@@ -1,20 +1,21 @@
 //! Chooses the recorded runs that belong to a commit that is about to be made, and seals them in trailers.
 
+use std::cell::OnceCell;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use rustc_hash::FxHashMap;
 
-use super::evidence::{content_of, recorded, touches};
 use super::record::{Content, Edit, Record};
+use super::recorded::{Standing, content_of, inputs_of, recorded, touches};
 use super::run::{Kind, Run};
 use super::trailer::Trailer;
 use crate::config::Config;
 use crate::files::paths::{self, Class};
 use crate::git::{Reader, Repo, Snapshot};
 use crate::model::path::is_within;
-use crate::model::{Change, Commit, Entry, EntryKind, Id, Resolved, Side};
+use crate::model::{Change, Commit, Entry, EntryKind, Facts, Id, Resolved, Side};
 use crate::terraform::{BlockChangeKind, Inputs, Parsed, Stacks, Tree, is_lock_file};
 
 /// The most commits since a run that are searched for the one that it belonged to.
@@ -43,25 +44,29 @@ pub struct Stale {
 }
 
 /// The trailers for `commit`, whose tree is the index: those of its message that fit, those of the commit that it
-/// amends that still do, and those of local records. With no message, as for a draft, an empty diff takes any stack's.
+/// amends that still do, those of local records, and as they are any that have lapsed, so that no destroy is lost.
+/// With no message, as for a draft, an empty diff takes any stack's.
 pub fn attach(repo: &Repo, reader: &Reader<'_>, config: &Config, commit: &Commit) -> Result<Attached> {
     let (mut records, parsed) = (Record::load(repo.git_dir()), Parsed::default());
-    let mut inherited = Vec::new();
+    records.retain(|record| !record.attached);
+    let (mut inherited, mut lapsed) = (Vec::new(), Vec::new());
     if let Some(amended) = repo.head().filter(|head| !commit.parents.contains(head)) {
         let amended = reader.commit(amended)?;
         let evidence = Snapshot::new(reader, &amended);
-        inherited = fitting(&amended, &Tree::new(&evidence, config, &parsed));
+        (inherited, lapsed) = carried_by(&amended, &Tree::new(&evidence, config, &parsed));
         let content = Content { base: Some(amended.id.to_string()), ..Content::default() };
-        records.insert(0, Record { runs: inherited.iter().map(Run::to_string).collect(), content, plan_file: None });
+        let runs = inherited.iter().map(Run::to_string).collect();
+        records.insert(0, Record { runs, content, ..Record::default() });
     }
     if records.iter().all(|record| record.runs.is_empty()) && Trailer::all_in(&commit.message).next().is_none() {
-        return Ok(Attached::default());
+        return Ok(Attached { trailers: lapsed, stale: Vec::new() });
     }
     let evidence = Snapshot::new(reader, commit);
     let facts = crate::message::facts(&commit.message, &config.issues.prefixes).unwrap_or_default();
     let stacks = Stacks::new(Tree::new(&evidence, config, &parsed), commit, &facts);
-    let chooser = Chooser { repo, reader, commit, stacks: &stacks };
-    let (mut runs, mut stale, mut bases) = (fitting(commit, &stacks.tree), Vec::<Stale>::new(), FxHashMap::default());
+    let chooser = Chooser { repo, reader, commit, stacks: &stacks, on_other_branches: OnceCell::new() };
+    let (mut runs, lapsed_here) = carried_by(commit, &stacks.tree);
+    let (mut stale, mut bases) = (Vec::<Stale>::new(), FxHashMap::default());
     let in_message = runs.len();
     for record in &records {
         for run in record.runs() {
@@ -73,11 +78,11 @@ pub fn attach(repo: &Repo, reader: &Reader<'_>, config: &Config, commit: &Commit
             }
             let since =
                 bases.entry(&record.content.base).or_insert_with(|| chooser.since(record.content.base.as_deref()));
-            match since.as_ref().and_then(|since| chooser.weigh(run, &record.content, since)) {
+            match since.as_ref().and_then(|since| chooser.weigh(run, &record.content, since, is_inherited)) {
                 Some(Fit::Fresh(run)) => runs.extend((!runs.contains(&run)).then_some(run)),
                 Some(Fit::Stale(found)) => {
                     let run = Run { earlier: true, ..found.run.clone() };
-                    let has_acted = run.kind.applies() && !run.no_changes;
+                    let has_acted = run.kind.applies() && run.has_acted();
                     runs.extend((has_acted && !runs.contains(&run)).then_some(run));
                     stale.push(found);
                 }
@@ -92,16 +97,52 @@ pub fn attach(repo: &Repo, reader: &Reader<'_>, config: &Config, commit: &Commit
         stale[place].is_latest = !is_followed;
     }
     let seal = |run: Run| content_of(&run, commit, &stacks.tree).map(|content| Trailer::new(run, &content));
-    Ok(Attached { trailers: condensed(runs).into_iter().filter_map(seal).collect(), stale })
+    let mut trailers: Vec<Trailer> = condensed(runs).into_iter().filter_map(seal).collect();
+    for trailer in lapsed.into_iter().chain(lapsed_here) {
+        if !trailers.iter().any(|known| holds(&known.run, &trailer.run) && known.run.time == trailer.run.time) {
+            trailers.push(trailer);
+        }
+    }
+    trailers.sort_by_key(|trailer| trailer.run.time);
+    Ok(Attached { trailers, stale })
 }
 
-fn fitting(commit: &Commit, tree: &Tree<'_>) -> Vec<Run> {
-    recorded(commit, tree).into_iter().filter(|recorded| recorded.fits).map(|recorded| recorded.run).collect()
+/// Each run of a record, with the files in which it saw something else than a commit has.
+pub(super) fn differing_files(repo: &Repo, commit: Id, record: &Record) -> Result<Vec<(Run, Vec<String>)>> {
+    let (reader, config, parsed, facts) = (repo.reader(), Config::default(), Parsed::default(), Facts::default());
+    let commit = reader.commit(commit)?;
+    let evidence = Snapshot::new(&reader, &commit);
+    let stacks = Stacks::new(Tree::new(&evidence, &config, &parsed), &commit, &facts);
+    let chooser =
+        Chooser { repo, reader: &reader, commit: &commit, stacks: &stacks, on_other_branches: OnceCell::new() };
+    let since = chooser.since(record.content.base.as_deref()).context("the commit that it started on is gone")?;
+    let compare = |run: Run| {
+        let files = chooser.differing(&run, &record.content, &since).context("the stack's files cannot be listed")?;
+        Ok((run, files))
+    };
+    record.runs().map(compare).collect()
+}
+
+/// The runs in a commit's trailers that fit it, and the trailers that have lapsed.
+fn carried_by(commit: &Commit, tree: &Tree<'_>) -> (Vec<Run>, Vec<Trailer>) {
+    let (mut fitting, mut lapsed) = (Vec::new(), Vec::new());
+    for recorded in recorded(commit, tree, "") {
+        match (recorded.standing, recorded.at) {
+            (Standing::Proven, Some(_)) => fitting.push(recorded.run),
+            (Standing::Lapsed, Some(at)) => lapsed.extend(Trailer::parse(&commit.message[at.range()])),
+            _ => {}
+        }
+    }
+    (fitting, lapsed)
+}
+
+fn runs_in(commit: &Commit) -> impl Iterator<Item = Run> {
+    Trailer::all_in(&commit.message).filter_map(|(_, trailer)| Some(trailer?.run))
 }
 
 /// Whether a run in a trailer is this one, or a later one that has taken its place.
 fn holds(known: &Run, run: &Run) -> bool {
-    known.folder == run.folder && known.kind == run.kind && known.time >= run.time
+    known.folder == run.folder && known.kind == run.kind && known.target == run.target && known.time >= run.time
 }
 
 enum Fit {
@@ -124,14 +165,17 @@ struct Chooser<'a> {
     reader: &'a Reader<'a>,
     commit: &'a Commit,
     stacks: &'a Stacks<'a>,
+    /// The runs in the trailers of commits that only other local branches have.
+    on_other_branches: OnceCell<Vec<Run>>,
 }
 
 impl Chooser<'_> {
     /// Whether the commit touches or names the run's stack. The paths are tried first, to spare parsing every stack.
     fn may_belong(&self, run: &Run, content: &Content) -> bool {
         let changes = self.stacks.tree.evidence.changes().unwrap_or_default();
-        let is_near =
-            |change: &Change| is_within(&change.path, &run.folder) || content.edits.contains_key(&change.path);
+        let is_near = |Change { path, .. }: &Change| {
+            is_within(path, &run.folder) || content.edits.contains_key(path) || run.target.var_files.contains(path)
+        };
         let is_draft_of_nothing = self.commit.message.is_empty() && changes.is_empty();
         run.kind == Kind::Tests
             || is_draft_of_nothing
@@ -164,18 +208,25 @@ impl Chooser<'_> {
             if number == 0 {
                 since.committed = self.reader.diff(tree, self.reader.parent_tree(self.commit).ok()??).ok()?;
             }
-            since.carried.extend(Trailer::all_in(&later.message).filter_map(|(_, trailer)| Some(trailer?.run)));
+            since.carried.extend(runs_in(&later));
         }
         Some(since)
     }
 
-    /// `None` for a run that belongs to an earlier commit.
-    fn weigh(&self, run: Run, content: &Content, since: &Since) -> Option<Fit> {
-        if since.carried.iter().any(|known| holds(known, &run)) {
-            return None;
-        }
+    fn is_on_another_branch(&self, run: &Run) -> bool {
+        let find = || {
+            let tips = self.repo.refs("refs/heads/").unwrap_or_default().into_iter().map(|branch| branch.target);
+            let tips: Vec<Id> = tips.filter(|tip| Some(*tip) != self.repo.head()).collect();
+            let commits = self.repo.walk_between(&tips, &self.commit.parents).take(MOST_SINCE);
+            commits.flat_map(|commit| runs_in(&commit).collect::<Vec<_>>()).collect()
+        };
+        self.on_other_branches.get_or_init(find).iter().any(|known| holds(known, run))
+    }
+
+    /// The files in which the commit differs from what a run read; `None` if those cannot be listed.
+    fn differing(&self, run: &Run, content: &Content, since: &Since) -> Option<Vec<String>> {
         let tree = &self.stacks.tree;
-        let inputs = if run.kind == Kind::Tests { None } else { Some(tree.inputs(&run.folder)?) };
+        let inputs = if run.kind == Kind::Tests { None } else { Some(inputs_of(run, tree)?) };
         let covers = |path: &str| inputs.as_ref().is_none_or(|inputs| inputs.covers(path));
         let paths: BTreeSet<&String> =
             content.edits.keys().chain(since.changes.iter().map(|change| &change.path)).collect();
@@ -188,9 +239,22 @@ impl Chooser<'_> {
                 None => differs_for_tests(path, &then, now),
             }
         };
-        let files: Vec<String> = paths.into_iter().filter(|path| covers(path)).filter(differs).cloned().collect();
+        Some(paths.into_iter().filter(|path| covers(path)).filter(differs).cloned().collect())
+    }
+
+    /// `None` for a run that belongs to another commit. An inherited one comes from the commit that is amended.
+    fn weigh(&self, run: Run, content: &Content, since: &Since, is_inherited: bool) -> Option<Fit> {
+        if since.carried.iter().any(|known| holds(known, &run)) {
+            return None;
+        }
+        let (tree, files) = (&self.stacks.tree, self.differing(&run, content, since)?);
         // A commit that went past the hook took the run, unless it held only the first part of what the run saw.
-        if since.committed.iter().any(|change| covers(&change.path)) && (!files.is_empty() || !touches(tree, &run)) {
+        let is_taken = || match run.kind {
+            Kind::Tests => !since.committed.is_empty(),
+            _ if inputs_of(&run, tree).is_some_and(|inputs| inputs.are_among(&since.committed)) => true,
+            _ => !is_inherited && self.is_on_another_branch(&run),
+        };
+        if (!files.is_empty() || !touches(tree, &run)) && is_taken() {
             return None;
         }
         let disk = tree.evidence.work_tree();

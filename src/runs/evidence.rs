@@ -1,90 +1,30 @@
-//! The runs that speak for one commit: those in its trailers that fit its content, and saved plans.
+//! The runs that are evidence about one commit: those that it carries and that fit its content, and saved plans.
 
 use std::fmt;
 
 use super::attach::Stale;
-use super::run::{Action, Kind, Run};
+use super::note;
+use super::recorded::{MOST_TRAILERS, Recorded, ancestors, inputs_of, recorded, touches};
+use super::run::{Kind, Run};
 use super::saved::SavedPlan;
 use super::trailer::Trailer;
+use crate::model::path::file_name;
 use crate::model::{Address, At, Commit, Side};
-use crate::terraform::{Lookup, Stacks, Tree, label};
+use crate::terraform::{Labels, Lookup, Stacks, environments, label, labels};
 
-/// The most trailers of one message that are checked. Each can need a stack to be parsed.
-const MOST_TRAILERS: usize = 500;
+/// The most commits that are taken to have come in one push.
+const LONGEST_PUSH: usize = 50;
 
-/// How far back the original of a copied trailer is sought.
-const COPY_SEARCH_DEPTH: usize = 1000;
-
-/// What is known of one commit's runs besides its trailers.
+/// What is known of one commit's runs besides its trailers and its note.
 #[derive(Clone, Copy, Default)]
 pub struct Supplied<'a> {
     pub saved: &'a [SavedPlan],
     /// Only the hook, which sees the local records, knows these.
     pub stale: &'a [Stale],
-}
-
-/// The run in a trailer.
-#[derive(Clone, Debug)]
-pub struct Recorded {
-    pub run: Run,
-    pub at: At,
-    /// Whether it was made for this commit's content. If not, it is evidence of nothing.
-    pub fits: bool,
-}
-
-/// The runs in a commit's trailers, oldest first. Lines that cannot be read are left out.
-pub fn recorded(commit: &Commit, tree: &Tree<'_>) -> Vec<Recorded> {
-    let mut trailers: Vec<(At, Trailer)> =
-        Trailer::all_in(&commit.message).filter_map(|(at, trailer)| Some((at, trailer?))).collect();
-    if trailers.len() > MOST_TRAILERS {
-        tree.evidence.left_unchecked(format!("recorded runs: there are more than the limit of {MOST_TRAILERS}"));
-        trailers.truncate(MOST_TRAILERS);
-    }
-    trailers.sort_by_key(|(_, trailer)| trailer.run.time);
-    let (mut earlier, mut found) = (None, Vec::new());
-    for (at, trailer) in trailers {
-        let sealed = content_of(&trailer.run, commit, tree).is_some_and(|content| trailer.fits(&content));
-        // Where the commit leaves the content as it was, the seal of an earlier commit's trailer holds too.
-        let mut is_copy =
-            || earlier.get_or_insert_with(|| earlier_trailers(commit, tree)).contains(&trailer.to_string());
-        let fits = sealed && (touches(tree, &trailer.run) || !is_copy());
-        found.push(Recorded { run: trailer.run, at, fits });
-    }
-    found
-}
-
-/// The addresses that a commit's trailers say have left the state. It excuses and never confirms, so no seal is checked.
-pub fn left_state(commit: &Commit) -> Vec<String> {
-    let runs = Trailer::all_in(&commit.message).filter_map(|(_, trailer)| Some(trailer?.run));
-    let resources = runs.filter(|run| run.kind != Kind::Plan).flat_map(|run| run.resources);
-    resources
-        .filter(|(action, _)| matches!(action, Action::Delete | Action::Forget))
-        .map(|(_, address)| address)
-        .collect()
-}
-
-fn earlier_trailers(commit: &Commit, tree: &Tree<'_>) -> rustc_hash::FxHashSet<String> {
-    let parent = |commit: &Commit| tree.evidence.commit(*commit.parents.first()?);
-    let mut lines = rustc_hash::FxHashSet::default();
-    for ancestor in std::iter::successors(parent(commit), |commit| parent(commit)).take(COPY_SEARCH_DEPTH) {
-        lines.extend(
-            Trailer::all_in(&ancestor.message).map(|(at, _)| ancestor.message[at.range()].trim_end().to_owned()),
-        );
-    }
-    lines
-}
-
-/// What a run is sealed to in a commit.
-pub(super) fn content_of(run: &Run, commit: &Commit, tree: &Tree<'_>) -> Option<String> {
-    if run.kind == Kind::Tests { Some(commit.tree.to_string()) } else { tree.digest(&run.folder) }
-}
-
-/// Whether the commit changes anything that the run depends on.
-pub(super) fn touches(tree: &Tree<'_>, run: &Run) -> bool {
-    match run.kind {
-        Kind::Tests => tree.evidence.changes().is_some_and(|changes| !changes.is_empty()),
-        _ => tree.changes_inputs(&run.folder),
-    }
+    /// For the net change of a branch, the runs of its commits.
+    pub of_branch: &'a [Run],
+    /// Where the text joins a branch's messages, the offset from which they describe content that was changed again.
+    pub outdated_from: Option<u32>,
 }
 
 /// A run that is evidence about the commit.
@@ -94,8 +34,28 @@ pub struct Witness {
     pub file: Option<String>,
     /// Whether `run.folder` is known. A saved plan need not say which stack it is of.
     pub placed: bool,
-    /// False for the saved plan of a stack that the commit neither touches nor names. It can confirm, never accuse.
+    /// False for a saved plan or a note that may show the work of other commits. It can confirm, never accuse.
     pub concerned: bool,
+}
+
+impl Witness {
+    /// The words that may name its environment.
+    pub fn labels(&self) -> Labels {
+        let mut found = self.run.target.labels();
+        found.extend(labels(&self.run.folder));
+        found.extend(self.file.iter().flat_map(|file| environments(&labels(file_name(file)))));
+        found
+    }
+
+    /// Whether this run can take the place of a plan. Saved plans do not show their target, and have no order.
+    fn can_replace(&self, plan: &Self) -> bool {
+        let is_comparable = match (&self.file, &plan.file) {
+            (_, None) => true,
+            (None, Some(_)) => false,
+            (Some(ours), Some(theirs)) => ours == theirs || self.run.kind.applies() && self.labels() == plan.labels(),
+        };
+        is_comparable && self.run.has_target_of(&plan.run) && !self.run.failed && !self.run.narrowed
+    }
 }
 
 /// `the recorded plan of stacks/db`, `the saved plan plan.txt`.
@@ -117,58 +77,84 @@ pub struct Runs {
     /// The trailers that are damaged, edited, copied, or of other content.
     pub void: Vec<At>,
     pub stale: Vec<Stale>,
+    /// As in [`Supplied`].
+    pub outdated_from: Option<u32>,
 }
 
 impl Runs {
     pub fn of(commit: &Commit, stacks: &Stacks<'_>, supplied: Supplied<'_>) -> Self {
-        let fitting: Vec<Recorded> =
-            recorded(commit, &stacks.tree).into_iter().filter(|recorded| recorded.fits).collect();
-        let void = Trailer::all_in(&commit.message)
-            .take(MOST_TRAILERS)
-            .map(|(at, _)| at)
-            .filter(|at| fitting.iter().all(|it| it.at != *at))
-            .collect();
-        let recorded = fitting.into_iter().map(|it| Witness { run: it.run, file: None, placed: true, concerned: true });
-        let saved = supplied.saved.iter().map(|plan| {
+        let fitting: Vec<Recorded> = recorded(commit, &stacks.tree, "").into_iter().filter(Recorded::fits).collect();
+        let trailers = Trailer::all_in(&commit.message).take(MOST_TRAILERS).map(|(at, _)| at);
+        let void = trailers.filter(|at| fitting.iter().all(|it| it.at != Some(*at))).collect();
+        let own = fitting.iter().map(|it| (&it.run, it.at.is_some() || answers_for(commit, stacks, &it.run)));
+        let of_branch = supplied.of_branch.iter().filter(|run| fitting.iter().all(|it| it.run != **run));
+        let witness = |(run, concerned): (&Run, _)| Witness { run: run.clone(), file: None, placed: true, concerned };
+        let mut witnesses: Vec<Witness> = own.chain(of_branch.map(|run| (run, true))).map(witness).collect();
+        witnesses.sort_by_key(|it| it.run.time);
+        witnesses.extend(supplied.saved.iter().map(|plan| {
             let stack = stack_of(plan, stacks);
-            let concerned = stack.as_ref().is_none_or(|stack| stacks.concerns(stack));
+            let concerned = stack.as_ref().is_none_or(|stack| stacks.concerns(stack) || changes_var_file(stacks));
             let (placed, folder) = (stack.is_some(), stack.unwrap_or_default());
             Witness { run: Run { folder, ..plan.run.clone() }, file: Some(plan.file.clone()), placed, concerned }
-        });
-        Self { witnesses: recorded.chain(saved).collect(), void, stale: supplied.stale.to_vec() }
+        }));
+        Self { witnesses, void, stale: supplied.stale.to_vec(), outdated_from: supplied.outdated_from }
     }
 
-    /// The runs before one, in its folder.
+    /// The runs before one, on its state.
     pub fn before(&self, witness: &Witness) -> impl Iterator<Item = &Run> + use<'_> {
         let place = self.place_of(witness);
-        in_folder_of(&self.witnesses[place], &self.witnesses[..place])
+        on_state_of(&self.witnesses[place], &self.witnesses[..place])
     }
 
-    /// The runs after one, in its folder.
+    /// The runs after one, on its state.
     pub fn after(&self, witness: &Witness) -> impl Iterator<Item = &Run> + use<'_> {
         let place = self.place_of(witness);
-        in_folder_of(&self.witnesses[place], &self.witnesses[place + 1..])
+        on_state_of(&self.witnesses[place], &self.witnesses[place + 1..])
     }
 
     fn place_of(&self, witness: &Witness) -> usize {
         self.witnesses.iter().position(|other| std::ptr::eq(other, witness)).unwrap_or_default()
     }
 
-    /// The runs whose destroys count: a stack's applies, and if it has none of this content its latest full plan.
+    /// The runs whose destroys count: all applies, and the latest whole plan of each target that has no whole apply.
     pub fn decisive(&self) -> impl Iterator<Item = &Witness> {
-        let is_full_plan = |run: &Run| run.kind == Kind::Plan && !run.failed && !run.narrowed;
-        self.witnesses.iter().filter(|witness| witness.concerned).filter(move |witness| {
-            let applies = Run::is_current_apply;
-            let is_superseded = || {
-                self.before(witness).any(applies) || self.after(witness).any(|run| applies(run) || is_full_plan(run))
+        let is_replaced = |place: usize, plan: &Witness| {
+            let replaces = |(at, other): (usize, &Witness)| {
+                (other.run.is_current_apply() || other.run.kind == Kind::Plan && at > place) && other.can_replace(plan)
             };
-            witness.run.kind.applies() || is_full_plan(&witness.run) && !(witness.placed && is_superseded())
-        })
+            plan.placed && self.witnesses.iter().enumerate().any(replaces)
+        };
+        let counts = move |(place, it): &(usize, &Witness)| {
+            let is_whole_plan = it.run.kind == Kind::Plan && !it.run.failed && !it.run.narrowed;
+            it.concerned && (it.run.kind.applies() || is_whole_plan && !is_replaced(*place, it))
+        };
+        self.witnesses.iter().enumerate().filter(counts).map(|(_, witness)| witness)
     }
 }
 
-fn in_folder_of<'w>(witness: &'w Witness, others: &'w [Witness]) -> impl Iterator<Item = &'w Run> {
-    others.iter().map(|other| &other.run).filter(|run| run.folder == witness.run.folder)
+fn on_state_of<'w>(witness: &'w Witness, others: &'w [Witness]) -> impl Iterator<Item = &'w Run> {
+    let runs = others.iter().map(|other| &other.run);
+    runs.filter(|run| run.folder == witness.run.folder && run.has_subject_of(&witness.run))
+}
+
+/// Whether a commit's message should account for a run in its note. A pipeline runs once for a whole push, so it need
+/// not if earlier commits changed the stack since the last such run.
+fn answers_for(commit: &Commit, stacks: &Stacks<'_>, run: &Run) -> bool {
+    let (tree, evidence) = (&stacks.tree, stacks.tree.evidence);
+    let is_pending = |it: &Commit| !evidence.note(it.id).is_some_and(|note| note::has_stack_of(&note, run));
+    let changes_stack = |it: &Commit| {
+        evidence.changes_of(it).zip(inputs_of(run, tree)).is_none_or(|(changes, inputs)| inputs.are_among(&changes))
+    };
+    let mut pushed =
+        ancestors(commit, tree).take(LONGEST_PUSH).take_while(|it| !it.parents.is_empty() && is_pending(it));
+    run.kind == Kind::Tests
+        || (touches(tree, run) || stacks.speaks_of(&run.folder)) && !pushed.any(|it| changes_stack(&it))
+}
+
+/// Whether the commit changes a variable file that is in no stack. A saved plan does not say which ones it read.
+fn changes_var_file(stacks: &Stacks<'_>) -> bool {
+    let mut paths = stacks.tree.evidence.changes().unwrap_or_default().iter().map(|change| &change.path);
+    paths.any(|path| file_name(path).contains(".tfvars") && stacks.tree.stack_above(path).is_none())
 }
 
 /// The stack of a saved plan: the one that is given, or that holds the file, or else the one that declares its resources.

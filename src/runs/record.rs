@@ -28,6 +28,9 @@ pub struct Record {
     pub content: Content,
     /// SHA-256 of the plan file that it wrote.
     pub plan_file: Option<String>,
+    /// Whether its runs are in a note already, so that it waits only for the apply of its plan.
+    #[serde(default)]
+    pub attached: bool,
 }
 
 /// The files on disk at one moment: a commit, and the paths that differed from it. It holds no file's text.

@@ -9,12 +9,14 @@ use chrono::{SubsecRound, Utc};
 use super::command::Command;
 use super::output::terraform::{Outcome, Transcript};
 use super::record::{Content, Edit, Record};
-use super::run::{Kind, Run};
+use super::run::{Action, Kind, NOTHING, Run};
+use super::target::Target;
 use super::test_run::TestRun;
+use super::{actor, note};
 use crate::files::paths;
 use crate::git::Repo;
 use crate::model::path::{child, file_name, join};
-use crate::model::sha256;
+use crate::model::{Id, sha256};
 use crate::terraform::{fingerprint, is_configuration};
 
 /// A command under way.
@@ -24,7 +26,12 @@ pub struct Recorder<'r> {
     root: PathBuf,
     /// Where the command works, from the root.
     folder: String,
+    head: Option<Id>,
     content: Content,
+    /// The recorded plan that the command applies.
+    plan: Option<Run>,
+    /// Known at the start only if Terraform is run directly. Terragrunt or a wrapper may yet select a workspace.
+    target: Option<Target>,
     transcript: Transcript,
     tests: Option<TestRun>,
 }
@@ -38,6 +45,9 @@ impl<'r> Recorder<'r> {
         let planned = plan_digest(&command).filter(|_| command.kind.applies()).and_then(|digest| {
             Record::load(repo.git_dir()).into_iter().rfind(|record| record.plan_file.as_ref() == Some(&digest))
         });
+        let plan = planned.as_ref().and_then(|record| record.runs().next());
+        let is_direct = matches!(command.program.as_str(), "tofu" | "terraform");
+        let (head, target) = (repo.head(), is_direct.then(|| Target::of(&command, &root, &folder)));
         let content = planned.map_or_else(|| content(repo, &root, command.kind), |plan| Ok(plan.content))?;
         let start_tests = |tests| {
             let (prefix, folder) = (child(&folder, ""), root.join(&folder));
@@ -47,7 +57,18 @@ impl<'r> Recorder<'r> {
             anyhow::Ok(TestRun::start(tests, &folder, files))
         };
         let tests = command.tests.clone().map(start_tests).transpose()?;
-        Ok(Some(Self { repo, command, root, folder, content, transcript: Transcript::default(), tests }))
+        Ok(Some(Self {
+            repo,
+            command,
+            root,
+            folder,
+            head,
+            content,
+            plan,
+            target,
+            transcript: Transcript::default(),
+            tests,
+        }))
     }
 
     /// Part of an unknown command's output may look like a test runner's, and its counts would then be too low.
@@ -66,7 +87,8 @@ impl<'r> Recorder<'r> {
         }
     }
 
-    pub fn finish(mut self, status: ExitStatus) -> Result<()> {
+    /// Keeps the result for the next commit, or with `attach` in HEAD's note. Gives what the user should be warned of.
+    pub fn finish(mut self, status: ExitStatus, attach: bool) -> Result<Vec<String>> {
         let of_tests = self.command.kind == Kind::Tests;
         let mut runs = match status.code() {
             _ if !of_tests => self.terraform_runs(status.code().unwrap_or(-1))?,
@@ -79,16 +101,23 @@ impl<'r> Recorder<'r> {
         let time = Utc::now().trunc_subsecs(3);
         for run in &mut runs {
             (run.program, run.time) = (self.command.program.clone(), time);
-            run.target = self.command.target.clone();
+            (run.actor, run.job) = (actor::actor(self.repo), actor::job());
+            if of_tests {
+                run.target = self.command.target.clone();
+            }
             run.narrowed |= self.command.narrowed;
             run.shorten();
         }
         let runs: Vec<String> = runs.iter().map(Run::to_string).collect();
         if runs.is_empty() {
-            return Ok(());
+            return Ok(Vec::new());
         }
         let plan_file = (self.command.kind == Kind::Plan).then(|| plan_digest(&self.command)).flatten();
-        Record { runs, content: self.content, plan_file }.save(self.repo.git_dir(), of_tests)
+        let record = Record { runs, content: self.content, plan_file, attached: attach };
+        if !attach || record.plan_file.is_some() {
+            record.save(self.repo.git_dir(), of_tests)?;
+        }
+        if attach { note::write(self.repo, self.head, &record) } else { Ok(Vec::new()) }
     }
 
     fn test_run(&mut self, exit: i32) -> Result<Run> {
@@ -107,8 +136,8 @@ impl<'r> Recorder<'r> {
 
     fn terraform_runs(&mut self, exit: i32) -> Result<Vec<Run>> {
         let mut outcomes = std::mem::take(&mut self.transcript.outcomes);
-        let has_units = outcomes.iter().any(|outcome| outcome.unit.is_some());
-        if self.command.many || self.command.declared && has_units {
+        let has_units = outcomes.iter().any(|outcome| outcome.unit.is_some() && outcome.is_telling());
+        if self.command.many || has_units {
             // Terragrunt gives no prefix to the unit in its own folder, nor to any with `--tf-forward-stdout`.
             outcomes.retain(Outcome::is_telling);
             let unnamed = outcomes.iter().filter(|outcome| outcome.unit.is_none()).count();
@@ -144,14 +173,32 @@ impl<'r> Recorder<'r> {
         let finished = if kind.applies() { outcome.applied.is_some() } else { outcome.tally().is_some() };
         let is_spared = (outcome.unit.is_some() || outcome.declined) && finished && !outcome.erred;
         let failed = !is_spared && (!succeeded || exit == 2 && outcome.erred);
-        let run = Run { folder, exit, ..outcome.into_run(kind, failed) };
+        let shows_plan = outcome.shows_plan();
+        let target = self.target.clone().unwrap_or_else(|| Target::of(&self.command, &self.root, &folder));
+        let mut run = Run { folder, target, exit, ..outcome.into_run(kind, failed) };
+        match &self.plan {
+            Some(plan) => inherit(&mut run, plan),
+            // A saved plan that only refreshes applies with three zeros, and nothing else shows what it was.
+            None => run.narrowed |= !shows_plan && run.tally == Some(NOTHING),
+        }
         let is_empty = !kind.plans() && run.resources.is_empty() && !self.command.declared;
         Ok((!is_empty).then_some(run))
     }
 }
 
+/// Gives the apply of a saved plan what only the plan showed.
+fn inherit(apply: &mut Run, plan: &Run) {
+    apply.target = plan.target.clone();
+    apply.narrowed |= plan.narrowed;
+    if let Some((tally, planned)) = apply.tally.as_mut().zip(plan.tally) {
+        tally.forget = planned.forget;
+        apply.no_changes = plan.no_changes;
+        apply.resources.extend(plan.resources.iter().filter(|(action, _)| *action == Action::Forget).cloned());
+    }
+}
+
 /// A folder that exists, as a path from the root.
-fn within(root: &Path, folder: &Path) -> Option<String> {
+pub(super) fn within(root: &Path, folder: &Path) -> Option<String> {
     let folder = folder.canonicalize().ok()?;
     let parts: Option<Vec<&str>> = folder.strip_prefix(root).ok()?.iter().map(|part| part.to_str()).collect();
     Some(parts?.join("/"))

@@ -138,6 +138,11 @@ impl Run {
         self.kind.applies() && !self.earlier
     }
 
+    /// Whether it changed a state, or may have. That stays true whatever becomes of the code.
+    pub fn has_acted(&self) -> bool {
+        !matches!(self.kind, Kind::Plan | Kind::Tests) && !self.no_changes
+    }
+
     /// Cuts the list of resources to what a trailer can hold.
     pub(super) fn shorten(&mut self) {
         self.resources.sort();
@@ -158,10 +163,11 @@ impl Run {
 
     /// `the recorded plan of stacks/db`, `the recorded run of pytest`.
     pub fn name(&self) -> String {
+        let environment = self.target.name().map(|name| format!(" ({name})")).unwrap_or_default();
         match self.kind {
             Kind::Tests => format!("the recorded run of {}", self.program),
-            kind if self.folder.is_empty() => format!("the recorded {kind}"),
-            kind => format!("the recorded {kind} of {}", self.folder),
+            kind if self.folder.is_empty() => format!("the recorded {kind}{environment}"),
+            kind => format!("the recorded {kind} of {}{environment}", self.folder),
         }
     }
 
@@ -171,10 +177,10 @@ impl Run {
         self.has_subject_of(other) && self.folder == other.folder && self.target == other.target && is_same_program
     }
 
-    /// Whether both are runs of the tests, or of Terraform in the same stack.
+    /// Whether both are runs of the tests, or of Terraform on the same state.
     pub fn has_subject_of(&self, other: &Self) -> bool {
         (self.kind == Kind::Tests) == (other.kind == Kind::Tests)
-            && (self.kind == Kind::Tests || self.folder == other.folder)
+            && (self.kind == Kind::Tests || self.folder == other.folder && self.target.may_share_state(&other.target))
     }
 
     /// What came of it, for a reader: `1 to add, 0 to change, 0 to destroy`, `12 passed`.
@@ -219,5 +225,4 @@ impl Run {
 }
 
 /// A tally with every count stated, and each of them zero.
-pub(super) const NOTHING: Tally =
-    Tally { add: Some(0), change: Some(0), destroy: Some(0), import: Some(0), forget: Some(0) };
+pub const NOTHING: Tally = Tally { add: Some(0), change: Some(0), destroy: Some(0), import: Some(0), forget: Some(0) };

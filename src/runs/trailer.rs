@@ -209,7 +209,7 @@ mod tests {
 
     use super::*;
     use crate::model::Tally;
-    use crate::runs::Target;
+    use crate::runs::target::Target;
 
     fn runs() -> impl Strategy<Value = Run> {
         let resource =

@@ -8,10 +8,10 @@ use super::declarations::{is_configuration, is_terraform, is_terragrunt_unit};
 use super::lookup::MOST_MODULES;
 use super::tree::{Tree, holds, local_source};
 use crate::model::path::{ancestors, child, extension, file_name, folder_of, is_within, join, upwards};
-use crate::model::{Entry, EntryKind, Side, limits, sha256};
+use crate::model::{Change, Entry, EntryKind, Side, limits, sha256};
 
 /// A stack with its local modules, and the files elsewhere that they name.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Inputs {
     files: BTreeMap<String, Entry>,
     /// The stack and its local modules, whether or not the tree has them.
@@ -34,6 +34,11 @@ pub fn may_be_input(path: &str) -> bool {
 }
 
 impl Inputs {
+    /// Whether any of them is among the changed files.
+    pub fn are_among(&self, changes: &[Change]) -> bool {
+        changes.iter().any(|change| self.covers(&change.path))
+    }
+
     /// Whether a file at this path would be among them.
     pub fn covers(&self, path: &str) -> bool {
         if self.files.contains_key(path) || self.named.contains(path) {
@@ -50,8 +55,19 @@ impl Inputs {
 }
 
 impl Tree<'_> {
-    /// The inputs of a stack after the commit; `None` if they cannot all be listed.
-    pub fn inputs(&self, stack: &str) -> Option<Rc<Inputs>> {
+    /// The inputs of a stack after the commit, with these variable files; `None` if they cannot all be listed.
+    pub fn inputs(&self, stack: &str, var_files: &[String]) -> Option<Rc<Inputs>> {
+        self.inputs.get_or(format!("{stack}\0{}", var_files.join("\0")), || {
+            let mut inputs = Inputs::clone(&*self.inputs_v1(stack)?);
+            self.add_included(stack, &mut inputs)?;
+            let in_repository = var_files.iter().filter(|path| !path.starts_with('/'));
+            self.add_named(in_repository.cloned().collect(), false, &mut inputs, 0)?;
+            Some(Rc::new(inputs))
+        })
+    }
+
+    /// The inputs that a `v1` trailer is sealed to: without variable files, or what Terragrunt's included files name.
+    pub fn inputs_v1(&self, stack: &str) -> Option<Rc<Inputs>> {
         self.inputs.get_or(stack.to_owned(), || {
             let mut inputs = Inputs::default();
             self.add_module(stack, &mut inputs, 0)?;
@@ -62,15 +78,13 @@ impl Tree<'_> {
     /// Whether the commit changes any of a stack's inputs.
     pub fn changes_inputs(&self, stack: &str) -> bool {
         let changes = self.evidence.changes().unwrap_or_default();
-        !changes.is_empty()
-            && self.inputs(stack).is_some_and(|inputs| changes.iter().any(|change| inputs.covers(&change.path)))
+        !changes.is_empty() && self.inputs(stack, &[]).is_some_and(|inputs| inputs.are_among(changes))
     }
 
     /// A digest of the paths and fingerprints of a stack's inputs.
-    pub fn digest(&self, stack: &str) -> Option<String> {
-        let inputs = self.inputs(stack)?;
+    pub fn digest(&self, inputs: &Inputs) -> String {
         let line = |(path, entry): (&String, &Entry)| Some(format!("{path}\0{}\n", self.fingerprint(path, *entry)?));
-        Some(sha256(inputs.files.iter().filter_map(line).collect::<String>()))
+        sha256(inputs.files.iter().filter_map(line).collect::<String>())
     }
 
     /// What a plan can tell of a file: its id, or for configuration all but the `import` blocks.
@@ -131,8 +145,41 @@ impl Tree<'_> {
             return Some(());
         }
         let is_link = entry.kind == EntryKind::Symlink;
-        let named = if is_link { Vec::from_iter(self.link_target(path, entry)) } else { self.paths_in(path, entry)? };
-        for path in named.into_iter().filter(|path| may_be_input(path)) {
+        let mut named = match is_link {
+            true => Vec::from_iter(self.link_target(path, entry)),
+            false => self.paths_in(path, entry, folder_of(path))?,
+        };
+        named.retain(|path| may_be_input(path));
+        self.add_named(named, is_link, inputs, depth)
+    }
+
+    /// Terragrunt evaluates an included file in the unit's folder, so its paths and its `source` start from there.
+    fn add_included(&self, unit: &str, inputs: &mut Inputs) -> Option<()> {
+        let mut done = BTreeSet::new();
+        loop {
+            let is_new = |path: &String| is_hcl(path) && extension(path) == "hcl" && !done.contains(path);
+            let files = inputs.files.iter().filter(|(path, entry)| entry.is_file() && is_new(path));
+            let files: Vec<(String, Entry)> = files.map(|(path, entry)| (path.clone(), *entry)).collect();
+            if files.is_empty() {
+                return Some(());
+            }
+            for (path, entry) in files {
+                let named = self.paths_in(&path, entry, unit)?.into_iter().filter(|path| may_be_input(path));
+                self.add_named(named.collect(), false, inputs, 0)?;
+                let content = self.evidence.content(&path, entry)?;
+                for source in String::from_utf8_lossy(&content).lines().filter_map(end_of_source) {
+                    let mut folders = upwards(unit).filter_map(|above| join(above, source));
+                    if let Some(module) = folders.find(|it| self.has_name(Side::After, it, is_configuration)) {
+                        self.add_module(&module, inputs, 0)?;
+                    }
+                }
+                done.insert(path);
+            }
+        }
+    }
+
+    fn add_named(&self, paths: Vec<String>, is_link: bool, inputs: &mut Inputs, depth: usize) -> Option<()> {
+        for path in paths {
             // A folder in a string is most often another unit, as in a `dependency`; sources are followed as modules.
             match self.evidence.entry(Side::After, &path)? {
                 Some(entry) if entry.is_folder() && !is_link => continue,
@@ -144,13 +191,13 @@ impl Tree<'_> {
         Some(())
     }
 
-    /// The files above its own folder that a file of configuration may name in a string.
-    fn paths_in(&self, path: &str, entry: Entry) -> Option<Vec<String>> {
+    /// The files above `folder` that a file of configuration may name in a string, when it is evaluated there.
+    fn paths_in(&self, path: &str, entry: Entry, folder: &str) -> Option<Vec<String>> {
         if !entry.is_file() || !is_hcl(path) {
             return Some(Vec::new());
         }
         let content = self.evidence.content(path, entry)?;
-        let (text, folder) = (String::from_utf8_lossy(&content), folder_of(path));
+        let text = String::from_utf8_lossy(&content);
         // Generated files may be committed or not, so nothing may hang on them.
         if is_configuration(file_name(path)) && self.fingerprint(path, entry).is_none() {
             return Some(Vec::new());
@@ -174,6 +221,13 @@ impl Tree<'_> {
                 .collect(),
         )
     }
+}
+
+/// What follows the last interpolation in a line such as `source = "${get_parent_terragrunt_dir()}/modules//db"`.
+fn end_of_source(line: &str) -> Option<&str> {
+    let value = line.trim_start().strip_prefix("source")?.trim_start().strip_prefix('=')?;
+    let end = value.rsplit('"').nth(1)?.rsplit('}').next()?;
+    end.contains(char::is_alphanumeric).then_some(end)
 }
 
 fn is_hcl(path: &str) -> bool {

@@ -7,9 +7,11 @@ use std::ops::ControlFlow;
 use rustc_hash::FxHashSet;
 
 use super::declarations::{is_configuration, is_terraform};
+use super::environment::{Labels, environments, labels};
 use super::tree::Tree;
 use crate::model::path::{ancestors, file_name, folder_of};
-use crate::model::{Commit, Facts, Side};
+use crate::model::wording::one_line;
+use crate::model::{At, Commit, Facts, Side};
 
 /// The most changed folders whose stack is sought. A commit that changes more is about no stack in particular.
 const MOST_FOLDERS: usize = 200;
@@ -86,11 +88,36 @@ pub struct Stacks<'a> {
     facts: &'a Facts,
     words: OnceCell<FxHashSet<String>>,
     touched: OnceCell<BTreeMap<String, usize>>,
+    labels: OnceCell<Labels>,
 }
 
 impl<'a> Stacks<'a> {
     pub fn new(tree: Tree<'a>, commit: &'a Commit, facts: &'a Facts) -> Self {
-        Self { tree, commit, facts, words: OnceCell::new(), touched: OnceCell::new() }
+        Self { tree, commit, facts, words: OnceCell::new(), touched: OnceCell::new(), labels: OnceCell::new() }
+    }
+
+    /// The words in the paths of all stacks and variable files.
+    pub fn labels(&self) -> &Labels {
+        self.labels.get_or_init(|| {
+            let is_var_file = |name: &[u8]| name.ends_with(b".tfvars") || name.ends_with(b".tfvars.json");
+            let files = self.tree.evidence.find(Side::After, &is_var_file).unwrap_or_default();
+            files.iter().map(|(path, _)| path).chain(self.tree.stacks()).flat_map(|path| labels(path)).collect()
+        })
+    }
+
+    /// The words that stand with a statement on its line, up to a semicolon or a full stop on either side.
+    pub fn labels_around(&self, at: At) -> Labels {
+        const REACH: usize = 100;
+        let (message, words) = (&self.commit.message, at.range());
+        let before = message.get(message.floor_char_boundary(words.start.saturating_sub(REACH))..words.start);
+        let after = message.get(words.end..message.floor_char_boundary(words.end + REACH));
+        let before = before.and_then(|text| text.rsplit(['\n', ';']).next()?.rsplit(". ").next());
+        let after = after.and_then(|text| text.split(['\n', ';', '.']).next());
+        [before, after].into_iter().flatten().flat_map(labels).collect()
+    }
+
+    pub fn environments_in_subject(&self) -> Labels {
+        environments(&labels(&one_line(self.commit.subject(), 200)))
     }
 
     /// Whether the message has this name or path, alone or in a longer path. Letter case aside.

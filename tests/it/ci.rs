@@ -216,9 +216,14 @@ impl Forge {
     }
 }
 
-/// The shell commands of a recipe: the lines indented under `key`.
-fn commands(heading: &str, key: &str) -> String {
-    let (before, rest) = example(RECIPES, heading).split_once(&format!("{key}\n")).unwrap();
+/// The shell commands of a recipe: the first list of them from `marker` on.
+pub fn commands(heading: &str, marker: &str) -> String {
+    let recipe = example(RECIPES, heading);
+    let start = recipe.find(marker).unwrap();
+    let found =
+        ["script:\n", "commands:\n", "run: |\n"].map(|key| Some((start + recipe[start..].find(key)?, key.len())));
+    let (at, length) = found.into_iter().flatten().min().unwrap();
+    let (before, rest) = (&recipe[..at], &recipe[at + length..]);
     let indent = format!("{}  ", before.rsplit('\n').next().unwrap());
     rest.lines()
         .map_while(|line| line.strip_prefix(&indent))
@@ -359,6 +364,7 @@ fn the_workflows_and_the_action_pass_actionlint() {
     let scanning = example(RECIPES, "### Code scanning").replace("OWNER/git-audit@v0.1.0", "./");
     let job = recipe.split_inclusive("ubuntu-latest\n").next().unwrap();
     repo.write(".github/workflows/recipe.yml", &recipe).write(".github/workflows/scan.yml", format!("{job}{scanning}"));
+    repo.write(".github/workflows/terraform.yml", example(RECIPES, "### Terraform on GitHub"));
     repo.shell(&format!("cp -R {ROOT}/.github {ROOT}/action.yml . && actionlint")).expect(0, "");
     repo.write(".github/workflows/recipe.yml", recipe.replace("range", "rang"))
         .shell("actionlint")

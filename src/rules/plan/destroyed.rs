@@ -11,7 +11,7 @@ pub static RULE: Rule = Rule {
     severity: Some(Severity::Error),
     summary: "A resource said to be destroyed that the run does not destroy.",
     doc: "\
-Needs a recorded run or a saved plan. The applies of a stack count, or if it has none its latest full plan.
+Needs a recorded run or a saved plan. The applies of each environment count, or if it has none its latest whole plan.
 
     Destroyed:
     - aws_db_instance.main          <- the recorded apply destroyed aws_db_instance.replica
@@ -61,13 +61,16 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
             if let Some(run) = case.runs().witnesses.iter().find(forgets) {
                 return Some((run, "it only takes it out of the state".to_owned()));
             }
-            let last = *runs.last().filter(|_| is_refuted())?;
+            let last = *runs.iter().rfind(|it| case.can_settle(claim.at, it)).filter(|_| is_refuted())?;
             let real: Vec<&str> = destroyed.iter().map(|(_, real)| *real).collect();
             let what = if real.is_empty() { "nothing".to_owned() } else { some_of(&real, 5) };
             Some((last, format!("it destroys {what}")))
         };
-        if let Some((run, _)) = destroyed.iter().find(|(_, real)| is_instance(real, &claim.address)) {
+        let mut destroying = destroyed.iter().filter(|(_, real)| is_instance(real, &claim.address));
+        if let Some((run, _)) = destroying.clone().find(|(run, _)| case.can_settle(claim.at, run)) {
             rulings.confirm(stated, Basis::Run, format!("{run} destroys it"));
+        } else if let Some((run, _)) = destroying.next() {
+            rulings.consistent(stated, format!("{run} destroys it, but the message names another environment"));
         } else if let Some((run, proof)) = refutation() {
             let message = format!("{run} does not destroy {}", claim.address);
             rulings

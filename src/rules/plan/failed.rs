@@ -1,9 +1,10 @@
-//! An apply that is told of as done, and that failed.
+//! An apply that is reported as done, and that failed.
 
 use crate::message::Sense;
 use crate::model::{Basis, Family, OperationKind, Severity, Stage};
 use crate::rules::{Case, Check, Rule, Rulings, Stated};
 use crate::runs::Witness;
+use crate::terraform::{environments, labels};
 
 pub static RULE: Rule = Rule {
     id: "plan/apply-failed",
@@ -25,7 +26,12 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
         return;
     };
     let is_last = |it: &&Witness| case.runs().after(it).all(|run| !run.kind.applies());
-    let applies = case.runs().witnesses.iter().filter(|it| it.run.is_current_apply());
+    let named = environments(&labels(&told.text));
+    let is_meant = |it: &Witness| {
+        let own = environments(&it.labels());
+        named.is_empty() || own.is_empty() || !named.is_disjoint(&own)
+    };
+    let applies = case.runs().witnesses.iter().filter(|it| it.concerned && it.run.is_current_apply() && is_meant(it));
     let last: Vec<&Witness> = applies.filter(is_last).collect();
     // Counts are judged on their own.
     let is_judged = case.plans().iter().any(|plan| plan.stage == Stage::Apply);

@@ -1,11 +1,12 @@
-//! Finds the run that a set of counts tells of. A saved plan and a recorded run are treated alike.
+//! Finds the run that a set of counts reports. A saved plan and a recorded run are treated alike.
 
 use rustc_hash::FxHashSet;
 
+use super::environment::Environment;
 use crate::model::{OperationKind, Plan, Stage, Tally};
 use crate::rules::Case;
 use crate::runs::{Kind, Run, Witness};
-use crate::terraform::Stacks;
+use crate::terraform::{Stacks, environments};
 
 /// What the runs say to one set of counts.
 pub enum Match<'w> {
@@ -13,7 +14,7 @@ pub enum Match<'w> {
     Same(Vec<&'w Witness>),
     /// A run has them, and for this reason proves less than they say.
     Weak(&'w Witness, &'static str),
-    /// None has them, and these runs, of which the message tells nowhere else, should.
+    /// None has them, and these runs should, since no other line reports them.
     Differs(Vec<&'w Witness>),
     Unknown,
 }
@@ -32,7 +33,7 @@ pub fn matches<'w>(case: &'w Case<'_>) -> Vec<Match<'w>> {
         told.extend(runs.iter().map(|run| (plan.stage == Stage::Apply, std::ptr::from_ref(*run))));
     }
     for (plan, found) in case.plans().iter().zip(&mut found).filter(|(_, found)| matches!(found, Match::Unknown)) {
-        // An apply is told of twice: as its plan, and as its result.
+        // An apply is reported twice: as its plan, and as its result.
         let is_told = |it: &Witness| {
             told.contains(&(plan.stage == Stage::Apply && it.run.kind.applies(), std::ptr::from_ref(it)))
         };
@@ -72,14 +73,16 @@ fn candidates<'w>(case: &'w Case<'_>, plan: &'w Plan) -> impl Iterator<Item = &'
 fn agreeing<'w>(case: &'w Case<'_>, plan: &'w Plan) -> Match<'w> {
     let agrees = |tally: Tally| plan.tally.agrees_with(&tally);
     let is_one_of_many = case.stack_name(plan).is_some() && has_more_stacks_than_plans(case);
-    let tells_of_apply = plan.post_apply
+    let mentions_apply = plan.post_apply
         || case.has_operation(OperationKind::Applied)
         || case.plans().iter().any(|plan| plan.stage == Stage::Apply);
     let weakness = |it: &Witness| {
-        if plan.stage == Stage::Apply && !it.run.kind.applies() {
+        if case.environment(plan, it) != Environment::Same {
+            Some("it is not known to be of the environment that the message names")
+        } else if plan.stage == Stage::Apply && !it.run.kind.applies() {
             Some("a plan does not show that it was applied")
-        } else if it.run.no_changes && !tells_of_apply && case.runs().before(it).any(changes_state) {
-            Some("it was made after an apply of which the message does not tell")
+        } else if it.run.no_changes && !mentions_apply && case.runs().before(it).any(changes_state) {
+            Some("it ran after an apply that the message does not mention")
         } else if it.run.earlier {
             Some("it was made before the last edits")
         } else if it.run.narrowed && !case.has_operation(OperationKind::Targeted) {
@@ -99,7 +102,7 @@ fn agreeing<'w>(case: &'w Case<'_>, plan: &'w Plan) -> Match<'w> {
     };
     // Counts may be the sum over the stacks, or over the applies that one change took.
     let is_latest = |it: &&Witness| {
-        !it.placed || !sound.iter().any(|other| other.run.folder == it.run.folder && other.run.time > it.run.time)
+        !it.placed || !sound.iter().any(|other| other.run.has_subject_of(&it.run) && other.run.time > it.run.time)
     };
     let latest: Vec<&Witness> = sound.iter().copied().filter(is_latest).collect();
     let concerned = latest.iter().copied().filter(|it| it.concerned).collect();
@@ -114,7 +117,32 @@ fn agreeing<'w>(case: &'w Case<'_>, plan: &'w Plan) -> Match<'w> {
         .filter(|runs| !runs.is_empty())
         .or_else(|| [concerned, latest, applies].into_iter().find(is_sum));
     let weak = || equal(&weak).pop().and_then(|run| Some(Match::Weak(run, weakness(run)?)));
-    same.map(Match::Same).or_else(weak).unwrap_or(Match::Unknown)
+    match same {
+        Some(runs) if leaves_environment_out(case, plan, &runs, &sound) => {
+            Match::Weak(runs[0], "only in one of the environments that the words may be about")
+        }
+        Some(runs) => Match::Same(runs),
+        None => weak().unwrap_or(Match::Unknown),
+    }
+}
+
+/// Whether the words name an environment that has no agreeing run. If they name none, whether another environment of
+/// the same stack has other counts, which the message gives nowhere.
+fn leaves_environment_out(case: &Case<'_>, plan: &Plan, agreeing: &[&Witness], all: &[&Witness]) -> bool {
+    let named = case.environments_of(plan);
+    if !named.is_empty() {
+        let is_placed = agreeing.iter().any(|it| !named.is_disjoint(&it.labels()));
+        return is_placed && named.iter().any(|name| agreeing.iter().all(|it| !it.labels().contains(name)));
+    }
+    let is_elsewhere = |other: &Witness, it: &Witness| {
+        !other.run.has_subject_of(&it.run) || environments(&other.labels()) != environments(&it.labels())
+    };
+    let is_stated = |run: &Run| run.tally.is_some_and(|it| case.plans().iter().any(|plan| plan.tally.agrees_with(&it)));
+    all.iter().any(|other| {
+        agreeing.iter().any(|it| it.run.folder == other.run.folder)
+            && agreeing.iter().all(|it| is_elsewhere(other, it))
+            && !all.iter().any(|it| !is_elsewhere(other, it) && is_stated(&it.run))
+    })
 }
 
 fn has_more_stacks_than_plans(case: &Case<'_>) -> bool {
@@ -122,7 +150,7 @@ fn has_more_stacks_than_plans(case: &Case<'_>) -> bool {
     names.len() > case.runs().witnesses.len()
 }
 
-/// Whether a run with other counts shows these to be false, as opposed to being another run than they tell of.
+/// Whether a run with other counts shows these to be false, as opposed to being another run than they report.
 fn refutes(case: &Case<'_>, plan: &Plan, witness: &Witness) -> bool {
     let (run, runs) = (&witness.run, case.runs());
     let before = |test: fn(&Run) -> bool| runs.before(witness).any(test);
@@ -139,6 +167,8 @@ fn refutes(case: &Case<'_>, plan: &Plan, witness: &Witness) -> bool {
         return false;
     }
     match plan.stage {
+        _ if case.environment(plan, witness) != Environment::Same => false,
+        _ if runs.outdated_from.is_some_and(|offset| plan.at.span.0 >= offset) => false,
         Stage::Plan if case.follows_apply(plan) => before(changes_state),
         _ if plan.aside || may_follow_apply => false,
         Stage::PreImport => run.kind == Kind::Plan && after(imports) && !before(imports),

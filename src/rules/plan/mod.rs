@@ -3,6 +3,7 @@
 pub mod apply;
 pub mod blocks;
 pub mod destroyed;
+pub(super) mod environment;
 pub mod failed;
 pub mod import_step;
 pub(super) mod matching;

@@ -16,9 +16,9 @@ Compares counts, and \"No changes\", with the runs that `git-audit run` recorded
 
     Plan: 1 to add, 0 to change, 0 to destroy.      <- the recorded plan destroys 1
 
-Any run of the right stack confirms, and so does the sum over stacks; counts that are left out are not compared. They
-are an error if no run has them, and there is one that they should tell of and that no other line does. A plan does
-not confirm an apply, nor a run with `-target` the whole. Beside a plan that failed they are a warning.
+Any run of the right stack and environment confirms, and so does the sum over stacks; counts that are left out are not
+compared. They are an error if no run has them, and there is one that no other line reports. A plan does not confirm an
+apply, nor a partial run the whole. Beside a plan that failed they are a warning.
 
 Remedy: copy the counts from the run, as `git-audit draft` does.",
     check: Check::Message(check),

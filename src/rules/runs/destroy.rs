@@ -2,11 +2,10 @@
 
 use std::cell::LazyCell;
 
-use rustc_hash::FxHashSet;
-
 use crate::message::Disclosure;
 use crate::model::wording::{counted, some_of};
-use crate::model::{Address, OperationKind, Severity};
+use crate::model::{Address, OperationKind, Plan, Severity};
+use crate::rules::plan::environment::Environment;
 use crate::rules::plan::matching::{Match, matches};
 use crate::rules::{Case, Check, Rule, Rulings};
 use crate::runs::{Action, Kind, Run, Witness};
@@ -17,8 +16,8 @@ pub static RULE: Rule = Rule {
     severity: Some(Severity::Error),
     summary: "A resource that the run destroys or replaces, and that the message leaves out.",
     doc: "\
-Needs a recorded run or a saved plan. The applies of a stack count, also those from before the last edits, or else
-its latest full plan.
+Needs a recorded run or a saved plan. Every apply counts, also one from before the last edits, and so does the latest
+whole plan of each workspace and set of variables that has no whole apply.
 
     [db] Move to the new instance class             <- the recorded plan replaces aws_db_instance.orders
 
@@ -34,10 +33,10 @@ Remedy: say what is destroyed and why. If it was not meant, fix the code and pla
 const MOST: usize = 200;
 
 fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
-    let (told, refuted) = (LazyCell::new(|| case.document.disclosure()), LazyCell::new(|| refuted_stacks(case)));
+    let (told, refuted) = (LazyCell::new(|| case.document.disclosure()), LazyCell::new(|| refuting_runs(case)));
     for witness in case.runs().decisive().filter(|it| it.run.destroyed() > 0) {
         let run = &witness.run;
-        if is_counted(case, run, witness.placed) || refuted.contains(run.folder.as_str()) {
+        if is_counted(case, witness) || refuted.iter().any(|other| other.has_target_of(run)) {
             continue;
         }
         let listed: Vec<_> = run.resources.iter().filter(|(action, _)| action.destroys()).take(MOST).collect();
@@ -74,19 +73,23 @@ fn is_new(case: &Case<'_>, witness: &Witness, real: &str) -> bool {
         .any(|run| run.kind.applies() && (creates(run) || run.failed && is_replaced() && is_declared_now()))
 }
 
-/// The stacks for which the message gives wrong counts. That is one fault, and is reported with the destroys.
-fn refuted_stacks<'c>(case: &'c Case<'_>) -> FxHashSet<&'c str> {
+/// The runs for which the message gives wrong counts. That is one fault, and is reported with the destroys.
+fn refuting_runs<'c>(case: &'c Case<'_>) -> Vec<&'c Run> {
     let refuting =
         matches(case).into_iter().flat_map(|found| if let Match::Differs(runs) = found { runs } else { Vec::new() });
-    refuting.filter(|it| !it.run.failed).map(|it| it.run.folder.as_str()).collect()
+    refuting.filter(|it| !it.run.failed).map(|it| &it.run).collect()
 }
 
 /// Whether the message gives the number, or says that the whole stack goes.
-fn is_counted(case: &Case<'_>, run: &Run, placed: bool) -> bool {
+fn is_counted(case: &Case<'_>, witness: &Witness) -> bool {
+    let run = &witness.run;
+    let may_be_its = |plan: &Plan| {
+        (!witness.placed || case.may_be_of(plan, &run.folder)) && case.environment(plan, witness) != Environment::Other
+    };
     let (number, is_whole) = (run.destroyed(), run.kind == Kind::Destroy && !run.narrowed);
     let mut destroys =
         case.facts.operations.iter().filter(|operation| operation.kind == OperationKind::Destroy).take(MOST);
-    case.plans().iter().any(|plan| plan.tally.destroy >= Some(number) && (!placed || case.may_be_of(plan, &run.folder)))
+    case.plans().iter().any(|plan| plan.tally.destroy >= Some(number) && may_be_its(plan))
         || destroys.any(|operation| is_whole || case.document.words_at(operation.at).word(&number.to_string()))
         || is_whole && !case.terraform().lasts(&run.folder) && case.stacks.is_mentioned(&run.folder)
 }

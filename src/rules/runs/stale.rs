@@ -4,7 +4,7 @@ use crate::model::wording::{counted, some_of};
 use crate::model::{At, Plan, Remedy, Severity};
 use crate::rules::plan::matching::{Match, matches};
 use crate::rules::{Case, Check, Rule, Rulings};
-use crate::runs::{Kind, Stale};
+use crate::runs::{Kind, Stale, touches};
 
 pub static STALE: Rule = Rule {
     id: "runs/stale",
@@ -16,7 +16,7 @@ A run proves something only of the files that it ran on. If they have changed si
     All tests pass.                 <- src/app.py was edited after the tests ran
 
 In history it is a note: an `Audit-Run:` trailer that was edited or copied, or whose commit was rebased onto other
-content, confirms nothing.
+content, confirms nothing. What it destroyed stays in the ledger.
 
 Remedy: run it again through `git-audit run`.",
     check: Check::Message(check_stale),
@@ -48,7 +48,7 @@ fn check_unstaged(case: &Case<'_>, rulings: &mut Rulings<'_>) {
         let has_acted =
             case.runs().stale.iter().filter(is_alike).any(|other| !matches!(other.run.kind, Kind::Plan | Kind::Tests));
         let is_claimed = case.stacks.has_claims();
-        if is_claimed || case.terraform().changes_inputs(&stale.run.folder) {
+        if is_claimed || touches(case.terraform(), &stale.run) {
             let severity = if is_claimed || has_acted || stale.untracked { Severity::Error } else { Severity::Warning };
             let message = format!(
                 "{} read {} that this commit leaves out",
@@ -75,7 +75,7 @@ fn check_stale(case: &Case<'_>, rulings: &mut Rulings<'_>) {
         rulings
             .flag(Severity::Note, message)
             .at(at)
-            .help("it proves something only in the commit that it was made for; a plan or tests can be run again, and amended in");
+            .help("to prove a plan or tests for this commit, run them again, then `git commit --amend`");
     }
     if runs.stale.is_empty() {
         return;

@@ -24,7 +24,12 @@ pub struct Command {
     pub kind: Kind,
     /// Where it works, seen from where it is started.
     pub folder: PathBuf,
+    /// As the command gives it, with the paths of variable files as they were typed.
     pub target: Target,
+    /// The values that select an environment, of which only a digest is kept.
+    pub selectors: Vec<String>,
+    /// `TF_DATA_DIR`.
+    pub data_folder: Option<PathBuf>,
     pub narrowed: bool,
     /// Whether Terragrunt runs it in many units.
     pub many: bool,
@@ -52,15 +57,17 @@ impl Command {
             let detour = words[..start].iter().any(|word| DETOURS.contains(&option_name(word)));
             // Without its folder, a plan would be bound to the wrong stack.
             let mut command = runners::recognise(&program, args, &words[..start])
-                .or_else(|| terraform::recognise(&program, args).filter(|_| !detour))?;
+                .or_else(|| terraform::recognise(&program, args, &words[..start]).filter(|_| !detour))?;
             command.narrowed |= detour;
             Some(Self { program, ..command })
         });
         let is_as_declared =
             |command: &Self| declared.is_none_or(|kind| (kind == Kind::Tests) == (command.kind == Kind::Tests));
-        let mut command = known
-            .filter(is_as_declared)
-            .or_else(|| Some(Self { program, kind: declared?, declared: true, ..Self::default() }))?;
+        let mut command = known.filter(is_as_declared).or_else(|| {
+            let kind = declared?;
+            let wrapped = if kind == Kind::Tests { Self::default() } else { terraform::wrapper(kind, &words) };
+            Some(Self { program, kind, declared: true, ..wrapped })
+        })?;
         let mut line = words.join("\0");
         if let Some(tests) = &mut command.tests {
             tests.is_declared = declared.is_some();
@@ -118,7 +125,8 @@ mod tests {
         ];
         let narrowed = [(
             Kind::Plan,
-            "tofu plan -target=a.b|tofu plan --target a.b|tofu plan -refresh-only|tofu plan -destroy|tofu plan -exclude=a.b",
+            "tofu plan -target=a.b|tofu plan --target a.b|tofu plan -refresh-only|tofu plan -destroy|tofu plan -exclude=a.b|\
+            tofu plan -invoke a|tofu plan -refresh=false|terragrunt --new x plan|env TF_CLI_ARGS_plan=-destroy tofu plan",
         )];
         for (lines, is_narrowed) in [(&whole[..], false), (&narrowed[..], true)] {
             for (kind, line) in lines.iter().flat_map(|(kind, lines)| lines.split('|').map(move |line| (*kind, line))) {

@@ -91,6 +91,11 @@ impl Transcript {
                 let outcome = self.unplanned(unit);
                 (outcome.planned, outcome.no_changes) = (Some(tally), tally == NOTHING && outcome.intended.is_empty());
             }
+            Some("outputs") => {
+                let outputs = document["outputs"].as_object().into_iter().flatten();
+                let mut actions = outputs.filter_map(|(_, output)| output["action"].as_str());
+                self.current(unit).no_changes &= actions.all(|action| action == "noop");
+            }
             _ => self.current(unit).progress(message),
         }
     }
@@ -108,7 +113,7 @@ impl Transcript {
         // An apply ends with the values of the outputs, which are not indented.
         if self.current(unit).applied.is_some() && !text.ends_with("will perform the following actions:") {
             let outcome = self.current(unit);
-            return outcome.narrowed |= tells_of_targets(text);
+            return outcome.narrowed |= shows_partial_run(text);
         }
         let no_changes = text.starts_with("No changes.");
         if let Some(tally) = text.strip_prefix("Plan: ").and_then(tally).or(no_changes.then_some(NOTHING)) {
@@ -116,6 +121,7 @@ impl Transcript {
             if self.current(unit).planned != Some(tally) {
                 let outcome = self.unplanned(unit);
                 (outcome.planned, outcome.no_changes) = (Some(tally), no_changes);
+                outcome.narrowed |= shows_partial_run(text);
             }
         } else if text.ends_with("will perform the following actions:") {
             self.unplanned(unit);
@@ -154,14 +160,20 @@ impl Outcome {
         self.applied.or(self.planned).or(self.changes_outputs.then_some(NOTHING))
     }
 
-    /// Whether it tells of any work, as opposed to Terragrunt's own log.
+    /// False for the apply of a saved plan.
+    pub fn shows_plan(&self) -> bool {
+        self.planned.is_some() || self.changes_outputs
+    }
+
+    /// Whether it shows any work, as opposed to Terragrunt's own log.
     pub fn is_telling(&self) -> bool {
         self.tally().is_some() || !self.done.is_empty() || self.erred && self.unit.is_some()
     }
 
     /// The counts and resources, as a run of this kind.
     pub fn into_run(self, kind: Kind, failed: bool) -> Run {
-        let counted = if kind.applies() { self.applied } else { self.tally() };
+        // A remote apply with nothing to do ends after its plan.
+        let counted = if kind.applies() { self.applied.or(self.no_changes.then_some(NOTHING)) } else { self.tally() };
         let mut tally = counted.filter(|_| kind.plans() && !failed);
         // The apply of a saved plan does not repeat it, and one that fails does only a part.
         let as_planned = kind == Kind::Plan || tally.is_some() && !self.intended.is_empty();
@@ -179,12 +191,13 @@ impl Outcome {
         self.erred |= line.ends_with("but then encountered a problem:") || line.starts_with("* Failed to execute");
         self.already_managed |= diagnostic.starts_with("Error: Resource already managed");
         self.declined |= line.ends_with("Apply cancelled.") || line.ends_with("Destroy cancelled.");
-        // An interrupt at the prompt.
-        if diagnostic.starts_with("Error: error asking for approval") {
+        // An interrupt at the prompt, or a no to a remote run.
+        let refusals = ["Error: error asking for approval", "Error: Apply discarded.", "Error: Destroy discarded."];
+        if refusals.iter().any(|refusal| diagnostic.starts_with(refusal)) {
             (self.declined, self.erred) = (true, false);
         }
         self.changes_outputs |= line == "Changes to Outputs:";
-        self.narrowed |= tells_of_targets(line);
+        self.narrowed |= shows_partial_run(line);
         let summary = ["Apply complete! Resources: ", "Destroy complete! Resources: "];
         self.applied = self.applied.or_else(|| summary.iter().find_map(|label| tally(line.strip_prefix(label)?)));
         self.done.extend(deed(line));
@@ -247,10 +260,11 @@ pub fn is_shown_plan(document: &Value) -> bool {
     document.get("planned_values").is_some() || document.get("resource_changes").is_some()
 }
 
-/// `-target` can come from the environment or from a saved plan, where only this warning shows it.
-fn tells_of_targets(line: &str) -> bool {
-    line.ends_with("Warning: Resource targeting is in effect")
-        || line.ends_with("Warning: Applied changes may be incomplete")
+/// A wrapper, a saved plan or Terragrunt's `extra_arguments` can hide `-target` and `-refresh-only` from the command line.
+fn shows_partial_run(line: &str) -> bool {
+    let signs =
+        ["Resource targeting is in effect", "Applied changes may be incomplete", "still matches the configuration."];
+    signs.iter().any(|sign| line.ends_with(sign)) || line.starts_with("This is a refresh-only plan")
 }
 
 /// The unit that Terragrunt's prefix names, and the line as Terraform printed it.

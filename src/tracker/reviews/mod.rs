@@ -20,6 +20,7 @@ use super::{Error, FailureStreak, Result, TrackerKind, Trackers};
 use crate::git::Repo;
 use crate::model::review::{Arrival, Arrivals, Discount, DiscountedApproval, PullRequest};
 use crate::model::{Commit, Id, IssueRef};
+use crate::runs::Trailer;
 use approval::{Judge, Verdict};
 use forge::{Details, Forge, LandingSource, MergedPull};
 use landing::{Landing, RebaseKey, candidates, key_of};
@@ -148,7 +149,12 @@ impl Search<'_> {
         let landing = Landing::find(self.repo, pull, &details, candidates);
         let judge = Judge { repo: self.repo, forge: self.forge, pull, details: &details, landing: &landing };
         let verdicts = judge.verdicts()?;
-        let request = self.describe(pull, &details, &verdicts, None);
+        let mut request = self.describe(pull, &details, &verdicts, None);
+        if landing.is_rewritten && landing.commits.len() == 1 {
+            let trailers = details.commits.iter().flat_map(|commit| Trailer::all_in(&commit.message));
+            let lines = trailers.filter_map(|(_, trailer)| Some(format!("{}\n", trailer?)));
+            Arc::make_mut(&mut request).squashed_runs = lines.collect();
+        }
         let mut brought: Vec<_> = landing.commits.iter().map(|commit| (commit.id, request.clone())).collect();
         if landing.merge.is_some() {
             let discount = if request.approved_by.is_empty() { None } else { judge.discount_of_merge() };

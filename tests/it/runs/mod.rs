@@ -2,8 +2,10 @@
 
 mod closing;
 mod draft;
+mod environments;
 mod ledger;
 mod lifecycle;
+mod pipelines;
 #[cfg(target_os = "linux")]
 mod process;
 mod real;

@@ -86,6 +86,24 @@ impl Team {
 
 #[test]
 #[ignore = "needs Gitea"]
+fn a_recorded_destroy_survives_a_squash() {
+    let team = Team::new("destroy");
+    let pull = team.propose("retire", "");
+    let trailer = "Audit-Run: v2 tofu apply db exit=0 add=0 change=0 destroy=1 delete:terraform_data.replica \
+        at=2026-04-18T12:35:00.000Z seal=0123456789abcdef";
+    let file = json!({"content": "eA==", "branch": "retire", "message": format!("Retire it\n\n{trailer}")});
+    team.project.call("POST", "contents/retired", file);
+    team.merge(&pull, "squash");
+    let (repo, release) = team.clone();
+    repo.audit(&["log", "--kind=destroy"]).expect(0, "No events");
+    assert!(release(&repo, &["--format=csv"]).stdout.contains("terraform_data.replica"));
+    let mut log = repo.command(BINARY);
+    log.args(["log", "--resource=terraform_data.replica", "--url", &repo.git(&["remote", "get-url", "origin"])]);
+    Run::of(log.env("GITEA_TOKEN", setting("TEST_GITEA_TOKEN")), b"").expect(0, "destroyed");
+}
+
+#[test]
+#[ignore = "needs Gitea"]
 fn every_way_of_merging_is_traced_to_its_pull_request() {
     let team = Team::new("ways");
     for style in ["merge", "squash", "rebase", "rebase-merge", "fast-forward-only"] {
