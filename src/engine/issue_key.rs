@@ -19,8 +19,3 @@ pub fn issue_key(reference: &IssueRef, home: Option<&Remote>) -> String {
         None => format!("{named}{sign}{number}"),
     }
 }
-
-/// The reference that an id makes where a message closes it.
-pub fn reference_to(id: &str, prefixes: &[String]) -> Option<IssueRef> {
-    crate::message::facts(&format!("Close an issue\n\nCloses: {id}"), prefixes).ok()?.issues.into_iter().next()
-}

@@ -25,7 +25,7 @@ pub mod well_formed;
 
 pub use language::{Content, Language, language, language_named, language_of_extension};
 pub use lexer::{Part, Piece, blanked, lex, part_at};
-pub use name::{Fit, Name, name_words};
+pub use name::{Fit, Name, name_words, stem};
 pub use occurrence::{Occurrence, Role, Searched};
 pub use settings::{Settings, key, pins_a_wrapper};
 pub use substance::{Difference, Line, difference, lengths};

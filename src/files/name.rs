@@ -114,10 +114,7 @@ impl Name {
         let is_missing = |word: &&String| !in_path.contains(word) && contexts.iter().all(|it| !it.contains(word));
         let missing: Vec<&String> = self.words.iter().chain(&self.place).filter(is_missing).collect();
         // Splitting every key of the file into words would take longer than all the rest.
-        let is_a_key = |word: &&String| {
-            let stem = &word.as_bytes()[..word.len().saturating_sub(1).max(1)];
-            settings.keys_with(stem).any(|key| name_words(key).contains(word))
-        };
+        let is_a_key = |word: &&String| settings.keys_with(word.as_bytes()).any(|key| name_words(key).contains(word));
         let has_rival = LazyCell::new(|| missing.iter().any(is_a_key));
         let words = self.area.as_ref().unwrap_or(&self.words);
         let fit = |(&line, context): (&u32, &Vec<String>)| {
@@ -147,16 +144,14 @@ fn as_package(text: &str) -> String {
     text.to_lowercase().replace('_', "-")
 }
 
-/// The words of a name or a line, in lower case and in the singular: `maxRetries` and `MAX_RETRIES` both give `max`, `retry`.
+/// The stems of a name or a line, in lower case: `maxRetries` and `MAX_RETRY` both give `max`, `retr`.
 pub fn name_words(text: &str) -> Vec<String> {
     let (mut words, mut start, mut previous) = (Vec::new(), 0, ' ');
     for (at, c) in text.char_indices().chain([(text.len(), ' ')]) {
         if !previous.is_alphanumeric() {
             start = at;
         } else if !c.is_alphanumeric() || c.is_uppercase() && previous.is_lowercase() {
-            words.extend(
-                text[start..].starts_with(char::is_alphabetic).then(|| singular(text[start..at].to_lowercase())),
-            );
+            words.extend(text[start..].starts_with(char::is_alphabetic).then(|| stem(&text[start..at]).to_lowercase()));
             start = at;
         }
         previous = c;
@@ -164,11 +159,15 @@ pub fn name_words(text: &str) -> Vec<String> {
     words
 }
 
-fn singular(mut word: String) -> String {
-    if word.ends_with("ies") {
-        word.replace_range(word.len() - "ies".len().., "y");
-    } else if word.len() > 3 && word.ends_with('s') {
-        word.pop();
-    }
-    word
+/// What the forms of a word share: `retr` for "retry", "retries" and "retried", `cach` for "cache" and "caching".
+pub fn stem(word: &str) -> &str {
+    let without = |word: &str, endings: &[&str]| {
+        let ends = |ending: &&&str| {
+            word.len() > ending.len() + 2
+                && word.as_bytes()[word.len() - ending.len()..].eq_ignore_ascii_case(ending.as_bytes())
+        };
+        word.len() - endings.iter().find(ends).map_or(0, |ending| ending.len())
+    };
+    let singular = if without(word, &["ss"]) < word.len() { word } else { &word[..without(word, &["s"])] };
+    &singular[..without(singular, &["ing", "ied", "ed", "ie", "e", "y"])]
 }

@@ -123,23 +123,26 @@ mod tests {
     use super::{Settings, key};
     use crate::files::name_words;
 
-    fn owners(path: &str, text: &str, value: &str) -> String {
+    fn owners(path: &str, text: &str, value: &str) -> Vec<String> {
         let settings = Settings::new(path, text.as_bytes());
         let (number, line) = settings.numbered().find(|(_, line)| line.contains(value)).unwrap();
-        name_words(&format!("{} {}", key(line).unwrap(), settings.owners(number).join(" "))).join(" ")
+        name_words(&format!("{} {}", key(line).unwrap(), settings.owners(number).join(" ")))
     }
 
     #[test]
     fn a_value_belongs_to_its_blocks_and_its_entry() {
         let yaml = "limits:\n  memory: 1Gi # cpu\nenv:\n- name: A\n  value: 2\n- value: 3\n  name: LOG_LEVEL\n";
-        assert_eq!(owners("a.yaml", yaml, "1Gi"), "memory limit");
-        assert!(owners("a.yaml", yaml, "3").starts_with("value name log level"));
+        assert_eq!(owners("a.yaml", yaml, "1Gi"), name_words("memory limit"));
+        assert!(owners("a.yaml", yaml, "3").starts_with(&name_words("value name log level")));
         let lock = "[[package]]\nname = \"left\"\nversion = \"1\"\n\n[[package]]\nname = \"right\"\nversion = \"2\"\n";
-        assert_eq!(owners("a.toml", lock, "2"), "version name right package");
-        assert_eq!(owners("a.json", "{\n  \"engines\": {\n    \"node\": \"22\"\n  }\n}\n", "22"), "node engine");
+        assert_eq!(owners("a.toml", lock, "2"), name_words("version name right package"));
+        assert_eq!(
+            owners("a.json", "{\n  \"engines\": {\n    \"node\": \"22\"\n  }\n}\n", "22"),
+            name_words("node engine")
+        );
         assert_eq!(
             owners("a.ts", "namespace Client {\n  const maxRetries = 5\n}\n", "5"),
-            "max retry namespace client"
+            name_words("max retry namespace client")
         );
     }
 }

@@ -4,7 +4,7 @@ use memchr::memmem;
 use rustc_hash::FxHashMap;
 
 use super::occurrence::{Occurrence, Role, Searched};
-use super::{Settings, name_words};
+use super::{Settings, name_words, stem};
 use crate::model::path::file_name;
 use crate::model::{Hunk, LineDiff, Side, SymbolKind};
 
@@ -77,7 +77,7 @@ impl Sought {
     pub fn is_suggested_by(&self, text: &str) -> bool {
         let text = text.to_lowercase();
         // The singular of "policies" ends in a letter that the plural lacks.
-        self.words.iter().all(|word| text.contains(word.strip_suffix('y').unwrap_or(word)))
+        self.words.iter().all(|word| text.contains(word.as_str()))
     }
 
     /// Whether one name in a line does so, as `WithDryRun` does for `--dry-run`.
@@ -106,7 +106,7 @@ impl Sought {
 
     /// Whether the name is a folder's and a line's together, as `AuditStore` is for `type Store` in `audit/`.
     fn is_qualified(&self, path: &str, line: &str) -> bool {
-        let is_folder = |folder: &str| folder.eq_ignore_ascii_case(&self.words[0]);
+        let is_folder = |folder: &str| stem(folder).eq_ignore_ascii_case(&self.words[0]);
         path.split('/').any(is_folder) && self.is_suggested_by(&format!("{} {line}", self.words[0]))
     }
 

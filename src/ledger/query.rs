@@ -7,8 +7,9 @@ use serde::{Serialize, Serializer};
 use super::resource::{Aliases, Prefilter, labels};
 use super::{Event, Kind, Reading, Sequel};
 use crate::config::Config;
-use crate::engine::issue_key::{issue_key, reference_to};
+use crate::engine::issue_key::issue_key;
 use crate::git::{Reader, Remote, Repo, Walk};
+use crate::message::closed_issue;
 use crate::model::path::{file_name, folder_of};
 use crate::model::review::{Arrivals, squashed_runs};
 use crate::model::{Commit, Facts, Id, IssueRef};
@@ -157,7 +158,7 @@ impl Query {
 fn key_of(id: &str, config: &Config, home: Option<&Remote>) -> String {
     let id = id.trim();
     let sign = if id.bytes().all(|byte| byte.is_ascii_digit()) { "#" } else { "" };
-    let reference = reference_to(&format!("{sign}{id}"), &config.issues.prefixes);
+    let reference = closed_issue(&format!("{sign}{id}"), &config.issues.prefixes);
     reference.map_or_else(|| id.to_lowercase(), |reference| issue_key(&reference, home))
 }
 

@@ -36,7 +36,7 @@ pub fn routine_of(commit: &Commit) -> Option<String> {
     // What a release or an update of a dependency touches varies with its content.
     if commit.is_merge()
         || !is_brief
-        || subject.split(' ').any(|word| holds_version(word) || senses(word).has(VersionBump | ReleaseMark))
+        || subject.split(' ').any(|word| holds_version(word) || senses(word).has(VersionBump | VersionWord | Release))
     {
         return None;
     }

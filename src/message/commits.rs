@@ -2,14 +2,15 @@
 
 use chrono::NaiveDate;
 use nom::Parser;
-use nom::combinator::opt;
+use nom::combinator::{not, opt};
 use nom::sequence::preceded;
 use rustc_hash::FxHashSet;
 
 use super::lexicon::Sense::*;
+use super::reference::is_hash;
 use super::text::{Block, Sentence, Text};
 use super::token::Token;
-use super::words::{Words, aside, some};
+use super::words::{Words, aside, but, some};
 use crate::model::{At, CommitRef, CommitRole};
 
 /// Digits in the shortest abbreviation that git prints, and in a whole SHA-1 hash.
@@ -22,8 +23,7 @@ const LONGEST_SUBJECT: usize = 300;
 
 /// `hash = 7 * 64 hex digit`
 fn hash<'a>(token: &Token<'a>) -> Option<&'a str> {
-    let word = token.text.strip_suffix("'s").unwrap_or(token.text);
-    ((SHORTEST..=64).contains(&word.len()) && word.bytes().all(|byte| byte.is_ascii_hexdigit())).then_some(word)
+    Some(token.text.strip_suffix("'s").unwrap_or(token.text)).filter(|word| is_hash(word))
 }
 
 /// `date = YYYY-MM-DD`
@@ -67,8 +67,7 @@ fn subject(sentence: Sentence<'_>, before: Words<'_>, input: Words<'_>) -> Optio
 fn role(before: Words<'_>) -> CommitRole {
     let near = before.short_of(OpenParen | Colon);
     let verb = near.short_of(CommitNoun | Of);
-    let caused =
-        near.ends(In | By | Toward) && !near.ends(To) && near.before(near.tail(1)).ends(Past | Gerund | Caused);
+    let caused = near.ends_as((Past | Gerund, but(In | By | Toward, To)));
     if verb.ends(Revert) && before.only(Mark | This | Revert | CommitNoun | Of | Filler) {
         CommitRole::Reverts
     } else if near.ends(CommitNoun)
@@ -96,14 +95,17 @@ fn is_foreign(sentence: Sentence<'_>, before: Words<'_>, input: Words<'_>, verba
     let named = (0..owner.len()).rev().take(reach).any(is_name)
         || owner.tail(reach.max(2)).iter().any(|it| it.text.ends_with("'s"));
     // "zlib commit 1a2b3c4d", "commit 1a2b3c4d of zlib".
-    let owned =
-        before.skip(owner.len()).has(CommitNoun) && owner.len() > 1 && !owner.ends(Mark | BeforeCommit | Past | Gerund);
-    let placed = rest.starts(Of | Origin | In | On | OpenBracket) && !rest.skip(1).starts(OwnHistory)
-        || rest.head(6).has(ForeignHash);
+    let is_no_name =
+        Mark | Preposition | Determiner | Relative | Conjunction | Condition | And | Be | Verb | Past | Gerund;
+    let owned = before.skip(owner.len()).has(CommitNoun)
+        && owner.len() > 1
+        && !owner.ends(is_no_name | See | Referring | CitesCommit | OtherChange | PathQualifier);
+    let placed = rest.starts_as((Of | Origin | In | On | OpenBracket, not(Article | This | Relative | Trunk)))
+        || rest.head(6).has(Foreign);
     let linked = sentence.words.iter().any(|token| token.is(Dotted) && token.text.contains("://"));
     let pasted = sentence.pasted || input[0].is(Quoted) || rest.starts(Ellipsis);
     let at_sign = before.last().is_some_and(|last| last.text == "@");
-    pasted || named || owned || placed && !verbatim || linked || at_sign || before.tail(NEAR).has(ForeignHash)
+    pasted || named || owned || placed && !verbatim || linked || at_sign || before.tail(NEAR).has(Foreign)
 }
 
 /// `commit = [ reverts | cites ], hash, [ subject ], { separator, hash }`

@@ -10,7 +10,7 @@ use super::lexicon::Senses;
 use super::path::{named, names_a_file};
 use super::text::{Block, Sentence, Text};
 use super::token::{Token, digits};
-use super::words::{Parsed, Words, token, token_if};
+use super::words::{Parsed, Words, but, token, token_if};
 use crate::model::{At, Count, Form, Length, Unit};
 
 #[derive(Clone, Copy)]
@@ -32,6 +32,11 @@ fn amount(word: &str) -> Option<Amount> {
     })
 }
 
+/// `unit = FileNoun | LineUnit | DiffUnit | FolderUnit`
+fn units() -> Senses {
+    FileNoun | LineUnit | DiffUnit | FolderUnit
+}
+
 /// An amount with what it counts.
 struct Counted<'a> {
     amount: Amount,
@@ -40,12 +45,12 @@ struct Counted<'a> {
     participle: Option<&'a Token<'a>>,
 }
 
-/// `counted = amount, { word }, CountUnit, [ [ Be ], participle ]`
+/// `counted = amount, { word }, unit, [ [ Be ], participle ]`
 fn counted(input: Words<'_>) -> Parsed<'_, Counted<'_>> {
     let spelled = |token: &Token<'_>| token.number().map(|number| Amount { number, adds: None, rough: false });
-    let others = Mark | CountUnit | Numeral | Preposition | Determiner | And | Or | Be | Relative | Further;
+    let others = Mark | units() | Numeral | Preposition | Determiner | And | Or | Be | Relative | Further;
     let adjective = token_if(move |token| !token.is(others) && amount(token.text).is_none());
-    let noun = CountUnit.map(|noun| noun.senses);
+    let noun = units().map(|noun| noun.senses);
     let participle = preceded(opt(Be), token_if(|token| token.is(Past) && token.is(Edit | Affected)));
     let number = token(move |token| amount(token.text).or_else(|| spelled(token)));
     (number, many_m_n(0, 3, adjective), noun, opt(participle))
@@ -64,12 +69,12 @@ fn adds(verb: &Token<'_>) -> Option<bool> {
 
 fn unit(noun: Senses, adds: Option<bool>) -> Unit {
     match adds {
-        _ if noun.has(InsertionUnit) => Unit::Insertions,
-        _ if noun.has(DeletionUnit) => Unit::Deletions,
+        _ if noun.has(DiffUnit) && noun.has(TakesAway) => Unit::Deletions,
+        _ if noun.has(DiffUnit) => Unit::Insertions,
         _ if noun.has(FolderUnit) => Unit::Folders,
-        Some(true) if noun.has(FileUnit) => Unit::FilesAdded,
-        Some(false) if noun.has(FileUnit) => Unit::FilesRemoved,
-        None if noun.has(FileUnit) => Unit::Files,
+        Some(true) if noun.has(FileNoun) => Unit::FilesAdded,
+        Some(false) if noun.has(FileNoun) => Unit::FilesRemoved,
+        None if noun.has(FileNoun) => Unit::Files,
         Some(true) => Unit::Insertions,
         Some(false) => Unit::Deletions,
         None => Unit::Lines,
@@ -83,14 +88,14 @@ fn count<'a>(sentence: Sentence<'a>, before: Words<'a>, input: Words<'a>) -> Opt
     let verb = lead_in.last().filter(|verb| verb.is(Edit | Revert));
     let new = adjectives.iter().any(|it| it.is(New)).then_some(true);
     // "Split the guide in three files" counts the pieces.
-    if noun.has(FileUnit | FolderUnit) && lead_in.ends(In | Toward) && lead_in.last_clause().has(Divide) {
+    if noun.has(FileNoun | FolderUnit) && lead_in.ends(In | Toward) && lead_in.last_clause().has(Regroup) {
         return None;
     }
     let unit = unit(noun, amount.adds.or(participle.and_then(adds)).or(new).or(verb.and_then(adds)));
     let folder = preceded((In | Origin, opt(Article)), |input| named(sentence.text, input)).parse(rest).ok();
-    let folder = folder.filter(|(_, folder)| noun.has(FileUnit) && !names_a_file(folder.path));
+    let folder = folder.filter(|(_, folder)| noun.has(FileNoun) && !names_a_file(folder.path));
 
-    let firm = is_of_the_diff(sentence, before, input, folder.map_or(rest, |(after, _)| after), noun.has(FileUnit))
+    let firm = is_of_the_diff(sentence, before, input, folder.map_or(rest, |(after, _)| after), noun.has(FileNoun))
         && (verb.is_some() || participle.is_some())
         && !matches!(unit, Unit::Folders | Unit::Lines);
     let signs_follow = (Comma, token(|token| signed_pair(token, Form::Loose))).parse(rest).is_ok();
@@ -102,9 +107,9 @@ fn count<'a>(sentence: Sentence<'a>, before: Words<'a>, input: Words<'a>) -> Opt
         false => Form::Loose,
     };
     let suffix = adjectives.last().map(|last| last.text.trim_start_matches('*')).filter(|it| it.starts_with('.'));
-    let kind = adjectives.iter().filter(|word| !word.is(PathQualifier | Edit) || word.is(GeneratedFiles));
+    let kind = adjectives.iter().filter(|word| !word.is(PathQualifier | Edit) || word.is(GeneratedWord));
     Some(Count {
-        about: amount.rough || before.last_clause().tail(2).has(Roughly),
+        about: amount.rough || before.ends_as((Roughly, opt(Plain))),
         suffix: suffix.map(str::to_owned),
         kind: kind.map(|word| word.text.to_lowercase()).collect(),
         within: folder.map(|(_, folder)| folder.path.trim_end_matches('/').to_owned()),
@@ -118,11 +123,12 @@ fn is_of_the_diff(sentence: Sentence<'_>, before: Words<'_>, input: Words<'_>, r
     let opening = sentence.statement().before(input);
     let governed = opening.starts(Edit | Revert) && opening.short_of(Determiner | Roughly).len() == 1;
     let alone = (opening.is_empty() || before.ends(Colon) && before.len() <= 3) && !sentence.pasted;
-    // "Delete 3 files from the server" is not about the diff, and "removes 90 lines from each run" tells of a program.
+    // "Delete 3 files from the server" is not about the diff, and "removes 90 lines from each run" describes a program.
     // Files that are added "to" something are entries of a list.
-    let listed = files && opening.starts(Add) && rest.starts(To) && !rest.head(3).has(Tracking);
-    let whole = rest.at_pause() || rest.starts(AfterCount) && !listed;
-    let asserted = input[0].stance.is_asserted() && !input[0].is(Code) && !rest.until(Mark).has(OfARun);
+    let listed = files && opening.starts(Add) && rest.starts(To) && !rest.starts_as((To, opt(Determiner), Tracking));
+    let whole = rest.at_pause() || rest.starts(And | For | With | Relative | Of | To | Across | Diffstat) && !listed;
+    let of_a_run = rest.until(Mark).holds(but(Each | Cleared | Environment, Stack | Plural));
+    let asserted = input[0].stance.is_asserted() && !input[0].is(Code) && !of_a_run;
     asserted && whole && (governed || alone)
 }
 
@@ -141,7 +147,7 @@ fn is_example(sentence: Sentence<'_>) -> bool {
     const REACH: usize = 50;
     let mut paste = sentence.earlier().take(REACH).take_while(|line| line.pasted);
     if let Some(command) = paste.find(|line| line.words.starts(Prompt)) {
-        return !command.words.skip(1).until(Bar).iter().all(|word| word.is(GitDiff) || word.text.starts_with("--"));
+        return !command.words.skip(1).until(Bar).iter().all(|word| word.is(Diffstat) || word.text.starts_with("--"));
     }
     // Prose that goes on after it discusses it. A trailer, another count or a tool's signature does not.
     let is_prose = |later: Sentence<'_>| {
@@ -149,7 +155,7 @@ fn is_example(sentence: Sentence<'_>) -> bool {
         later.block == Block::Paragraph
             && !later.pasted
             && !second.is_empty()
-            && !second.starts(Colon | Digit | GeneratedFiles)
+            && !second.starts(Colon | Digit | GeneratedWord)
     };
     let label = sentence.label();
     !(label.len() <= 6 && label.has(Diffstat)) && (label.ends(Colon) || sentence.later().take(REACH).any(is_prose))
@@ -168,16 +174,16 @@ fn signed_pair(token: &Token<'_>, form: Form) -> Option<[Count; 2]> {
         .filter(|[one, other]| one.unit != other.unit)
 }
 
-/// `labelled = FileUnit, participle, ":", number`, and nothing else.
+/// `labelled = FileNoun, participle, ":", number`, and nothing else.
 fn labelled(sentence: Sentence<'_>) -> Option<Count> {
-    let (rest, (noun, verb, _, number)) = (FileUnit, Add | Remove | Modify, Colon, Digit).parse(sentence.words).ok()?;
+    let (rest, (noun, verb, _, number)) = (FileNoun, Add | Remove | Modify, Colon, Digit).parse(sentence.words).ok()?;
     let form = if number.stance.is_asserted() { Form::Sentence } else { Form::Loose };
     rest.only(Mark).then_some(plain(unit(noun.senses, adds(verb)), number.number()?, form, number.at()))
 }
 
-/// `length = path, ( "(" | "," | ":" | "—" | With ), [ New, [ FileUnit ], "," ], [ Roughly ], amount, LineUnit`
+/// `length = path, ( "(" | "," | ":" | "—" | With ), [ New, [ FileNoun ], "," ], [ Roughly ], amount, LineUnit`
 fn length(sentence: Sentence<'_>, before: Words<'_>, input: Words<'_>) -> Option<Length> {
-    let links = OpenParen | Comma | Colon | Dash | Bar | With | New | FileUnit | Roughly;
+    let links = OpenParen | Comma | Colon | Dash | Bar | With | New | FileNoun | Roughly;
     let (rest, Counted { amount, adjectives, noun, participle }) = counted(input).ok()?;
     let path = before.short_of(links);
     let (_, file) = named(sentence.text, path.tail(1)).ok().filter(|(_, file)| names_a_file(file.path))?;

@@ -1,4 +1,4 @@
-//! Whether a message owns up to the loss of a resource.
+//! Whether a message admits the loss of a resource.
 
 use super::lexicon::Sense::*;
 use super::{Document, Mentions, Token, Words};
@@ -8,7 +8,7 @@ const LONGEST_LABEL: usize = 12;
 
 /// The words of a message, but the subject's tag, type and scope, by what they say of the things that they name.
 pub struct Disclosure {
-    /// The clauses that tell of destroying, removing or replacing.
+    /// The clauses that describe destroying, removing or replacing.
     lost: Mentions,
     /// Those, and the others that deny nothing and say of nothing that it stays.
     undenied: Mentions,
@@ -35,7 +35,7 @@ impl Document<'_> {
         let loses = |words: Words<'_>| {
             let is_none = |before: Words<'_>| before.short_of(To).last().is_some_and(|count| count.number() == Some(0));
             !words.starts(Negation)
-                && words.places(ResourceLoss).any(|(before, rest)| !rest[0].stance.negated && !is_none(before))
+                && words.places(Loss).any(|(before, rest)| !rest[0].stance.negated && !is_none(before))
         };
         let (mut lost, mut undenied): (Vec<Token<'_>>, Vec<Token<'_>>) = Default::default();
         for sentence in self.text.sentences() {

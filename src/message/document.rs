@@ -164,8 +164,8 @@ impl<'a> Document<'a> {
     pub fn is_release(&self) -> bool {
         let subject = &self.facts.subject;
         let words: Vec<&str> = subject.description.split(' ').take(4).collect();
-        let marked = words.len() == 1 || words.iter().take(2).any(|word| senses(word).has(ReleaseMark));
-        [&subject.kind, &subject.scope].into_iter().flatten().any(|part| senses(part).has(ReleaseType))
+        let marked = words.len() == 1 || words.iter().take(2).any(|word| senses(word).has(VersionWord | Release));
+        [&subject.kind, &subject.scope].into_iter().flatten().any(|part| senses(part).has(Release))
             || marked && words.iter().any(|word| holds_version(word))
     }
 

@@ -13,7 +13,7 @@ use super::lexicon::Sense::*;
 use super::lexicon::Senses;
 use super::path::{Named, braced_rename, expand_braces, named};
 use super::text::{Block, Sentence, Text};
-use super::words::{Parsed, Words};
+use super::words::{Parsed, Words, any_of, both};
 use crate::model::{At, FileAction, FileClaim, Form, StatedEdit};
 
 /// What a verb, or a word of a heading, says happens to a file.
@@ -30,18 +30,20 @@ fn action(word: Senses) -> Option<FileAction> {
 
 /// `target = ( "→" | Toward | In | As ), [ Article ], path`
 fn target<'a>(text: &Text<'a>, input: Words<'a>) -> Parsed<'a, Named<'a>> {
-    preceded((Arrow | Toward | Under | As, opt(Article)), |input| named(text, input)).parse(input)
+    preceded((Arrow | Toward | As, opt(Article)), |input| named(text, input)).parse(input)
 }
 
 /// Whether what follows a path leaves that path the whole object of its verb.
 fn ends_object(rest: Words<'_>) -> bool {
-    rest.at_pause() && !rest.starts(Arrow) || rest.starts(EndsObject)
+    rest.at_pause() && !rest.starts(Arrow) || rest.starts(And | Conjunction | Relative | Filler | As)
 }
 
 /// Whether a sentence stands in no list, or in one that gives an account of the commit. Under "Features:" or "The
 /// script:", "Updates a.txt" is what a program does.
 fn is_account(sentence: Sentence<'_>) -> bool {
-    sentence.block != Block::Item || sentence.label().is_empty() || sentence.label().has(OfThisChange)
+    sentence.block != Block::Item
+        || sentence.label().is_empty()
+        || sentence.label().holds(any_of!(ChangeNoun | Diffstat, both(Fix, Third)))
 }
 
 /// A claim on each path that `named` stands for.
@@ -89,7 +91,7 @@ pub fn parse(text: &Text<'_>) -> Vec<FileClaim> {
 /// `edit = Edit, word, { word }`, as an item of a list that gives an account of the commit.
 fn edit(sentence: Sentence<'_>) -> Option<StatedEdit> {
     let (object, verb) = Edit.parse(sentence.statement()).ok()?;
-    let closes_an_issue = verb.is(Closing) && object.past(IssueNoun).starts(Joined) && object.len() <= 3;
+    let closes_an_issue = verb.is(Closing) && object.len() <= 3 && object.past(IssueNoun).starts(Joined);
     let asserted = verb.stance.is_asserted() && !verb.is(Code) && !sentence.has(TrialLabel | NotInCommit);
     (asserted && !object.at_pause() && !closes_an_issue && is_account(sentence)).then(|| {
         let paths = object.places(Dotted | BareFileName).filter_map(|(_, input)| named(sentence.text, input).ok());

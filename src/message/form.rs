@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use regex::Regex;
 
+use super::{Text, markdown, subject};
 use crate::model::At;
 
 /// The lines of a message. There is always a subject, though it may be empty.
@@ -67,7 +68,7 @@ impl<'a> Outline<'a> {
     pub fn wrappable(&self) -> impl Iterator<Item = Line<'a>> + use<'a> {
         let mut fenced = false;
         self.body().filter(move |Line { text, .. }| {
-            fenced ^= ["```", "~~~"].iter().any(|fence| text.trim_start().starts_with(fence));
+            fenced ^= markdown::fence(text.trim_start()).is_some();
             let quoted = fenced || ["    ", "\t", ">"].iter().any(|start| text.starts_with(start));
             !quoted && !text.contains("://") && text.trim_start_matches([' ', '-', '*']).contains(' ')
         })
@@ -105,20 +106,9 @@ impl<'a> Outline<'a> {
         })
     }
 
-    /// Whether a mark of unfinished work opens the subject or its description, stands in brackets, or is set off at the end.
+    /// Whether the subject says that the work is not finished.
     pub fn is_marked_unfinished(&self) -> bool {
-        let subject = self.subject.text.to_lowercase();
-        let description = subject.split_once(": ").map_or(&*subject, |(_, rest)| rest);
-        let opens = |text: &str| {
-            let text = text.trim_start_matches(|c: char| !c.is_alphanumeric());
-            let rest = ["wip", "work in progress"].iter().find_map(|mark| text.strip_prefix(mark));
-            rest.is_some_and(|rest| !rest.starts_with(|c: char| c.is_alphabetic() || c == '_'))
-        };
-        opens(&subject)
-            || opens(description)
-            || subject.starts_with("draft:")
-            || ["[wip]", "(wip)", "[draft]"].iter().any(|mark| description.contains(mark))
-            || [" - wip", ", wip"].iter().any(|mark| subject.ends_with(mark))
+        subject::is_unfinished(&Text::new(self.subject.text))
     }
 
     pub fn whole_subject(&self) -> Stretch<'a> {

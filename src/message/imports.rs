@@ -5,18 +5,19 @@ mod note;
 use nom::Parser;
 use nom::branch::alt;
 use nom::combinator::opt;
-use nom::multi::separated_list1;
+use nom::multi::{many_m_n, separated_list1};
 use nom::sequence::preceded;
 use rustc_hash::FxHashSet;
 
 pub use self::note::notes;
 use super::lexicon::Sense::{self, *};
-use super::lexicon::senses;
+use super::lexicon::{Senses, senses};
 use super::path::is_source_extension;
 use super::text::{Block, Sentence, Text};
 use super::token::Token;
-use super::words::{NO_MATCH, Parsed, Words, aside, separator, some, token, token_if};
-use crate::model::path::file_name;
+use super::words::{
+    NO_MATCH, Parsed, REACH, Words, any_of, aside, both, but, number, separator, some, soon, token, token_if,
+};
 use crate::model::{Address, At, Destroyed, Import};
 
 /// Bytes. No real address is longer.
@@ -27,6 +28,10 @@ const BEFORE_OBJECT: usize = 7;
 const LONGEST_SUBJECT: usize = 30;
 /// Sentences after an import in which the message may move it.
 const FOLLOWING: usize = 20;
+
+fn speaks_of_terraform(text: &Text<'_>) -> bool {
+    text.has(State | Resource | Stack | Planning | Applying)
+}
 
 /// `imported = address, [ id ]`. The address is read from the source, since a key with spaces spans several tokens.
 fn imported<'a>(text: &Text<'_>, input: Words<'a>) -> Parsed<'a, Import> {
@@ -44,7 +49,7 @@ fn imported<'a>(text: &Text<'_>, input: Words<'a>) -> Parsed<'a, Import> {
     let typed = address
         .kind
         .split_once('_')
-        .is_some_and(|(provider, _)| text.has(TerraformTopic) || senses(provider).has(Provider));
+        .is_some_and(|(provider, _)| speaks_of_terraform(text) || senses(provider).has(Provider));
     if goes_on || address.modules.is_empty() && (!typed || is_source_extension(address.name)) {
         return Err(NO_MATCH);
     }
@@ -64,7 +69,7 @@ fn imports<'a>(text: &Text<'_>, input: Words<'a>) -> Parsed<'a, Vec<Import>> {
 fn id<'a>(input: Words<'a>) -> Parsed<'a, Option<&'a str>> {
     let bare = |token: &Token<'a>| token.text.trim_start_matches("id=").trim_matches('"');
     let value = || preceded(opt(Colon | Equals), token(move |token| (!token.is(Mark)).then(|| bare(token))));
-    let named = || preceded((opt(With | Origin | Dash | Comma | Colon), opt(PlanImport), IdWord), value());
+    let named = || preceded((opt(With | Origin | Dash | Comma | Colon), opt(Importing), IdWord), value());
     let remark = aside.map(move |inside| match (named().parse(inside), inside.0) {
         (Ok((_, id)), _) => Some(id),
         (_, [only]) => Some(bare(only)),
@@ -78,21 +83,33 @@ fn id<'a>(input: Words<'a>) -> Parsed<'a, Option<&'a str>> {
 /// Whether a verb says that it was done: not "could not import", "after import" or "import it later".
 fn is_statement(before: Words<'_>, input: Words<'_>) -> bool {
     let (verb, clause) = (&input[0], before.last_clause());
-    let put_off = !verb.is(Past) && input.head(12).has(Postponed);
+    let is_put_off = !verb.is(Past) && input.head(REACH).has(Later | Pending | Condition);
     // "0 to destroy" is a plan's count, and what follows it is about the whole plan.
-    let counts = verb.is(Destroy) && clause.short_of(To).last().and_then(Token::number).is_some();
+    let is_count = verb.is(Destroy) && clause.ends_as((number, opt(To)));
+    let is_aim = clause.len() == 1 && clause.ends(To);
     verb.stance.happened()
-        && !(put_off || counts || verb.is(Quoted) || clause.len() == 1 && clause.ends(To))
-        && !clause.tail(3).has(BeforeNoImport)
-        && !input.skip(1).head(3).has(AfterNoImport)
+        && !(is_put_off || is_count || is_aim || verb.is(Quoted))
+        && !clause.ends_as((not_now(), some(2, Plain)))
+        && !input.skip(1).starts_as(soon(2, Stop, not_done))
 }
 
-/// `command = Terraform, PlanImport, { flag }, address, [ word ]`
+/// Before a verb, these make it a time, a need or a matter of the past: "after", "needs", "previously".
+fn not_now() -> Senses {
+    Before | After | Needed | Intent | Pending | Failing | OtherChange
+}
+
+/// After a verb, says that it did not happen: "failed", "not", "would", "skipped".
+fn not_done(input: Words<'_>) -> Parsed<'_, ()> {
+    any_of!(both(Failing, Verb), Not | Modal | Pending).parse(input)
+}
+
+/// `command = program, Importing, { flag }, address, [ word ]`
 fn command(sentence: Sentence<'_>, before: Words<'_>, input: Words<'_>) -> Option<Vec<Import>> {
-    let flag = || token_if(|token| token.text.starts_with('-'));
-    let (arguments, verb) = PlanImport.parse(input).ok().filter(|(_, verb)| !verb.is(Third | Past | Gerund))?;
+    // A backslash ends a line that goes on.
+    let flag = || token_if(|token| token.text.starts_with(['-', '\\']));
+    let (arguments, verb) = but(Importing, Third | Past | Gerund | Adopt).parse(input).ok()?;
     let typed = verb.is(Code) || sentence.block == Block::Verbatim || before.len() == 1 || flag()(arguments).is_ok();
-    if !typed || !senses(file_name(before.last()?.text)).has(Terraform) {
+    if !typed || !before.last()?.is_terraform() {
         return None;
     }
     let flags = nom::multi::many0_count(flag());
@@ -103,11 +120,11 @@ fn command(sentence: Sentence<'_>, before: Words<'_>, input: Words<'_>) -> Optio
 
 /// `active = verb, { word }, [ ":" ], imports`
 fn active(sentence: Sentence<'_>, input: Words<'_>) -> Option<Vec<Import>> {
-    let is_filler = |token: &&Token<'_>| {
-        token.is(Colon | OpenParen | Dash | Plain) && !token.is(EndsImportObject) || token.number().is_some()
-    };
-    let fillers = input.iter().skip(1).take(BEFORE_OBJECT).take_while(is_filler).count();
-    let (_, found) = imports(sentence.text, input.skip(1 + fillers)).ok()?;
+    let ends_object =
+        And | Conjunction | Relative | ImportBlock | Origin | By | In | With | On | For | Exception | Leave | Modify;
+    let word = any_of!(token_if(move |it| it.is(Colon | OpenParen | Dash | Plain) && !it.is(ends_object)), number);
+    let (_, found) =
+        preceded(many_m_n(0, BEFORE_OBJECT, word), |it| imports(sentence.text, it)).parse(input.skip(1)).ok()?;
     (sentence.block != Block::Verbatim).then_some(found)
 }
 
@@ -125,8 +142,15 @@ fn passive(text: &Text<'_>, before: Words<'_>, verb: &Token<'_>) -> Option<Vec<I
 fn heads_list(lead: Sentence<'_>, verb: Sense) -> bool {
     let heads = |lead: Sentence<'_>| {
         let found = lead.words.places(verb).find(|(before, input)| is_statement(*before, *input));
-        found
-            .is_some_and(|(before, input)| !before.has(Remove | ImportAftermath) && !input.head(2).has(ImportAftermath))
+        // "Import errors:" and "Removed the import blocks:" head something else.
+        let is_of_outcome = |input: Words<'_>| {
+            input.starts_as((
+                but(verb, Past),
+                but(Plain, Resource | Determiner | Preposition | Existing | Diffstat | Numeral),
+                Colon,
+            ))
+        };
+        found.is_some_and(|(before, input)| !before.has(Remove | Failing | Pending | Modify) && !is_of_outcome(input))
     };
     heads(lead) || lead.block == Block::Columns && lead.lead().is_some_and(heads)
 }
@@ -135,7 +159,8 @@ fn heads_list(lead: Sentence<'_>, verb: Sense) -> bool {
 fn entry(sentence: Sentence<'_>, verb: Sense) -> Option<Vec<Import>> {
     let is_entry = sentence.block == Block::Verbatim || sentence.block == Block::Item && sentence.opens;
     let (rest, found) = imports(sentence.text, sentence.words).ok().filter(|_| is_entry)?;
-    let disowned = rest.head(5).has(Negation) && rest.has(verb) || rest.head(2).has(AfterNoImport | BeforeNoImport);
+    let disowned =
+        rest.head(5).has(Negation) && rest.has(verb) || rest.starts_as(soon(1, Stop, any_of!(not_done, not_now())));
     // In "a.b carries the limits" the address is the subject of a sentence.
     let described = !rest.starts(Plain) || rest.starts(verb | Origin | With | In | As | For | IdWord);
     (described && !disowned && sentence.stance.happened() && heads_list(sentence.lead()?, verb)).then_some(found)
@@ -159,26 +184,29 @@ fn addresses<'a>(text: &'a Text<'a>, verb: Sense) -> impl Iterator<Item = (Sente
     each.filter(move |(_, import)| seen.insert(import.address.clone()))
 }
 
-/// `moved = MoveCommand, address | address, { word }, Rename`
+/// `moved = Rename, { word }, address | address, { word }, Rename`
 fn is_moved(sentence: Sentence<'_>, address: &str) -> bool {
     let mut places = sentence
         .words
         .places(Dotted)
         .filter(|(_, rest)| sentence.text.source[rest[0].start as usize..].starts_with(address));
-    sentence.has(MoveCommand | Rename)
-        && places.any(|(before, rest)| before.tail(4).has(MoveCommand | Rename) || rest.has(Rename))
+    sentence.has(Rename)
+        && places
+            .any(|(before, rest)| before.ends_as((Rename, some(3, Plain | Dotted | Joined | Mark))) || rest.has(Rename))
 }
 
 pub fn parse(text: &Text<'_>) -> Vec<Import> {
     let times = |token: &Token<'_>| {
         token.text.starts_with('×') || token.text.strip_prefix('x').is_some_and(|n| n.parse::<u8>().is_ok())
     };
-    let samples = |words: Words<'_>| words.has(Sampling | Ellipsis) || words.iter().any(times);
+    let samples = |words: Words<'_>| {
+        words.holds(but(Including | Example | Further | Each | Ellipsis, Preposition)) || words.iter().any(times)
+    };
     let qualified = addresses(text, Importing).map(|(sentence, import)| {
         let next = sentence.later().next().filter(|next| next.block == Block::Item).map(|next| next.words);
         let sample = import.sample || [sentence.words, sentence.label()].into_iter().chain(next).any(samples);
         let mut from_here = std::iter::once(sentence).chain(sentence.later().take(FOLLOWING));
-        let renamed = text.has(MoveCommand | Rename) && from_here.any(|later| is_moved(later, &import.address));
+        let renamed = text.has(Rename) && from_here.any(|later| is_moved(later, &import.address));
         Import { sample, renamed, ..import }
     });
     qualified.collect()

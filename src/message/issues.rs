@@ -6,7 +6,7 @@ mod keyword;
 use self::id::{Candidate, Shape};
 use self::keyword::{Keyword, Weight, keyword, limits, qualifies_a_noun, withdraws};
 use super::lexicon::Sense::*;
-use super::lexicon::senses;
+use super::lexicon::{Senses, senses};
 use super::subject::{borrowed, is_unfinished, undone_steps};
 use super::text::{Block, Sentence, Text};
 use super::token::Token;
@@ -17,6 +17,11 @@ use crate::model::{IssueAction, IssueKind, IssueRef, Subject};
 const SHORT_HASH: usize = 4;
 /// Prefixes that one message may teach by using them after a keyword.
 const MOST_LEARNED: usize = 4;
+
+/// The words before "#7" that name no other numbered thing.
+fn introduces_a_number() -> Senses {
+    PullRequest | Preposition | And | Or | Revert | Replace | Filler
+}
 
 struct Reader<'a> {
     /// The prefixes of ids that are configured, or that the message has shown.
@@ -54,7 +59,7 @@ impl Reader<'_> {
             Shape::Number if weight.is_some() || enclosed && in_subject && rest.len() == 1 => true,
             Shape::Number => {
                 !self.numbers_things
-                    && (placed() || before.ends(BeforeNumber | Comma | Colon) || sentence.words.len() == 1)
+                    && (placed() || before.ends(introduces_a_number() | Comma | Colon) || sentence.words.len() == 1)
             }
             Shape::Placeholder => {
                 label || weight.is_some() && before.len() == 1 && before.starts(Closing) && rest.len() <= 1
@@ -109,7 +114,8 @@ impl Reader<'_> {
                 && self.accepts(&id, keyword.map(|it| it.weight), sentence, before, rest)
             {
                 // In `[#7](https://…/7)` the address repeats the id.
-                let is_target = id.kind == IssueKind::Url && before.short_of(OpenParen).ends(CloseBracket);
+                let is_target =
+                    id.kind == IssueKind::Url && id.number.is_some() && before.short_of(OpenParen).ends(CloseBracket);
                 if !is_target || found.last().is_none_or(|last| last.number != id.number) {
                     found.push(reference(sentence, &id, keyword, before, rest));
                 }
@@ -188,9 +194,17 @@ fn reference(
     }
 }
 
+/// The reference that an id makes on its own, where it is known to be one.
+pub fn closed(id: &str, prefixes: &[String]) -> Option<IssueRef> {
+    let (text, prefixes) = (Text::new(id), Vec::from_iter(prefixes.iter().map(|it| it.trim_end_matches('-'))));
+    let sentence = text.sentences().next()?;
+    let (rest, id) = id::parse(sentence.words, &prefixes).ok()?;
+    Some(IssueRef { action: IssueAction::Closes, ..reference(sentence, &id, None, Words::default(), rest) })
+}
+
 pub fn parse(text: &Text<'_>, subject: &Subject, prefixes: &[String]) -> Vec<IssueRef> {
     let numbers_a_thing = |(before, rest): (Words<'_>, Words<'_>)| {
-        let of_issues = BeforeNumber | GitHubShort | Closing | Referring | See | IssueNoun;
+        let of_issues = introduces_a_number() | GitHubShort | Closing | Referring | See | IssueNoun;
         rest[0].text.starts_with('#') && before.ends(Plain) && !before.ends(of_issues)
     };
     let mut reader = Reader {

@@ -9,6 +9,7 @@ use memchr::memchr_iter;
 
 use super::lexicon::Sense::*;
 use super::lexicon::{Senses, senses};
+use super::markdown;
 use super::stance::Stance;
 use super::text::{Block, Setting};
 use super::token::{Lexer, Token, tag_phrases};
@@ -68,7 +69,7 @@ struct Layout<'a> {
     /// The open sections, outermost first: the level of their heading, and its sentence.
     sections: Vec<(usize, usize)>,
     /// What will end the fenced block or the `<blockquote>` that is open.
-    fence: Option<&'static str>,
+    fence: Option<&'a str>,
     /// The end of the last HTML comment.
     hidden_until: usize,
     /// False once the rest of the text is known to close no comment.
@@ -124,7 +125,9 @@ impl<'a> Layout<'a> {
     /// Opens or continues the block that a line belongs to. Gives the line without its marker, if it has words.
     fn classify(&mut self, indent: usize, body: &'a str) -> Option<&'a str> {
         if let Some(closing) = self.fence {
-            if lines::fence(body) == Some(closing) || closing.starts_with('<') && body.contains(closing) {
+            if markdown::fence(body).is_some_and(|fence| fence.starts_with(closing))
+                || closing.starts_with('<') && body.contains(closing)
+            {
                 self.fence = None;
                 self.close();
                 return None;
@@ -134,7 +137,7 @@ impl<'a> Layout<'a> {
             return Some(body);
         }
         let quotes = body.starts_with("<blockquote") && !body.contains("</blockquote>");
-        self.fence = lines::fence(body).or(quotes.then_some("</blockquote>"));
+        self.fence = markdown::fence(body).or(quotes.then_some("</blockquote>"));
         if self.fence.is_some() {
             self.begin(Block::Verbatim, indent);
             return None;
@@ -188,7 +191,7 @@ impl<'a> Layout<'a> {
             (Some((Verbatim, depth, _)), ..) if indent >= depth => (Verbatim, body),
             (_, Some(content), _) => (Item, content),
             (Some(_), ..) if lines::is_diffstat_total(body) && self.previous.contains(" | ") => (Paragraph, body),
-            (_, _, Some((level, words))) if indent < 4 => {
+            (_, _, Some((level, words))) if indent < 2 => {
                 self.begin_section(level, indent);
                 return words;
             }
@@ -222,7 +225,8 @@ impl<'a> Layout<'a> {
 
     /// Whether a line begins a new statement although no blank line parts it from the last.
     fn starts_afresh(&self, body: &str) -> bool {
-        if Words(&self.lexer.tokens).ends(Unfinished | Comma | Colon | OpenParen | Arrow | BackArrow | Dash) {
+        let needs_more = Article | And | Or | Of | To | In | For | With | Origin | Not | CommitNoun;
+        if Words(&self.lexer.tokens).ends(needs_more | Comma | Colon | OpenParen | Arrow | BackArrow | Dash) {
             return false;
         }
         let body = body.trim_start_matches('*');

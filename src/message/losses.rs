@@ -7,7 +7,7 @@ use super::words::Words;
 /// What a message says that bears on deleted files.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Losses {
-    /// The subject is about a removal, a move or an upheaval.
+    /// The subject is about a removal, a move or a reorganization.
     Announced,
     /// The body removes something, which may or may not be files.
     Hinted,
@@ -22,11 +22,11 @@ impl Document<'_> {
     pub fn losses(&self) -> Losses {
         let tells_of = |words: Words<'_>, senses| {
             let is_told = words.iter().any(|word| word.is(senses) && word.stance.is_asserted());
-            // In a list of edits, a trifle may be the object of another verb.
-            is_told && (!words.has(Trifle) || words.has(FileNoun | Comma))
+            // In a list of edits, a detail may be the object of another verb.
+            is_told && (!words.has(Detail) || words.has(FileNoun | Comma))
         };
         let subject = self.text.subject();
-        if tells_of(subject, TakesAway | Upheaval) || self.facts.subject.breaking {
+        if tells_of(subject, TakesAway | Reorganize) || self.facts.subject.breaking {
             Losses::Announced
         } else if self.text.with(TakesAway).any(|sentence| tells_of(sentence.words, TakesAway.into())) {
             Losses::Hinted
@@ -35,11 +35,11 @@ impl Document<'_> {
         }
     }
 
-    /// Whether the subject adds or fixes something, or removes a trifle.
+    /// Whether the subject adds or fixes something, or removes a detail.
     pub fn promises_work(&self) -> bool {
         let subject = self.text.subject();
         subject.has(Add | Fix)
-            || subject.has(Remove) && subject.has(Trifle)
+            || subject.has(Remove) && subject.has(Detail)
             || self.facts.subject.kind.as_deref() == Some("feat")
     }
 

@@ -6,7 +6,7 @@ use super::lexicon::Sense::*;
 use super::lexicon::{Senses, senses};
 use super::text::{Sentence, Text};
 use super::token::Token;
-use crate::files::key;
+use crate::files::{key, stem};
 use crate::model::path::{bare_name, file_name, folders};
 use crate::model::{Commit, digest_in_any_case as digest};
 
@@ -19,7 +19,7 @@ pub struct Mentions {
     senses: Senses,
     /// The senses of the words that the author asserts.
     asserted: Senses,
-    /// A digest of each run of letters and digits, in the singular.
+    /// A digest of the stem of each run of letters and digits.
     words: FxHashSet<u64>,
     /// A digest of each name that is spelled, and whether that is ever with approval.
     names: FxHashMap<u64, bool>,
@@ -27,10 +27,6 @@ pub struct Mentions {
 
 fn runs(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_alphanumeric()).filter(|run| !run.is_empty())
-}
-
-fn singular(run: &str) -> &str {
-    run.strip_suffix(['s', 'S']).filter(|stem| stem.len() > 2).unwrap_or(run)
 }
 
 /// Each stretch of a word that is a name of its own: of `a/b.rs`, these are `a`, `a/b`, `a/b.rs`, `b`, `b.rs`, `.rs` and `rs`.
@@ -88,11 +84,11 @@ impl Mentions {
     }
 
     fn add(&mut self, clause: &[Token<'_>], happened: bool) {
-        let approves = happened && !clause.iter().any(|token| token.is(Negation | Remove | Exclusion));
+        let approves = happened && !clause.iter().any(|token| token.is(Negation | Remove | Ignore));
         for token in clause.iter().filter(|token| !token.is(Mark)) {
             let mut all = token.senses;
             for run in runs(token.text) {
-                self.words.insert(digest(singular(run)));
+                self.words.insert(digest(stem(run)));
                 if run.len() < token.text.len() && token.is(Plain) {
                     all |= senses(run);
                 }
@@ -122,7 +118,7 @@ impl Mentions {
 
     /// Whether they hold this word, or each word of this compound.
     pub fn word(&self, word: &str) -> bool {
-        runs(word).all(|run| self.words.contains(&digest(singular(run))))
+        runs(word).all(|run| self.words.contains(&digest(stem(run))))
     }
 
     /// Whether they hold this very name, alone or as a part of a path.
@@ -148,10 +144,10 @@ impl Mentions {
     /// A name that most repositories use, such as `src`, says nothing.
     pub fn names(&self, name: &str) -> bool {
         let joined: String = runs(name).collect();
-        let mut telling = runs(name).filter(|run| run.len() > 1).peekable();
+        let mut distinctive = runs(name).filter(|run| run.len() > 1).peekable();
         !senses(&joined).has(GenericName)
-            && telling.peek().is_some()
-            && (telling.all(|run| self.word(run)) || self.word(&joined))
+            && distinctive.peek().is_some()
+            && (distinctive.all(|run| self.word(run)) || self.word(&joined))
     }
 
     /// Whether they name the file, with or without its extension.

@@ -12,16 +12,19 @@ mod disclosure;
 mod document;
 mod files;
 mod form;
+mod generated;
 mod imports;
 mod issues;
 mod layout;
 pub mod lexicon;
 mod losses;
+pub mod markdown;
 mod mentions;
-mod notes;
 mod operations;
 pub mod path;
 mod plans;
+mod promises;
+pub mod reference;
 mod side_work;
 mod stance;
 mod subject;
@@ -41,6 +44,7 @@ pub use accidents::routine_of;
 pub use disclosure::Disclosure;
 pub use document::Document;
 pub use form::{Line, Outline};
+pub use issues::closed as closed_issue;
 pub use lexicon::Sense;
 pub use losses::Losses;
 pub use mentions::Mentions;
@@ -84,12 +88,12 @@ pub fn read<'a>(message: &'a str, prefixes: &[String]) -> Result<Reading<'a>> {
         edits: files::edits(&text),
         lengths,
         commits: commits::parse(&text),
-        generated: notes::generated(&text),
+        generated: generated::parse(&text),
         counts,
         values: values::parse(&text),
         symbols,
         test_counts: test_counts::parse(&text),
-        promises: notes::promises(&text),
+        promises: promises::parse(&text),
         test_results: test_results::parse(&text),
         operations: operations::parse(&text),
         trailers,

@@ -1,8 +1,8 @@
 //! What an auditor wants to know although it is no fault: applies, destroys, targeted and deferred applies, changes
 //! made out of band, `[ci skip]` and stated exclusions.
 
+mod action;
 mod by_hand;
-mod deed;
 mod deferral;
 mod destroy;
 mod runs;
@@ -13,23 +13,21 @@ use super::lexicon::Sense::*;
 use super::lexicon::Senses;
 use super::stance::excludes;
 use super::text::{Block, Sentence, Text};
-use super::words::Words;
+use super::token::Token;
+use super::words::{Parsed, Words, both, token_if};
 use crate::model::{At, Operation, OperationKind};
 
 /// Characters of the sentence that an operation quotes.
 const QUOTED: usize = 390;
 /// The entries of a list that are quoted with the sentence that introduces them.
 const QUOTED_ENTRIES: usize = 12;
-/// Tokens. Words that stand further apart are not taken together.
-const REACH: usize = 14;
 
 pub fn parse(text: &Text<'_>) -> Vec<Operation> {
     let skips = text.with(CiSkip).flat_map(|sentence| sentence.words.places(OpenBracket));
     let mut skip = skips.filter_map(|(_, input)| (OpenBracket, CiSkip, CloseBracket).parse(input).ok());
     let skip = skip.next().map(|(_, (open, _, close))| open.to(close));
     let may_defer = text.has(Deploying | RolloutLabel) && !deferral::needs_no_apply(text);
-    let has_result =
-        || text.with(Destroy).any(|sentence| sentence.words.iter().any(|it| it.is(Destroy) && it.is(Past)));
+    let has_result = || text.with(Destroy).any(|sentence| sentence.words.holds(both(Destroy, Past)));
     let plans_ran = text.has(Destroy) && !has_result() && text.with(Applying).any(runs::is_apply);
     // A quotation may hold only one end of a piece of Markdown, so it keeps none.
     let quoted = |kind, at| Operation { kind, text: text.quote(at, QUOTED).replace('`', "").replace("**", ""), at };
@@ -45,7 +43,7 @@ pub fn parse(text: &Text<'_>) -> Vec<Operation> {
             (OperationKind::Targeted, may_be_done && runs::is_targeted(sentence)),
             (OperationKind::OutOfBand, by_hand),
             (OperationKind::Deferred, is_deferred),
-            (OperationKind::Exclusion, text.has(ExclusionLabel | ShortExclusionLabel) && is_exclusion(sentence)),
+            (OperationKind::Exclusion, text.has(ExclusionLabel) && is_exclusion(sentence)),
         ];
         let at = sentence.words.at();
         let stated = kinds.into_iter().filter(|(_, holds)| *holds);
@@ -72,9 +70,9 @@ fn places<'a>(sentence: Sentence<'a>, any: impl Into<Senses>) -> impl Iterator<I
     (if sentence.has(any) { sentence.words } else { Words::default() }).places(any).take(MOST)
 }
 
-/// The tokens before a place that belong to its clause.
-fn clause_before(before: Words<'_>) -> Words<'_> {
-    before.tail(REACH).last_clause()
+/// `program`: Terraform, or a wrapper of it.
+fn program(input: Words<'_>) -> Parsed<'_, &Token<'_>> {
+    token_if(Token::is_terraform)(input)
 }
 
 /// `exclusion = ExclusionLabel, ":", { word }`, on one line or as a label with its list.

@@ -65,7 +65,7 @@ pub fn names_a_file(path: &str) -> bool {
         _ if extension.is_empty() => {
             senses(name).has(BareFileName) && (name.ends_with("file") && titled || !name.contains(char::is_lowercase))
         }
-        _ if extension == "js" && (titled && path == name || senses(name).has(ProductName)) => false,
+        _ if extension == "js" && (titled && path == name || senses(name).has(WellKnown)) => false,
         stem if !extension.contains(char::is_uppercase) && senses(extension).has(OtherExtension)
             || is_source_extension(extension) =>
         {

@@ -2,55 +2,85 @@
 
 use nom::Parser;
 use nom::branch::alt;
-use nom::combinator::opt;
+use nom::combinator::{not, opt};
 use nom::multi::many_m_n;
 
 use super::layout::RECORD;
-use super::lexicon::Sense::{self, *};
+use super::lexicon::Sense::*;
 use super::lexicon::{Senses, senses};
+use super::stance::Stance;
 use super::text::{Block, Sentence, Text};
 use super::token::{Token, digits};
-use super::words::{NO_MATCH, Parsed, Words, aside, plain_but, some, token};
+use super::words::{NO_MATCH, Parsed, Words, any_of, aside, but, number, pause, plain_but, some, soon, token};
 use crate::model::{At, Plan, Stage, Tally};
 
-const ACTIONS: [Sense; 5] = [PlanAdd, PlanChange, PlanDestroy, PlanImport, PlanForget];
 /// Tokens before the counts that may say what they are of.
 const CONTEXT: usize = 24;
 /// Sentences with "no changes" that are read. Each may take a search for a trailer.
 const MOST_IDLE: usize = 300;
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Counted {
+    Adds,
+    Changes,
+    Destroys,
+    Imports,
+    Forgets,
+}
+
 /// One count.
 #[derive(Clone, Copy)]
 struct Part {
     number: u64,
+    counted: Counted,
     /// The senses of its verb.
     verb: Senses,
     /// "3 to add".
     planned: bool,
 }
 
+/// The words for what a plan does to a resource.
+fn actions() -> Senses {
+    PlanWord | Add | Modify | InPlace | Remove
+}
+
+impl Part {
+    fn new(number: u64, verb: Senses, planned: bool) -> Option<Self> {
+        let counted = match verb.has(actions()).then_some(verb)? {
+            verb if verb.has(Modify | InPlace) => Counted::Changes,
+            verb if verb.has(Destroy | Remove) => Counted::Destroys,
+            verb if verb.has(Importing) => Counted::Imports,
+            verb if verb.has(Add) || !verb.has(Verb) => Counted::Adds,
+            _ => Counted::Forgets,
+        };
+        Some(Self { number, counted, verb, planned })
+    }
+}
+
 /// Adds a count, unless its action has one already.
 fn extend(parts: &mut Vec<Part>, next: Part) -> bool {
-    let is_new = |action: &Sense| next.verb.has(*action) && !parts.iter().any(|part| part.verb.has(*action));
-    let is_new = ACTIONS.iter().any(is_new);
+    let is_new = parts.iter().all(|part| part.counted != next.counted);
     parts.extend(is_new.then_some(next));
     is_new
 }
 
-/// `part = number, { word }, [ To, [ Be ] ], PlanAction, [ InPlace ] | PlanAction, ( ":" | "=" ), number`
+/// ```text
+/// part = number, { word }, [ To, [ Be ] ], action      "3 to add", "2 buckets created", "3 in-place updates"
+///      | action, ( ":" | "=" ), number                 "add: 3", "destroy=0"
+/// ```
 fn part(input: Words<'_>) -> Parsed<'_, Part> {
-    let amount = || token(|token| digits(token.text));
-    let adjectives = plain_but(3, PlanAction | To | And | Of | CountedElsewhere);
-    let number_first = (amount(), adjectives, opt((To, opt(Be))), PlanAction, opt(InPlace))
-        .map(|(number, _, to, verb, _)| Part { number, verb: verb.senses, planned: to.is_some() });
-    let spaced = (PlanAction, Colon | Equals, amount()).map(|(verb, _, number)| Part {
-        number,
-        verb: verb.senses,
-        planned: false,
-    });
+    let adjectives = plain_but(3, actions() | To | And | Of | FileNoun | LineUnit | Test | IssueNoun);
+    let in_place = alt(((InPlace, opt(Modify)).map(|it| it.1), (Modify, InPlace).map(|it| Some(it.0))));
+    let action = alt((
+        in_place.map(|verb| verb.map_or(Senses::default(), |verb| verb.senses) | InPlace | PlanWord),
+        actions().map(|verb| verb.senses),
+    ));
+    let number_first = (number, adjectives, opt((To, opt(Be))), action)
+        .map_opt(|(number, _, to, verb)| Part::new(number, verb, to.is_some()));
+    let spaced = (actions(), Colon | Equals, number).map_opt(|(verb, _, number)| Part::new(number, verb.senses, false));
     let joined = token(|token| {
         let (verb, number) = token.text.split_once('=')?;
-        Some(Part { number: digits(number)?, verb: senses(verb), planned: false }).filter(|it| it.verb.has(PlanAction))
+        Part::new(digits(number)?, senses(verb), false)
     });
     alt((number_first, spaced, joined)).parse(input)
 }
@@ -70,12 +100,14 @@ fn counts(input: Words<'_>) -> Parsed<'_, Vec<Part>> {
 /// `signs = "+", number, "~", number, "-", number`
 fn signs(input: Words<'_>) -> Parsed<'_, Vec<Part>> {
     let signed = |word: &str| {
-        let action = ACTIONS["+~-".find(word.chars().next()?)?];
-        Some(Part { number: digits(&word[1..])?, verb: action | PlanOwnWord, planned: false })
+        let action = [Add, Modify, Destroy]["+~-".find(word.chars().next()?)?];
+        Part::new(digits(&word[1..])?, action | PlanWord, false)
     };
     let group = token(move |token| token.text.split('/').map(signed).collect::<Option<Vec<_>>>());
     let (rest, groups) = many_m_n(1, 3, (opt(Comma | Slash), group).map(|(_, group)| group)).parse(input)?;
-    Some((rest, groups.concat())).filter(|(_, parts)| parts.len() == 3).ok_or(NO_MATCH)
+    let mut parts = Vec::new();
+    let are_distinct = groups.concat().into_iter().all(|part| extend(&mut parts, part));
+    Some((rest, parts)).filter(|(_, parts)| are_distinct && parts.len() == 3).ok_or(NO_MATCH)
 }
 
 /// Adds the counts that open the next items of the same list, and gives the place of the last.
@@ -87,39 +119,46 @@ fn listed_parts(sentence: Sentence<'_>, parts: &mut Vec<Part>) -> Option<At> {
 }
 
 fn tally(parts: &[Part]) -> Tally {
-    let [add, change, destroy, import, forget] =
-        ACTIONS.map(|action| parts.iter().find(|part| part.verb.has(action)).map(|part| part.number));
+    use Counted::*;
+    let [add, change, destroy, import, forget] = [Adds, Changes, Destroys, Imports, Forgets]
+        .map(|counted| parts.iter().find(|part| part.counted == counted).map(|part| part.number));
     Tally { add, change, destroy, import, forget }
 }
 
 /// Whether counts are Terraform's and not, say, a sync job's "3 created, 1 deleted".
-fn is_terraform(parts: &[Part], context: Words<'_>, text: &Text<'_>) -> bool {
+///
+/// One count needs a plan right before it: "Plan verified: 2 destroys", "tofu plan shows 1 change."
+fn is_terraform(parts: &[Part], context: Words<'_>, rest: Words<'_>, text: &Text<'_>) -> bool {
     let staged = context.has(PlanStage | Resource | Terraform);
-    let label = context.short_of(Colon);
-    let labelled =
-        context.ends(Colon) && (label.ends(PlanStage) || label.ends(Resource) && label.has(Destroy | Applying));
-    let own_words = parts.iter().all(|part| part.verb.has(PlanOwnWord));
+    let introduced =
+        context.ends_as((but(PlanStage, OtherPlan), some(4, Plain | Colon | Equals | Dash | Arrow | OpenParen)));
+    let labelled = context.ends(Colon) && (introduced || context.ends_as((Destroy, soon(2, Colon, Resource), Colon)));
+    let own_words = parts.iter().all(|part| part.verb.has(PlanWord));
     if let [only] = parts {
-        return labelled && own_words && (only.planned || only.verb.has(Past));
+        let is_typical = only.planned || only.verb.has(InPlace | Destroy);
+        return own_words && labelled && (is_typical || only.verb.has(Past))
+            || introduced
+                && context.has(Planning)
+                && (only.verb.has(InPlace) || text.has(Terraform) && (is_typical || rest.at_pause()));
     }
     parts.iter().any(|part| part.verb.has(Destroy))
         || own_words && (staged || parts.iter().all(|part| part.planned))
         || staged && (labelled || text.has(Terraform))
 }
 
-/// `stage = PreImportPlan | PostImportPlan | Planning | Applying`; the nearest counts, and else the tense.
+/// `stage = ImportStage | Planning | Applying`; the nearest counts, and else the tense.
 fn stage(parts: &[Part], context: Words<'_>) -> Stage {
-    let nearest = |any: Senses| context.iter().rfind(|token| token.is(any));
+    let nearest = |stage| context.iter().rfind(|token| token.is(stage) && !token.continues);
     let planned = parts.iter().any(|part| part.planned);
-    let applied = match nearest(Senses::from(PlanStage)) {
+    let applied = match nearest(PlanStage) {
         _ if parts.is_empty() => false,
         Some(word) if word.is(Applying) => !planned || context.ends(Colon) && context.len() <= 3,
         Some(word) if word.is(Planning) => false,
         _ => !planned && parts.iter().all(|part| part.verb.has(Past)),
     };
-    match nearest(PreImportPlan | PostImportPlan) {
+    match nearest(ImportStage) {
         _ if applied => Stage::Apply,
-        Some(word) if word.is(PreImportPlan) => Stage::PreImport,
+        Some(word) if word.has_part(Before) => Stage::PreImport,
         Some(_) => Stage::PostImport,
         None => Stage::Plan,
     }
@@ -127,19 +166,23 @@ fn stage(parts: &[Part], context: Words<'_>) -> Stage {
 
 /// "Expected: 0 to add, …" says what a reader should see, not what happened.
 fn is_expectation(sentence: Sentence<'_>, context: Words<'_>, rest: Words<'_>) -> bool {
-    let wishes = |words: Words<'_>| words.iter().any(|token| token.is(Wish) && !token.is(AsExpected));
-    let shows_a_fault = |label: Sentence<'_>| label.words.len() <= 5 && label.has(ReproduceLabel);
+    let wishes = |words: Words<'_>| words.holds(but(Modal, Affirming | PlanOutput));
+    let is_to_do = |label: Sentence<'_>| label.words.len() <= 5 && label.has(PlanLabel);
     wishes(context)
-        || rest.starts(Expect)
+        || rest.starts_as((opt(Be), but(Modal, Affirming)))
         || sentence.label().len() <= 6 && wishes(sentence.label())
-        || sentence.block == Block::Item && sentence.labels().any(shows_a_fault)
+        || sentence.block == Block::Item && sentence.labels().any(is_to_do)
 }
 
 /// `stack = path | "[", name, "]" | "(", name, ")" | ( For | In | On | To ), name | name, ( ":" | PlanStage | Stack )`
 fn stack(words: Words<'_>) -> Option<&str> {
     let is_name = |token: &Token<'_>| {
-        let of_the_run = PlanStage | Terraform | Resource | Stack | OtherRun | Determiner | Preposition | Be | Filler;
-        token.text.starts_with(char::is_alphabetic) && !token.is(of_the_run) && !token.text.contains("://")
+        let of_the_run =
+            PlanStage | Terraform | Resource | Stack | other_run() | Determiner | Preposition | Be | Filler;
+        token.text.starts_with(char::is_alphabetic)
+            && !token.is(of_the_run)
+            && !token.has_part(Applying)
+            && !token.text.contains("://")
     };
     let names = || words.places(Plain | Digit | Dotted | Joined).filter(|(_, rest)| is_name(&rest[0]));
     let set_off = |(before, rest): &(Words<'_>, Words<'_>)| {
@@ -153,6 +196,20 @@ fn stack(words: Words<'_>) -> Option<&str> {
     path.or_else(|| names().find(set_off)).map(|(_, rest)| rest.0[0].text.trim_end_matches('/'))
 }
 
+/// The words that place a plan or an apply beside the one that the commit is about.
+fn other_run() -> Senses {
+    AfterApply | Before | After | OtherChange | Each | Further
+}
+
+/// Whether counts are of another run: "Before:", "every plan shows", "(was 3 to add)", "the plan was showing".
+fn is_aside(sentence: Sentence<'_>, context: Words<'_>) -> bool {
+    let is_of_old = context.has(Was) && !context.holds((Planning, Was, not(Gerund)));
+    // What Terraform prints above its counts is in the future tense, and supposes nothing.
+    let is_printed = sentence.labels().chain([sentence]).any(|it| it.has(PlanOutput));
+    let stance = Stance { supposed: sentence.stance.supposed && !is_printed, ..sentence.stance };
+    is_of_old || !stance.happened() || context.iter().any(|word| word.is(other_run()) || word.has_part(Before))
+}
+
 /// The plan with these counts, or with none for "No changes".
 fn plan(sentence: Sentence<'_>, context: Words<'_>, parts: &[Part], at: At) -> Plan {
     let stage = stage(parts, context);
@@ -162,7 +219,7 @@ fn plan(sentence: Sentence<'_>, context: Words<'_>, parts: &[Part], at: At) -> P
     Plan {
         stage,
         tally: if parts.is_empty() { zero } else { tally(parts) },
-        aside: matches!(stage, Stage::Plan | Stage::Apply) && (context.has(OtherRun) || !sentence.stance.happened()),
+        aside: matches!(stage, Stage::Plan | Stage::Apply) && is_aside(sentence, context),
         no_changes: parts.is_empty(),
         post_apply: stage != Stage::Apply && context.has(AfterApply),
         stack: stack(context).or_else(|| labels.find_map(stack)).map(str::to_owned),
@@ -174,7 +231,7 @@ fn plan(sentence: Sentence<'_>, context: Words<'_>, parts: &[Part], at: At) -> P
 fn context<'a>(sentence: Sentence<'a>, before: Words<'a>) -> Words<'a> {
     let Some(last) = before.last() else { return sentence.label().tail(CONTEXT) };
     let line = before.skip(before.partition_point(|token| token.line < last.line));
-    if line.has(PlanStage) && line.has(Colon) { line } else { before }.tail(CONTEXT)
+    if line.has(PlanStage) && line.has(Colon | Equals) { line } else { before }.tail(CONTEXT)
 }
 
 /// `plan = [ stage, { word } ], ( counts | signs )`
@@ -186,7 +243,7 @@ fn counted(sentence: Sentence<'_>, plans: &mut Vec<Plan>) {
         .next()
         .filter(|next| wraps && !next.opens)
         .map_or(sentence.words, |next| sentence.through(next));
-    for (before, _) in sentence.words.places(Digit | PlanAction) {
+    for (before, _) in sentence.words.places(actions() | Digit | Numeral) {
         let input = reach.skip(before.len());
         if plans.last().is_some_and(|last| input[0].start < last.at.span.1) {
             continue;
@@ -197,7 +254,8 @@ fn counted(sentence: Sentence<'_>, plans: &mut Vec<Plan>) {
             at.span.1 = listed_parts(sentence, &mut parts).unwrap_or(at).span.1;
         }
         let context = context(sentence, before);
-        if is_terraform(&parts, context, sentence.text) && !is_expectation(sentence, context, rest) {
+        let is_idle = parts.len() == 1 && input.starts(NoChanges);
+        if !is_idle && is_terraform(&parts, context, rest, sentence.text) && !is_expectation(sentence, context, rest) {
             plans.push(plan(sentence, context, &parts, at));
         }
     }
@@ -209,30 +267,53 @@ fn is_about_terraform(text: &Text<'_>) -> bool {
     text.has(Terraform) || runs.any(|fields| matches!(fields.split(' ').nth(2), Some("plan" | "apply")))
 }
 
-/// `idle = NoChanges, ".", "Your", PlanMatches | Planning, { word }, NoChanges`
+/// ```text
+/// idle = NoChanges, ".", "Your", PlanOutput                          as Terraform prints it
+///      | PlanStage, { word }, NoChanges                              "tofu plan confirms a no-op"
+///      | Planning, { Be | Filler }, Clean                            "the plan is clean"
+///      | ( NoChanges | Clean ), { word }, Planning                   "an empty plan", "no drift on the next plan"
+/// ```
 fn idle(sentence: Sentence<'_>) -> Option<Plan> {
-    sentence.words.places(NoChanges | CleanPlan).find_map(|(before, input)| {
-        let (rest, _) = (NoChanges | CleanPlan).parse(input).ok()?;
+    sentence.words.places(NoChanges | Clean).find_map(|(before, input)| {
+        let (rest, word) = (NoChanges | Clean).parse(input).ok().filter(|(_, word)| !word.continues)?;
         let context = context(sentence, before).since(Conjunction | Semicolon);
-        let printed = input.starts(CleanPlan) && !sentence.has(NotTerraformPlan) && is_about_terraform(sentence.text)
-            || sentence.has(PlanMatches)
-            || sentence.later().next().is_some_and(|next| next.has(PlanMatches));
-        let of_a_plan = context.has(Planning | PreImportPlan | PostImportPlan)
-            && !context.has(NotTerraformPlan)
-            && (context.len() <= 6 || sentence.text.has(Terraform | Applying | Stack));
-        let alone = before.is_empty() && sentence.words.len() <= 3 && is_about_terraform(sentence.text);
-        // "No changes to the schema" is about something else.
-        let whole = rest.at_pause() || rest.starts(And | After | Conjunction);
-        let stated = !input[0].stance.negated && !before.has(Condition) && !is_expectation(sentence, context, rest);
-        (stated && whole && (printed || of_a_plan || alone))
-            .then(|| plan(sentence, context, &[], input.before(rest).at()))
+        let terraform = || is_about_terraform(sentence.text);
+        let of_this_plan = |words: Words<'_>| words.holds(but(Planning | ImportStage, OtherPlan));
+        // "No changes to the schema" and "for the replica" are about a part, unlike "in production".
+        let ends = rest.starts_as(any_of!(pause, And | After | Conjunction | Needed | Be));
+        let whole = (For | On | In, soon(2, Mark, All | Each | Environment | This));
+        let is_placed = rest.starts_as(any_of!(With, whole)) && context.last_clause().has(Planning);
+        let plan_follows =
+            any_of!(Planning, (On | In | Origin | After | Condition, soon(2, Mark, Planning)), (Terraform, Planning));
+        let is_read = match word.is(Clean) {
+            _ if rest.starts_as(plan_follows) => of_this_plan(rest.head(4)) && (word.is(NoChanges) || terraform()),
+            true => {
+                (ends || is_placed)
+                    && before.ends_as((but(Planning, OtherPlan), some(2, Be | Filler | Colon)))
+                    && terraform()
+            }
+            false if of_this_plan(context) => {
+                (ends || is_placed) && (context.len() <= 6 || sentence.text.has(Terraform | Applying | Stack))
+            }
+            false => {
+                let is_printed =
+                    sentence.has(PlanOutput) || sentence.later().next().is_some_and(|it| it.has(PlanOutput));
+                let is_alone = before.is_empty() && sentence.words.len() <= 3;
+                ends && (is_printed || (is_alone || context.last_clause().has(Applying)) && terraform())
+            }
+        };
+        // Beside counts, "0 changes" is one of them, and "clean" says that they are the expected ones.
+        let is_counted = word.is(Digit | Clean) && (before.holds(part) || rest.holds(part));
+        let is_stated =
+            !is_counted && !word.stance.negated && !before.has(Condition) && !is_expectation(sentence, context, rest);
+        (is_read && is_stated).then(|| plan(sentence, context, &[], input.before(rest).at()))
     })
 }
 
 pub fn parse(text: &Text<'_>) -> Vec<Plan> {
     let mut plans = Vec::new();
-    text.with(Digit).for_each(|sentence| counted(sentence, &mut plans));
-    plans.extend(text.with(NoChanges | CleanPlan).take(MOST_IDLE).filter_map(idle));
+    text.with(Digit | Numeral).for_each(|sentence| counted(sentence, &mut plans));
+    plans.extend(text.with(NoChanges | Clean).take(MOST_IDLE).filter_map(idle));
     plans.sort_by_key(|plan| plan.at.span);
     // "No changes" after an apply shows that the apply left nothing to do.
     let mut applied = false;

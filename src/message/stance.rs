@@ -16,7 +16,7 @@ pub struct Stance {
     pub supposed: bool,
     /// They stand in quotation marks, or in a verbatim block.
     pub quoted: bool,
-    /// They tell of other work: upstream's, an earlier state, a bot's summary.
+    /// They describe other work: upstream's, an earlier state, a bot's summary.
     pub elsewhere: bool,
     /// They tell what was done by hand or to test, which leaves no trace in the diff.
     pub trial: bool,
@@ -50,9 +50,9 @@ const LONGEST_LABEL: usize = 8;
 /// Whether a label says that what stands under it is not in this commit.
 pub fn excludes(label: Words<'_>) -> bool {
     let label = label.until(OpenParen);
-    // Later in a label, "not covered" and the like describe a noun.
-    label.head(LONGEST_LABEL / 2 + 1).has(ExclusionLabel)
-        || label.len() <= LONGEST_LABEL / 2 && label.has(ShortExclusionLabel)
+    let is_short = label.len() <= LONGEST_LABEL / 2;
+    // In a longer label one word, such as "deferred", describes a noun, and so does a phrase that comes late.
+    label.head(LONGEST_LABEL / 2 + 2).iter().any(|word| word.is(ExclusionLabel) && (is_short || word.continues))
 }
 
 /// What a label does to the sentences under it.
@@ -75,7 +75,7 @@ pub(super) fn begins_clause(previous: &Token<'_>, token: &Token<'_>) -> bool {
 
 /// Gives each sentence and each token its stance.
 pub(super) fn assign(tokens: &mut [Token<'_>], settings: &mut [Setting]) {
-    let cues = Supposition | ExclusionLabel | ShortExclusionLabel | PlanLabel | OtherWorkLabel | TrialLabel | To;
+    let cues = Supposition | ExclusionLabel | PlanLabel | OtherWorkLabel | TrialLabel | To;
     // For each sentence so far, what it would do as a label, together with the labels above it.
     let mut handed_down: Vec<Stance> = Vec::with_capacity(settings.len());
     for setting in settings {
@@ -115,8 +115,8 @@ fn assign_words(tokens: &mut [Token<'_>], sentence: Stance) {
         } else if token.is(CloseParen | Semicolon) {
             supposed = supposed_outside && token.is(CloseParen);
         } else if token.is(Negation | Supposition) && !token.is(Code) {
-            negated |= token.is(Negation) && !token.is(NotOnly);
-            supposed |= token.is(Supposition) && !token.is(AsExpected);
+            negated |= token.is(Negation) && !token.is(Affirming);
+            supposed |= token.is(Supposition) && !token.is(Affirming);
         }
     }
 }

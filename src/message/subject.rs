@@ -12,7 +12,7 @@ use rustc_hash::FxHashSet;
 use super::lexicon::Sense::*;
 use super::lexicon::senses;
 use super::text::{Block, Sentence, Text, without_colours};
-use super::words::Words;
+use super::words::{Words, any_of, pause, soon};
 use crate::model::revert::{reverted_subject, without_number};
 use crate::model::{At, Subject, Trailer};
 
@@ -70,31 +70,29 @@ pub fn borrowed(text: &Text<'_>, subject: &Subject) -> Range<usize> {
     }
 }
 
-/// `partial-revert = Partly, Revert | Revert, { word }, PartOfCommit`, outside the subject that a revert quotes.
+/// `partial-revert = Partly, Revert | Revert, { word }, ( Partly | Portion, Of )`, outside the subject that a revert quotes.
 pub fn is_partial_revert(text: &Text<'_>, subject: &Subject) -> bool {
     let quoted = if subject.description.contains('"') { borrowed(text, subject) } else { 0..0 };
     let says_so = |sentence: Sentence<'_>, before: Words<'_>, input: Words<'_>| {
-        let rest = input.past(PartOfCommit);
+        let Ok((rest, ())) = any_of!(Partly, (Portion, Of)).parse(input) else { return false };
         let is_remark = rest.at_pause() && (sentence.has(Revert) || sentence.block == Block::Subject);
         // "Revert partial clones" takes back all of them.
         let is_object = before.short_of(Only | Filler).ends(Revert) && !input.starts(Partly);
         let is_own = !quoted.contains(&(input[0].start as usize));
-        (rest.head(2).has(Revert) || is_object || is_remark)
+        (rest.starts_as(soon(1, Stop, Revert)) || is_object || is_remark)
             && is_own
             && !input[0].is(Quoted)
             && !input[0].stance.negated
     };
-    let mut sentences = text.prose_with(PartOfCommit).take_while(|_| text.has(Revert));
-    sentences.any(|it| it.words.places(PartOfCommit).any(|(before, input)| says_so(it, before, input)))
+    let mut sentences = text.prose_with(Partly | Portion).take_while(|_| text.has(Revert));
+    sentences.any(|it| it.words.places(Partly | Portion).any(|(before, input)| says_so(it, before, input)))
 }
 
-/// Whether the subject says that the work is not finished.
+/// Whether the subject says that the work is not finished: "WIP paging", "feat: wip", "paging (WIP)", "Draft: paging".
 pub fn is_unfinished(text: &Text<'_>) -> bool {
     let words = text.subject().past(OpenBracket | Symbol);
-    let set_off = |input| WorkInProgress.parse(input).is_ok_and(|(rest, _)| rest.at_pause());
-    words.starts(WorkInProgress)
-        || words.places(WorkInProgress).any(|(_, input)| set_off(input))
-        || words.starts(DraftLabel) && words.skip(1).at_pause()
+    words.starts_as(any_of!(WorkInProgress, (DraftLabel, pause), soon(3, Comma, (Colon, WorkInProgress))))
+        || words.holds(any_of!((WorkInProgress, pause), (OpenBracket, DraftLabel, CloseBracket)))
 }
 
 /// A forge writes the subject of each squashed commit as a paragraph that begins with a star.

@@ -5,14 +5,19 @@ use nom::combinator::opt;
 
 use super::Document;
 use super::lexicon::Sense::*;
-use super::lexicon::senses;
+use super::lexicon::{Senses, senses};
 use super::text::{Block, Sentence, Text};
 use super::token::{Token, digits};
-use super::words::{Words, plain_but, some, token};
+use super::words::{Words, both, but, plain_but, some, token};
 use crate::model::{At, TestResult};
 
 /// The most words between a number and "tests".
 const QUALIFIERS: usize = 4;
+
+/// What may stand on either side of "pass".
+fn adverbs() -> Senses {
+    Filler | All | Yet | Indirectly | Unchanged
+}
 
 /// `42`, or `42/42`.
 fn amount(token: &Token<'_>) -> Option<u64> {
@@ -22,7 +27,7 @@ fn amount(token: &Token<'_>) -> Option<u64> {
     }
 }
 
-/// Whether the sentence owns up to tests that do not pass.
+/// Whether the sentence admits tests that do not pass.
 fn admits_failure(words: Words<'_>) -> bool {
     let is_none =
         |before: Words<'_>| before.tail(2).iter().any(|token| token.is(Negation) || token.number() == Some(0));
@@ -32,20 +37,25 @@ fn admits_failure(words: Words<'_>) -> bool {
             .split_once('/')
             .is_some_and(|(some, all)| digits(some).zip(digits(all)).is_some_and(|(some, all)| some < all))
     };
-    words.has(PassCaveat) || words.places(Failing).any(|(before, _)| !is_none(before)) || words.iter().any(is_fraction)
+    let has_caveat = words.has(Exception) || words.holds(both(Existing, Joined));
+    has_caveat || words.places(Failing).any(|(before, _)| !is_none(before)) || words.iter().any(is_fraction)
 }
 
-/// What the words that tell of the tests say: how many, and which.
+/// What the words that describe the tests say: how many, and which.
 fn result(subject: Words<'_>, all: Words<'_>, after: Words<'_>) -> TestResult {
     let is_general =
         |token: &Token<'_>| token.is(WholeSuite | Suite | SuiteRunner | Mark | Symbol) || amount(token).is_some();
-    let is_few = subject.has(Both) || subject.ends(OneTest) && !subject.has(SuiteRunner);
-    let is_placed = after.past(PassAdverb).starts(PassPlace) && !after.skip(1).starts(Digit);
+    let is_few = subject.has(Both) || subject.ends_as(but(Test, Plural)) && !subject.has(SuiteRunner);
+    let is_placed = after.past(adverbs()).starts(In | On | For) && !after.skip(1).starts(Digit);
     let in_brackets = || {
         (OpenParen, token(amount), opt(Suite | Passing), CloseParen).parse(after).ok().map(|(_, (_, count, ..))| count)
     };
     TestResult {
-        passed: subject.iter().find_map(amount).filter(|_| !subject.ends(SuiteGroups)).or_else(in_brackets),
+        passed: subject
+            .iter()
+            .find_map(amount)
+            .filter(|_| !subject.ends_as(both(Suite, Plural)) || subject.ends(Test | TestCases))
+            .or_else(in_brackets),
         all: all.has(All),
         partial: !subject.iter().all(is_general) || is_few || is_placed,
         runner: subject.iter().find(|token| token.is(SuiteRunner)).map(|token| token.text.to_lowercase()),
@@ -55,14 +65,14 @@ fn result(subject: Words<'_>, all: Words<'_>, after: Words<'_>) -> TestResult {
 
 /// Whether these words can follow a "pass" that has no object, unlike those in "the tests pass a flag".
 fn is_intransitive(after: Words<'_>) -> bool {
-    after.at_pause() || after.starts(PassAdverb | PassPlace | And | Conjunction | Symbol | With | After | As)
+    after.at_pause() || after.starts(adverbs() | In | On | For | And | Conjunction | Symbol | With | After | As)
 }
 
-/// `test-result = { word }, ( Suite | SuiteRunner ), [ aside | ":" | "," ], { Be | PassAdverb }, Passing`
+/// `test-result = { word }, ( Suite | SuiteRunner ), [ aside | ":" | "," ], { Be | adverb }, Passing`
 fn of_suite(sentence: Sentence<'_>, before: Words<'_>, input: Words<'_>) -> Option<TestResult> {
     /// The most words in brackets that are stepped over.
     const ASIDE: usize = 12;
-    let (mut named, after) = (before.short_of(Be | PassAdverb | Colon | Dash | Arrow), input.skip(1));
+    let (mut named, after) = (before.short_of(Be | adverbs() | Colon | Dash | Arrow), input.skip(1));
     if named.ends(CloseParen) && named.tail(ASIDE).has(OpenParen) {
         named = named.head(named.len() - named.tail(ASIDE).since(OpenParen).len() - 1);
     } else if named.ends(Comma) && before.ends(All) {
@@ -74,7 +84,7 @@ fn of_suite(sentence: Sentence<'_>, before: Words<'_>, input: Words<'_>) -> Opti
     let head = named.head(named.len() - arguments);
     let clause = named.tail(QUALIFIERS + 3).since(Mark | Conjunction | And | Relative);
     let subject = if clause.has(All | Article) { clause.skip(clause.until(All | Article).len()) } else { clause };
-    let is_goal = named.tail(clause.len() + 2).has(PassGoal) || subject.starts(Edit);
+    let is_goal = named.tail(clause.len() + 2).has(Goal) || subject.starts(Edit);
     let is_of_tests = named.ends(Suite) || head.ends(SuiteRunner);
     let all = sentence.words.skip(named.len() - subject.len()).before(after);
     (is_of_tests && is_intransitive(after) && !is_goal && !subject.is_empty()).then(|| result(subject, all, after))
@@ -82,7 +92,7 @@ fn of_suite(sentence: Sentence<'_>, before: Words<'_>, input: Words<'_>) -> Opti
 
 /// `test-result = number, Passing`, in a sentence or under a label that speaks of tests, or as pytest prints it.
 fn of_count(sentence: Sentence<'_>, before: Words<'_>, input: Words<'_>) -> Option<TestResult> {
-    let (counted, after) = (before.short_of(PassAdverb), input.skip(1));
+    let (counted, after) = (before.short_of(adverbs()), input.skip(1));
     let passed = counted
         .last()
         .filter(|number| number.is(Digit) && (is_intransitive(after) || after.starts(Slash)))
@@ -100,18 +110,18 @@ fn of_object(input: Words<'_>) -> Option<TestResult> {
             .parse(input)
             .ok()?;
     let all = input.before(after);
-    (all.has(All) && after.past(PassAdverb).at_pause()).then(|| result(all.skip(1), all, after))
+    (all.has(All) && after.past(adverbs()).at_pause()).then(|| result(all.skip(1), all, after))
 }
 
-/// `test-result = ( Suite | SuiteRunner ), ( ":", number, "/", number | ",", No, Failures )`
+/// `test-result = ( Suite | SuiteRunner ), ( ":", number, "/", number | ",", No, Failing, [ Test ] )`
 fn of_score(sentence: Sentence<'_>) -> Option<TestResult> {
     let words = sentence.words.short_of(Stop);
     let (last, lead) = words.split_last()?;
     let lead = words.head(lead.len());
     let subject = match amount(last) {
         Some(_) if last.text.contains('/') && lead.ends(Colon) => lead.short_of(Colon),
-        _ if words.ends(Failures) && words.short_of(Failures).ends(No) => {
-            words.short_of(Failures).short_of(No | Mark | With)
+        _ if words.ends_as((No, Failing, opt(Test))) => {
+            words.head(words.len() - words.since(No).len()).short_of(No | Mark | With)
         }
         _ => return None,
     };

@@ -98,7 +98,7 @@ impl<'a> Text<'a> {
         (0..self.settings.len()).map(|index| self.sentence(index))
     }
 
-    /// The sentences that have any of these senses: the sieve with which every parser begins.
+    /// The sentences that have any of these senses: the filter with which every parser begins.
     pub fn with(&self, any: impl Into<Senses>) -> impl Iterator<Item = Sentence<'_>> {
         let any = any.into();
         let settings = if self.has(any) { &self.settings[..] } else { &[] };

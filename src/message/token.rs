@@ -1,9 +1,11 @@
 //! Cuts a line into words and marks, and tags each with its senses.
 
 use super::lexicon::Sense::*;
-use super::lexicon::{Entry, Senses};
+use super::lexicon::{Entry, Senses, senses};
+use super::markdown::is_tag;
 use super::stance::Stance;
 use crate::model::At;
+use crate::model::path::file_name;
 
 /// A word, or one mark of punctuation. Backticks and quotation marks leave only a sense; bold marks, colour codes
 /// and HTML tags leave nothing.
@@ -26,6 +28,17 @@ impl Token<'_> {
     #[inline(always)]
     pub fn is(&self, any: impl Into<Senses>) -> bool {
         self.senses.has(any)
+    }
+
+    /// Whether it, or a part of it between hyphens, has any of these senses: `post-import` has those of "post".
+    pub fn has_part(&self, any: impl Into<Senses>) -> bool {
+        let any = any.into();
+        self.is(any) || self.is(Joined) && self.text.split('-').any(|part| senses(part).has(any))
+    }
+
+    /// Whether it is Terraform, also as a wrapper's path such as `scripts/tg`.
+    pub fn is_terraform(&self) -> bool {
+        self.is(Terraform) || self.is(Dotted) && senses(file_name(self.text)).has(Terraform)
     }
 
     pub fn end(&self) -> u32 {
@@ -135,9 +148,8 @@ pub fn colour_code(text: &str) -> Option<usize> {
 
 /// The length of the HTML tag that the text begins with, if it only sets type.
 fn html_tag(text: &str) -> Option<usize> {
-    let (name, _) = text.strip_prefix('<')?.split_at_checked(text.bytes().take(10).position(|b| b == b'>')? - 1)?;
-    let known = ["b", "i", "em", "strong", "code", "br", "p", "sub", "sup", "summary"];
-    known.iter().any(|tag| tag.eq_ignore_ascii_case(name.trim_matches('/'))).then_some(name.len() + 2)
+    let length = 1 + text.bytes().take(10).position(|byte| byte == b'>')?;
+    is_tag(&text[..length]).then_some(length)
 }
 
 /// Tokenises the lines of a text. Code spans and quotations can wrap from one line to the next.

@@ -41,9 +41,10 @@ fn value(name: Words<'_>, from: Option<&Token<'_>>, to: &Token<'_>, firm: bool, 
     }
 }
 
-/// `value = [ SetValue ], { word }, [ [ Origin ], version, [ Measure ] ], ( To | "→" | PinnedAt ), [ VersionWord ], version`
+/// `value = [ SetValue ], { word }, [ [ Origin ], version, [ Measure ] ], ( To | "→" | "at" ), [ VersionWord ], version`
 fn numeric<'a>(sentence: Sentence<'a>, before: Words<'a>, input: Words<'a>) -> Option<(Words<'a>, Value)> {
-    let link = token_if(|link| link.is(To | Arrow) || link.is(PinnedAt) && before.has(Pin));
+    let link =
+        token_if(|link| link.is(To | Arrow) || link.is(On) && link.text == "at" && before.tail(4).has(VersionBump));
     let old = (opt(Origin), opt(VersionWord), terminated(version, opt(Measure)));
     let (rest, (old, link, _, to)) = (opt(old), link, opt(VersionWord), version).parse(input).ok()?;
     let from = old.map(|(_, _, from)| from);
@@ -68,7 +69,7 @@ fn numeric<'a>(sentence: Sentence<'a>, before: Words<'a>, input: Words<'a>) -> O
         verb.len() >= opening.len() && (in_subject || !verb.starts(Gerund))
     });
     let hedged = before.has(Negation)
-        || sentence.has(ValueElsewhere)
+        || sentence.has(OutsideDiff)
         || name.has(Relative | Condition | Conjunction | For | And | Comma | OpenParen)
         || rest.starts(Arrow)
         // The file may have "10 minutes" in another unit, and only the old value would show which.
@@ -89,19 +90,19 @@ fn worded(sentence: Sentence<'_>) -> Option<Value> {
     (rest.at_pause() && verb.stance.is_asserted()).then(|| value(statement.skip(1).head(1), Some(from), to, true, verb))
 }
 
-/// `released = ReleaseType, [ ":" ], version`, in the subject.
+/// `released = Release, [ ":" ], version`, in the subject.
 fn released(subject: Words<'_>) -> Option<Value> {
-    let (_, input) = subject.places(ReleaseType).next()?;
-    let (_, (first, _, to)) = (ReleaseType, opt(Colon), version).parse(input).ok()?;
+    let (_, input) = subject.places(Release).next()?;
+    let (_, (first, _, to)) = (Release, opt(Colon), version).parse(input).ok()?;
     to.is(Dotted).then(|| value(Words::default(), None, to, false, first))
 }
 
 pub fn parse(text: &Text<'_>) -> Vec<Value> {
     let mut values = Vec::from_iter(released(text.subject()));
-    for sentence in text.prose_with(To | Arrow | Pin) {
+    for sentence in text.prose_with(To | Arrow | VersionBump) {
         // The tokens after the last value that was read. With no digit there is no such value to read.
         let mut unread = if sentence.has(Digit) { sentence.words.len() } else { 0 };
-        for (before, input) in sentence.words.places(Origin | Digit | To | Arrow | PinnedAt) {
+        for (before, input) in sentence.words.places(Origin | Digit | To | Arrow | On) {
             if let Some((rest, value)) = (input.len() <= unread).then(|| numeric(sentence, before, input)).flatten() {
                 values.push(value);
                 unread = rest.len();

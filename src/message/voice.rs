@@ -1,17 +1,16 @@
-//! Whether words about code tell of this commit's work, and in which file they put it.
+//! Whether words about code describe this commit's work, and in which file they put it.
 
 use nom::Parser;
 
 use super::lexicon::Sense::*;
 use super::path::{in_repository, names_a_file};
+use super::reference::is_hash;
 use super::text::{Block, Sentence};
 use super::token::Token;
 use super::words::{Words, some, token};
 
 /// Tokens. Longer words before a colon, or above a list, say more than what follows is about.
 pub const LONGEST_LABEL: usize = 8;
-/// The fewest digits of a commit's hash.
-const SHORTEST_HASH: usize = 7;
 
 /// Whether the author says this, in their own words, of the work. "Testing:" heads what was done by hand, but also the
 /// tests that were added, so a trial is not ruled out.
@@ -21,10 +20,8 @@ pub fn is_own(word: &Token<'_>) -> bool {
 
 /// Whether the sentence, or a label above it, gives its work to another commit.
 pub fn credits_another_commit(sentence: Sentence<'_>) -> bool {
-    let is_hash = |word: &Token<'_>| {
-        word.is(Digit) && word.text.len() >= SHORTEST_HASH && word.text.bytes().all(|byte| byte.is_ascii_hexdigit())
-    };
-    let credits = |it: Sentence<'_>| it.has(EarlierWork) || it.has(Digit) && it.words.iter().any(is_hash);
+    let cites = |word: &Token<'_>| word.is(Digit) && is_hash(word.text);
+    let credits = |it: Sentence<'_>| it.has(OtherChange) || it.has(Digit) && it.words.iter().any(cites);
     credits(sentence) || sentence.labels().any(credits)
 }
 

@@ -22,6 +22,15 @@ pub type Parsed<'a, T> = nom::IResult<Words<'a>, T, ()>;
 /// What a parser returns where it does not match.
 pub const NO_MATCH: Err<()> = Err::Error(());
 
+/// Tokens. Words that stand further apart are not read together, which keeps every search within a sentence short.
+pub const REACH: usize = 14;
+
+/// The first of several parsers that matches, whatever each gives.
+macro_rules! any_of {
+    ($($parser:expr),+ $(,)?) => { nom::branch::alt(($(nom::Parser::map($parser, drop),)+)) };
+}
+pub(super) use any_of;
+
 impl<'a> Deref for Words<'a> {
     type Target = [Token<'a>];
     fn deref(&self) -> &Self::Target {
@@ -97,9 +106,23 @@ impl<'a> Words<'a> {
         self.head(self.len().saturating_sub(rest.len()))
     }
 
-    /// The tokens since the last mark or conjunction, as far back as a word can bear on the next.
+    /// Whether they begin with what the parser reads.
+    pub fn starts_as(self, mut parser: impl Parser<Self, Error = ()>) -> bool {
+        parser.parse(self).is_ok()
+    }
+
+    /// Whether they end with what the parser reads, in [`REACH`] tokens or fewer.
+    pub fn ends_as(self, mut parser: impl Parser<Self, Error = ()>) -> bool {
+        (1..=self.len().min(REACH)).any(|length| parser.parse(self.tail(length)).is_ok_and(|(rest, _)| rest.is_empty()))
+    }
+
+    /// Whether the parser reads something anywhere among them.
+    pub fn holds(self, mut parser: impl Parser<Self, Error = ()>) -> bool {
+        (0..self.len()).any(|at| parser.parse(self.skip(at)).is_ok())
+    }
+
+    /// The tokens since the last mark or conjunction, [`REACH`] at most.
     pub fn last_clause(self) -> Self {
-        const REACH: usize = 12;
         self.tail(REACH).since(Mark | Conjunction)
     }
 
@@ -180,6 +203,35 @@ pub fn token<'a, T>(read: impl Fn(&'a Token<'a>) -> Option<T>) -> impl Fn(Words<
 /// One token that passes a test.
 pub fn token_if<'a>(test: impl Fn(&Token<'a>) -> bool) -> impl Fn(Words<'a>) -> Parsed<'a, &'a Token<'a>> {
     token(move |token| test(token).then_some(token))
+}
+
+/// One word or phrase that has both senses: `both(Remove, Past)` reads "deleted".
+pub fn both<'a>(one: impl Into<Senses>, other: impl Into<Senses>) -> impl Fn(Words<'a>) -> Parsed<'a, &'a Token<'a>> {
+    let (one, other) = (one.into(), other.into());
+    move |input| if input.starts(other) { sense(one, input) } else { Err(NO_MATCH) }
+}
+
+/// One word or phrase that has the first sense and not the second: `but(Remove, Past)` reads "delete".
+pub fn but<'a>(one: impl Into<Senses>, other: impl Into<Senses>) -> impl Fn(Words<'a>) -> Parsed<'a, &'a Token<'a>> {
+    let (one, other) = (one.into(), other.into());
+    move |input| if input.starts(other) { Err(NO_MATCH) } else { sense(one, input) }
+}
+
+/// `{ word }, goal`: what `goal` reads after up to `most` tokens, of which none has the sense `stop`.
+pub fn soon<'a, P: Parser<Words<'a>, Error = ()>>(
+    most: usize,
+    stop: impl Into<Senses>,
+    mut goal: P,
+) -> impl FnMut(Words<'a>) -> Parsed<'a, P::Output> {
+    let stop = stop.into();
+    move |input| {
+        (0..=input.head(most).until(stop).len()).find_map(|gap| goal.parse(input.skip(gap)).ok()).ok_or(NO_MATCH)
+    }
+}
+
+/// The end of the sentence or a mark, which is left unread.
+pub fn pause(input: Words<'_>) -> Parsed<'_, ()> {
+    if input.at_pause() { Ok((input, ())) } else { Err(NO_MATCH) }
 }
 
 /// Up to `most` tokens that have the sense.

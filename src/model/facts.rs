@@ -190,9 +190,9 @@ pub enum IssueKind {
     Beads,
     /// `#7`, `GH#7`, `owner/repo#7`.
     Number,
-    /// The address of an issue, pull request or merge request on a forge.
+    /// The address of an issue, pull request or merge request on a forge, or of a ticket in another tracker.
     Url,
-    /// `PROJ-7`, bare or in a `/browse/` address.
+    /// `PROJ-7`, bare or in an address.
     Jira,
     /// A template left unfilled, such as `#<id>` or `app-[task]`. Never more than a mention.
     Placeholder,
@@ -238,7 +238,12 @@ impl IssueRef {
     pub fn key(&self) -> String {
         match self.number {
             Some(number) => format!("{}#{number}", self.repository.as_deref().unwrap_or_default().to_lowercase()),
-            None => self.id.rsplit('/').next().unwrap_or_default().to_lowercase(),
+            None if self.kind == IssueKind::Url => self.id.split('#').next().unwrap_or_default().to_lowercase(),
+            None => {
+                // In an address a title may follow the key.
+                let is_key = |part: &&str| part.contains('-') && !part.contains(char::is_lowercase);
+                self.id.rsplit(['/', '?', '=', '&', '#']).find(is_key).unwrap_or(&self.id).to_lowercase()
+            }
         }
     }
 }
@@ -342,10 +347,14 @@ pub struct CommitRef {
     pub at: At,
 }
 
-/// A statement that generated files are committed, or removed.
+/// A statement that generated files are committed or removed, or that some file was committed by accident.
 #[derive(Clone, Debug, Serialize)]
 pub struct GeneratedNote {
     pub removed: bool,
+    /// Whether it says that they were committed by accident. They should then be gone.
+    pub accident: bool,
+    /// The files and folders that such a statement names.
+    pub paths: Vec<String>,
     #[serde(flatten)]
     pub at: At,
 }

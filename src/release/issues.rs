@@ -4,9 +4,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
 use super::Record;
-use crate::engine::issue_key::{issue_key, reference_to};
+use crate::engine::issue_key::issue_key;
 use crate::git::Remote;
 use crate::ledger::Event;
+use crate::message::closed_issue;
 use crate::model::{At, Audit, Basis, Claim, Family, Id, IssueRef, Verdict};
 
 /// Each issue is in one list, in the order in which the release first names them.
@@ -56,7 +57,7 @@ impl Mentions {
         let stated = audit.facts.issues.iter().filter(|reference| places.contains(&reference.at.span)).cloned();
         // Those stand nowhere in the message.
         let of_request =
-            of_request.iter().filter_map(|id| Some(IssueRef { at: At::default(), ..reference_to(id, prefixes)? }));
+            of_request.iter().filter_map(|id| Some(IssueRef { at: At::default(), ..closed_issue(id, prefixes)? }));
         let references = stated.chain(of_request).rev();
         self.0.extend(
             references

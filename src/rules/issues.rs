@@ -135,7 +135,7 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
 
 fn negated(case: &Case<'_>, rulings: &mut Rulings<'_>) {
     let issues = &case.facts.issues;
-    let is_negated = |issue: &&IssueRef| issue.negated && matches!(issue.kind, IssueKind::Number | IssueKind::Url);
+    let is_negated = |issue: &&IssueRef| issue.negated && issue.number.is_some();
     for issue in case.at_most(MOST_NEGATED, "negated issues", issues.iter().filter(is_negated)) {
         let closed_anyway =
             issues.iter().any(|other| other.action == IssueAction::Closes && other.key() == issue.key());

@@ -44,7 +44,7 @@ pub fn list_of(production: &str) -> (&'static str, &'static str) {
         "edit" => ("edits", "action paths"),
         "length" => ("lengths", "path lines about form"),
         "commit" => ("commits", "ref role =subject foreign"),
-        "generated" => ("generated", "removed"),
+        "generated" => ("generated", "removed accident =paths"),
         "count" => ("counts", "unit number about =kind =within form"),
         "value" => ("values", "name =from =to form"),
         "symbol" => ("symbols", "action name =to kind =within form"),
@@ -156,4 +156,15 @@ fn only_the_authors_own_words_make_a_revert_partial() {
         "Revert \"Cache\"\n\nThis partially reverts it.",
     ];
     parts.iter().for_each(|message| assert!(partial(message), "{message}"));
+}
+
+#[test]
+fn a_plan_is_the_commits_own_in_pasted_output_and_in_the_past_tense() {
+    let is_own = |body: &str| !git_audit::facts(&format!("Version the bucket\n\n{body}")).unwrap().plans[0].aside;
+    let (heading, counts) = ("OpenTofu will perform the following actions:", "1 to add, 0 to change, 0 to destroy.");
+    assert!(is_own(&format!("{heading}\n\n  # terraform_data.logs will be created\n\nPlan: {counts}")));
+    assert!(is_own(&format!("{heading}\n\n    Plan: {counts}")));
+    assert!(is_own(&format!("The plan was exactly {counts}")));
+    assert!(!is_own(&format!("The plan was showing {counts}")));
+    assert!(!is_own(&format!("Before:\n\n    Plan: {counts}")));
 }

@@ -1,6 +1,7 @@
 //! The pull request that a commit merges or squashes, as forges and their tools write that into its message.
 
 use crate::changelog::parse::Target;
+use crate::message::reference::{Reference, address, numbered};
 use crate::model::Commit;
 
 /// `#12`, or on GitLab `!12`. `stated` are the values of any trailers that name it, which outweigh a squash's subject.
@@ -19,13 +20,11 @@ pub fn pull_request<'a>(commit: &Commit, stated: impl IntoIterator<Item = &'a st
 }
 
 /// Reads `#12`, `!12`, `owner/name!12` or a pull request's address.
-fn number(reference: &str) -> Option<Target> {
-    let reference = reference.trim().trim_end_matches('/');
-    let before = reference.trim_end_matches(|c: char| c.is_ascii_digit());
-    let number = reference[before.len()..].parse().ok().filter(|_| !before.contains(' '))?;
-    let ends = |endings: &[&str]| endings.iter().any(|ending| before.ends_with(ending));
-    if ends(&["!", "/merge_requests/"]) {
-        return Some(Target::Merge(number));
+fn number(word: &str) -> Option<Target> {
+    match numbered(word.trim()).or_else(|| address(word.trim()).filter(|it| !matches!(it.0, Reference::Number(_))))? {
+        (it @ Reference::Number(_), None) | (it @ (Reference::PullRequest(_) | Reference::MergeRequest(_)), _) => {
+            Target::of(it)
+        }
+        _ => None,
     }
-    (before == "#" || ends(&["/pull/", "/pulls/", "/pull-requests/"])).then_some(Target::Number(number))
 }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::message::markdown::{self, item};
 use crate::model::At;
 
 pub struct Block {
@@ -93,24 +94,12 @@ fn underline(line: &str) -> Option<u8> {
     (line.len() > 1 && line.bytes().all(|b| b == mark)).then_some(level)
 }
 
-/// `## title` or `<h2>title</h2>`. The space may be missing after two marks or more.
+/// `## title` or `<h2>title</h2>`.
 fn heading(line: &str) -> Option<(u8, &str)> {
     if let [b'<', b'h' | b'H', level @ b'1'..=b'6', b'>' | b' ', ..] = line.as_bytes() {
         return Some((level - b'0', line));
     }
-    let title = line.trim_start_matches('#');
-    let level = line.len() - title.len();
-    let spaced = title.starts_with(char::is_whitespace);
-    ((1..=6).contains(&level) && (spaced || level > 1)).then(|| (level as u8, title.trim()))
-}
-
-/// The text after a bullet or a number.
-fn item(line: &str) -> Option<&str> {
-    let rest = match line.trim_start_matches(|c: char| c.is_ascii_digit()) {
-        rest if rest.len() == line.len() => line.strip_prefix(['-', '*', '+', '•']),
-        rest => rest.strip_prefix(['.', ')']).filter(|_| line.len() - rest.len() < 4),
-    };
-    rest.filter(|rest| rest.starts_with([' ', '\t'])).map(str::trim_ascii_start)
+    markdown::heading(line)
 }
 
 /// `[label]: address`
@@ -124,10 +113,7 @@ fn opening(line: &str) -> Option<&str> {
     if line.starts_with("<!--") {
         return line.rsplit_once("-->").is_none_or(|(_, rest)| rest.is_empty()).then_some("-->");
     }
-    let mark = line.chars().next().filter(|mark| matches!(mark, '`' | '~'))?;
-    let info = line.trim_start_matches(mark);
-    let length = line.len() - info.len();
-    (length >= 3 && !info.contains(mark)).then(|| &line[..length.min(LONGEST_FENCE)])
+    markdown::fence(line).map(|fence| &fence[..fence.len().min(LONGEST_FENCE)])
 }
 
 /// Moves past the code or the comment that `line` begins. One that never ends would hide every section below it,

@@ -2,9 +2,9 @@
 
 use std::fmt;
 
-use super::among;
 use crate::message::Sense;
 use crate::message::lexicon::senses;
+use crate::message::reference::{self, Located, Reference, is_hash};
 use crate::model::Commit;
 
 /// What is cited.
@@ -18,6 +18,18 @@ pub enum Target {
     Merge(u64),
     /// What may be the id of an issue, such as `app-4kq` or `OPS-7`, in lower case.
     Key(String),
+}
+
+impl Target {
+    pub fn of(reference: Reference<'_>) -> Option<Self> {
+        Some(match reference {
+            Reference::Number(number) | Reference::PullRequest(number) => Self::Number(number),
+            Reference::MergeRequest(number) => Self::Merge(number),
+            Reference::Commit(hash) => Self::Hash(hash.to_ascii_lowercase()),
+            Reference::Key(key) => Self::Key(key.to_ascii_lowercase()),
+            Reference::Ticket => return None,
+        })
+    }
 }
 
 impl fmt::Display for Target {
@@ -69,10 +81,10 @@ pub(super) fn scan<'a>(text: &'a str, defined: &dyn Fn(&str) -> Option<&'a str>)
         let (start, rest) = (at, &bytes[at..]);
         let cited = if let Some((address, length)) = (rest[0] == b'[').then(|| link(&text[at..], defined)).flatten() {
             at += length;
-            addressed(address)
+            reference::address(address)
         } else if rest.starts_with(b"http://") || rest.starts_with(b"https://") {
             at += rest.iter().take_while(|b| b.is_ascii_graphic() && !b")]>".contains(b)).count();
-            addressed(&text[start..at])
+            reference::address(&text[start..at])
         } else if in_word(&rest[0]) {
             at += rest.iter().take_while(|b| in_word(b)).count();
             // Nearly every word is a plain one.
@@ -81,13 +93,16 @@ pub(super) fn scan<'a>(text: &'a str, defined: &dyn Fn(&str) -> Option<&'a str>)
             }
             let bracketed = text[..start].ends_with(['(', '[']) || text[..start].ends_with(", ");
             let role = || ["{pr}`", "{issue}`", ":pr:`", ":issue:`"].iter().any(|role| text[..start].ends_with(role));
-            let number = text[start..at].parse().ok().filter(|_| role()).map(|number| (Target::Number(number), None));
+            let number =
+                text[start..at].parse().ok().filter(|_| role()).map(|number| (Reference::Number(number), None));
             number.or_else(|| written(text[start..at].trim_matches(['.', '_', '-']), bracketed))
         } else {
             at += 1;
             continue;
         };
-        found.extend(cited.map(|(target, repository)| Cite { target, repository, before: &text[..start] }));
+        found.extend(cited.and_then(|(reference, repository)| {
+            Some(Cite { target: Target::of(reference)?, repository, before: &text[..start] })
+        }));
     }
     found
 }
@@ -106,43 +121,13 @@ fn link<'a>(text: &'a str, defined: &dyn Fn(&str) -> Option<&'a str>) -> Option<
     }
 }
 
-fn addressed(address: &str) -> Option<(Target, Option<&str>)> {
-    let path = address.split([' ', '#', '?']).next()?.trim_end_matches(['/', '.', ',', ';', '>']);
-    let (rest, last) = path.trim_end_matches("/files").rsplit_once('/')?;
-    let (project, kind) = rest.rsplit_once('/')?;
-    let target = match kind {
-        "commit" | "commits" if is_hex(last) => Target::Hash(last.to_ascii_lowercase()),
-        "pull" | "pulls" | "issues" | "pull-requests" => Target::Number(last.parse().ok()?),
-        "merge_requests" => Target::Merge(last.parse().ok()?),
-        "browse" => return Some((Target::Key(last.to_ascii_lowercase()), None)),
-        _ => return None,
-    };
-    let repository = project.split_once("://").and_then(|(_, rest)| rest.split_once('/'));
-    Some((target, repository.map(|(_, name)| name.trim_end_matches("/-"))))
-}
-
 /// `#7`, `GH-7`, `owner/name#7`, `!7`, a hash, or an id with a hyphen.
-fn written(word: &str, bracketed: bool) -> Option<(Target, Option<&str>)> {
-    let own = |name: &str| name.is_empty() || among("gh pr mr issue bug", name);
-    let Some(at) = word.bytes().rposition(|b| matches!(b, b'#' | b'!' | b'-')) else {
-        let hash = is_hex(word) && word.contains(|c: char| c.is_ascii_digit());
-        return hash.then(|| (Target::Hash(word.to_ascii_lowercase()), None));
+fn written(word: &str, bracketed: bool) -> Option<Located<'_>> {
+    let has_digit = |text: &str| text.contains(|c: char| c.is_ascii_digit());
+    let is_key = |(name, id): (&str, &str)| {
+        name.bytes().all(|b| b.is_ascii_alphabetic()) && id.len() <= 8 && (bracketed || has_digit(id))
     };
-    let (name, number) = (&word[..at], word[at + 1..].parse().ok());
-    let repository = (!own(name)).then_some(name);
-    match word.as_bytes()[at] {
-        b'#' if name.ends_with('&') => None,
-        b'#' => Some((Target::Number(number?), repository)),
-        b'!' => Some((Target::Merge(number?), repository)),
-        _ if name.eq_ignore_ascii_case("gh") => Some((Target::Number(number?), None)),
-        _ => {
-            let id = bracketed || word[at..].contains(|c: char| c.is_ascii_digit());
-            let plain = name.bytes().all(|b| b.is_ascii_alphabetic()) && word.len() - at <= 9;
-            (id && plain).then(|| (Target::Key(word.to_ascii_lowercase()), None))
-        }
-    }
-}
-
-fn is_hex(word: &str) -> bool {
-    (7..=64).contains(&word.len()) && word.bytes().all(|b| b.is_ascii_hexdigit())
+    let key = || word.rsplit_once('-').is_some_and(is_key).then_some((Reference::Key(word), None));
+    let hash = || (is_hash(word) && has_digit(word)).then_some((Reference::Commit(word), None));
+    reference::numbered(word).or_else(key).or_else(hash)
 }

@@ -1,9 +1,9 @@
 //! What one line says if it is the heading of a release: a version, a date, and whatever words stand around them.
 
 use super::date::{self, Date};
-use super::words::without_markup;
 use crate::message::Sense;
 use crate::message::lexicon::senses;
+use crate::message::markdown::without_markup;
 use crate::model::Version;
 
 /// No release has a longer heading, links included.

@@ -1,7 +1,10 @@
 //! The telling words of an entry or a subject, for seeing whether two texts speak of one change.
 
+use crate::files::stem;
 use crate::message::Sense;
 use crate::message::lexicon::senses;
+use crate::message::markdown::without_markup;
+use crate::message::reference::is_hash;
 use crate::model::wording::one_line;
 use crate::model::{Commit, digest};
 
@@ -72,33 +75,8 @@ pub fn among(list: &str, word: &str) -> bool {
 }
 
 fn is_telling(word: &str) -> bool {
-    let hash = word.len() >= 7 && word.bytes().all(|b| b.is_ascii_hexdigit());
-    let common = word.is_empty() || senses(word).has(Sense::EntryFiller);
-    !hash && !common && !word.contains('#') && !word.starts_with('@')
-}
-
-fn stem(word: &str) -> &str {
-    let cut = ["ing", "ed", "es", "s", "e"].iter().find_map(|ending| word.strip_suffix(ending));
-    cut.filter(|stem| stem.len() > 2).unwrap_or(word)
-}
-
-/// The text without the addresses of its links, its HTML tags and its marks of emphasis and code.
-pub fn without_markup(text: &str) -> String {
-    let (mut plain, mut rest) = (String::with_capacity(text.len()), text);
-    while let Some(at) = rest.find(['<', ']', '*', '`', '\\']) {
-        plain.push_str(&rest[..at]);
-        let until = |end: u8| rest.bytes().skip(at + 1).take(500).position(|b| b == end).map(|length| at + length + 2);
-        let tag =
-            || ["a ", "/a>", "small", "/small", "h1", "h2", "h3", "h4", "/h", "img ", "span", "/span", "b>", "/b>"];
-        let end = match &rest.as_bytes()[at..] {
-            [b']', b'(', ..] => until(b')'),
-            [b'<', after @ ..] if tag().iter().any(|name| after.starts_with(name.as_bytes())) => until(b'>'),
-            _ => None,
-        };
-        plain.extend(rest[at..].chars().next().filter(|&c| c == ']' || c == '<' && end.is_none()));
-        rest = &rest[end.unwrap_or(at + 1)..];
-    }
-    plain + rest
+    let common = word.is_empty() || senses(word).has(Sense::StopWord);
+    !is_hash(word) && !common && !word.contains('#') && !word.starts_with('@')
 }
 
 /// An entry as findings quote it: on one line, without markup, and not too long.

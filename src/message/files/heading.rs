@@ -24,14 +24,14 @@ pub struct Heading {
     pub most: Form,
 }
 
-/// Whether words hold a negation other than "no longer", which tells of a change.
-pub fn denies(words: Words<'_>) -> bool {
+/// Whether words hold a negation other than "no longer", which describes a change.
+fn denies(words: Words<'_>) -> bool {
     words.has(Negation) && !words.has(NoLonger)
 }
 
 /// The most that a list can claim under a heading with this remark in parentheses. Only a count leaves it whole.
 fn form_under(remark: Words<'_>) -> Form {
-    if remark.has(HeadingElsewhere | Supposition) || denies(remark) {
+    if remark.has(Elsewhere | Supposition) || denies(remark) {
         Form::Loose
     } else if remark.head(1).only(Digit | Numeral) {
         Form::Listed
@@ -66,7 +66,7 @@ fn heading(words: Words<'_>) -> Option<Heading> {
         rest = rest.skip(1);
     }
     // "New:" answers to "Old:", and "Removes:" tells what a program does.
-    if !of_files && words.iter().any(|word| word.is(New) || word.is(Third) && !word.is(OfThisChange | Rename)) {
+    if !of_files && words.iter().any(|word| word.is(New) || word.is(Third) && !word.is(Diffstat | Fix | Rename)) {
         return None;
     }
     actions.dedup();
@@ -96,10 +96,10 @@ pub fn above(sentence: Sentence<'_>) -> Option<Heading> {
 
 /// The heading that begins a line, and what follows its colon.
 ///
-/// `inline = heading, ":" | { word }, ( On | Across | In ), number, FileNoun, ":"`
+/// `inline = heading, ":" | { word }, ( On | In ), number, FileNoun, ":"`
 pub fn inline(sentence: Sentence<'_>) -> Option<(Heading, Words<'_>)> {
     let counts_files = |label: Words<'_>| {
-        let mut end = (On | Across | In, number, FileNoun);
+        let mut end = (On | In, number, FileNoun);
         sentence.block == Block::Item && end.parse(label.tail(3)).is_ok() && !label.has(Negation)
     };
     let mut colons = sentence.words.places(Colon).filter(|_| sentence.block != Block::Subject);

@@ -5,13 +5,13 @@ use nom::branch::alt;
 use nom::combinator::opt;
 use nom::multi::separated_list1;
 
-use super::heading::{self, Heading, denies};
+use super::heading::{self, Heading};
 use super::{action, claims, ends_object, target};
 use crate::message::lexicon::Sense::*;
 use crate::message::path::{Named, in_repository, named, names_a_file};
 use crate::message::stance::excludes;
 use crate::message::text::{Block, Sentence, Text};
-use crate::message::words::{NO_MATCH, Parsed, Words, aside, separator, token};
+use crate::message::words::{NO_MATCH, Parsed, REACH, Words, any_of, aside, but, pause, separator, soon, token};
 use crate::model::path::folder_of;
 use crate::model::{FileAction, FileClaim, Form};
 
@@ -28,8 +28,9 @@ struct Member<'a> {
 /// `member = ( path | name ), [ target ], [ aside ]`
 fn member<'a>(text: &Text<'a>, input: Words<'a>, plain_names: bool) -> Parsed<'a, Member<'a>> {
     let name = token(|token| {
-        let path = (plain_names && !token.is(NoPath) && action(token.senses).is_none())
-            .then(|| in_repository(token.text))??;
+        let path =
+            (plain_names && !token.is(Nothing | Further | Test | Documentation) && action(token.senses).is_none())
+                .then(|| in_repository(token.text))??;
         Some((Named { path, at: token.at() }, true))
     });
     let path = (|input| named(text, input)).map(|named| (named, false));
@@ -38,7 +39,7 @@ fn member<'a>(text: &Text<'a>, input: Words<'a>, plain_names: bool) -> Parsed<'a
     if plain && !ends_object(rest) { Err(NO_MATCH) } else { Ok((rest, Member { named, to, remark, plain })) }
 }
 
-/// `status = "A" | "M" | "D" | "R" | file-verb, FileMode`: what git prints before a path.
+/// `status = "A" | "M" | "D" | "R" | file-verb, FileModeWord`: what git prints before a path.
 fn status(input: Words<'_>) -> Parsed<'_, FileAction> {
     let letter = token(|token| match token.text {
         "A" => Some(FileAction::Added),
@@ -47,16 +48,16 @@ fn status(input: Words<'_>) -> Parsed<'_, FileAction> {
         "R" | "R100" => Some(FileAction::Renamed),
         _ => None,
     });
-    alt((letter, (token(|verb| action(verb.senses)), FileMode).map(|(action, _)| action))).parse(input)
+    alt((letter, (token(|verb| action(verb.senses)), FileModeWord).map(|(action, _)| action))).parse(input)
 }
 
-/// `marker = ( New | participle | Unchanged | Negation, Modify, [ Needed ] ), [ FileNoun | Wholly ]`, up to a mark.
+/// `marker = ( New | participle | Unchanged | Negation, Modify, [ Needed ] ), [ FileNoun | Filler ]`, up to a mark.
 fn marker(description: Words<'_>) -> Option<FileAction> {
     let denial = (Negation, Modify, opt(Needed)).map(|_| FileAction::Untouched);
     let word = (New | Past | Unchanged)
-        .map_opt(|word| action(word.senses).filter(|_| !word.is(Rename | Restore | NotInCommit)));
+        .map_opt(|word| action(word.senses).filter(|_| !word.is(Rename | Undoing | NotInCommit)));
     let (rest, action) = alt((denial, word)).parse(description.past(Mark)).ok()?;
-    (rest.at_pause() || rest.starts(FileNoun | Wholly)).then_some(action)
+    (rest.at_pause() || rest.starts(FileNoun | Filler)).then_some(action)
 }
 
 /// Whether a description begins as an account of an edit does.
@@ -66,25 +67,26 @@ fn describes_edit(description: Words<'_>) -> bool {
 }
 
 /// Whether what stands after a path, in parentheses or not, takes the claim back.
+///
+/// "(if needed)", "(gitignored)", "| - |", "none", "no edits", "still works", "updated automatically"
 fn takes_back(words: Words<'_>) -> bool {
     let phrase = words.past(Mark).until(Mark);
+    let unedited = (but(Negation, NoLonger), soon(REACH, NoLonger, Edit | Needed | Committing | Inspected));
     words.head(6).has(Supposition)
         || words.has(NotInCommit)
         || words.starts(Bar) && words.has(Dash) && words.only(Mark)
-        || phrase.len() == 1 && phrase.starts(NoEdit)
-        || phrase.starts(Negation) && denies(phrase) && phrase.has(EditNoun)
-        || phrase.head(3).has(Unaided)
+        || phrase.starts_as(any_of!((Nothing, pause), unedited, soon(2, Mark, Yet), Indirectly))
         || phrase.ends(Indirectly)
 }
 
 /// Whether an entry says that its file was only read.
 fn is_for_reference(entry: Words<'_>) -> bool {
-    entry.head(12).places(ReadOnly).any(|(before, _)| entry.skip(before.len()).past(ReadOnly | Only).at_pause())
+    entry.holds((ReadOnly, opt(Only), pause))
 }
 
 /// Whether a label says that the files under it are left out of this change. "Not yet wired in" does not.
 fn leaves_alone(label: Sentence<'_>) -> bool {
-    excludes(label.words) && label.words.until(OpenParen).has(ChangeNoun | Modify | Alone | Limit)
+    excludes(label.words) && label.words.until(OpenParen).has(ChangeNoun | Modify | Alone | Doubt)
 }
 
 /// How plainly an entry with this description speaks of the diff.
@@ -94,7 +96,7 @@ fn form(sentence: Sentence<'_>, heading: Option<Heading>, entry: Words<'_>, desc
     // A list of what is left alone stands under a label that excludes, and git's output is verbatim.
     let stance = entry[0].stance;
     let stands = untouched || stance.happened() && !stance.trial;
-    let excepted = entry.has(Exception) && (untouched || entry.has(Unchanged));
+    let excepted = entry.has(Exception | Only | Conjunction | Partly) && (untouched || entry.has(Unchanged));
     if hedged || excepted || !stands || sentence.words.starts(Quoted) {
         return Form::Loose;
     }
@@ -103,7 +105,7 @@ fn form(sentence: Sentence<'_>, heading: Option<Heading>, entry: Words<'_>, desc
         Some((Some(_), of_files)) if of_files || bare => Form::Listed,
         Some((None | Some(FileAction::Changed), _)) => Form::Sentence,
         Some(_) if !description.starts(Colon) => Form::Sentence,
-        _ if describes_edit(description) && !sentence.label().has(OtherProject) => Form::Sentence,
+        _ if describes_edit(description) && !sentence.label().has(Foreign) => Form::Sentence,
         _ => Form::Loose,
     };
     heading.map_or(form, |heading| form.min(heading.most))
@@ -132,7 +134,7 @@ pub fn parse(sentence: Sentence<'_>, found: &mut Vec<FileClaim>) -> bool {
     else {
         return false;
     };
-    // "stacks/db: Plan: 1 to add" tells of a run, even where it follows a list of files.
+    // "stacks/db: Plan: 1 to add" describes a run, even where it follows a list of files.
     if description.head(3).has(PlanStage) && description.has(Digit | NoChanges) && !names_a_file(members[0].named.path)
     {
         return false;

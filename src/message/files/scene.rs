@@ -8,7 +8,7 @@ use crate::message::text::{Block, Sentence};
 use crate::message::words::Words;
 use crate::model::{FileAction, FileClaim, Form};
 
-/// Whether a file is the label of what follows, or the object or the place of a deed. A model or a source is neither.
+/// Whether a file is the label of what follows, or the object or the place of an edit. A model or a source is neither.
 fn is_scene(sentence: Sentence<'_>, before: Words<'_>, rest: Words<'_>) -> bool {
     let lead_in = before.short_of(Determiner | PathQualifier);
     let follows_file = lead_in.ends(Comma) && lead_in.short_of(Comma).ends(Dotted | DocumentName);

@@ -9,7 +9,7 @@ use crate::message::lexicon::Sense::*;
 use crate::message::path::{Named, named, names_a_file};
 use crate::message::text::{Sentence, Text};
 use crate::message::token::Token;
-use crate::message::words::{NO_MATCH, Parsed, Words, aside, plain_but, separator, some};
+use crate::message::words::{NO_MATCH, Parsed, Words, any_of, aside, but, plain_but, separator, some};
 use crate::model::{FileAction, FileClaim, Form};
 
 /// What a sentence says of some paths.
@@ -43,13 +43,13 @@ fn objects<'a>(text: &Text<'a>, input: Words<'a>, action: FileAction) -> Parsed<
 
 /// Whether what follows the paths leaves the claim about the files themselves, not about their names in some text.
 fn stands(action: FileAction, rest: Words<'_>) -> bool {
-    let of_git = |link| (link, opt(Article), Tracking).parse(rest).is_ok();
+    let of_git = |link| (link, opt(Article), Tracking);
     ends_object(rest)
         || match action {
-            FileAction::Changed | FileAction::Renamed => rest.starts(AfterChanged),
-            FileAction::Added => rest.starts(AfterAdded) || of_git(To),
-            FileAction::Removed => of_git(Origin),
-            FileAction::Untouched => rest.starts(AfterUntouched),
+            FileAction::Changed | FileAction::Renamed => rest.starts_as(but(To | With | For | After, Through)),
+            FileAction::Added => rest.starts_as(any_of!(but(With, Through), For | Covering, of_git(To))),
+            FileAction::Removed => rest.starts_as(of_git(Origin)),
+            FileAction::Untouched => rest.starts(On | In | Or | Yet),
         }
 }
 
@@ -68,7 +68,7 @@ fn leads(sentence: Sentence<'_>, input: Words<'_>) -> bool {
 /// Whether the verb that begins `input` is the author's plain statement about the diff.
 fn is_stated(sentence: Sentence<'_>, input: Words<'_>) -> bool {
     let verb = &input[0];
-    let may_be_behaviour = verb.is(Third) || verb.is(Create) && !verb.is(Past);
+    let may_be_behaviour = verb.is(Third) || verb.is(Add) && !verb.is(Past | Committing | Undoing);
     verb.stance.is_asserted()
         && !verb.is(Gerund)
         && leads(sentence, input)
@@ -77,7 +77,7 @@ fn is_stated(sentence: Sentence<'_>, input: Words<'_>) -> bool {
 
 /// `active = file-verb, objects | file-verb, ( To | In ), objects | Rename, { word }, Origin, { word }, path, target`
 fn active<'a>(sentence: Sentence<'a>, input: Words<'a>) -> Parsed<'a, Said<'a>> {
-    let (text, verb, object) = (sentence.text, &input[0], input.skip(1));
+    let (text, (object, verb)) = (sentence.text, (Edit | New | Unchanged).parse(input)?);
     let action = action(verb.senses).filter(|_| !verb.stance.negated && !verb.is(Quoted)).ok_or(NO_MATCH)?;
     // "Added to README.md" changes that file.
     if object.starts(To | In) {
@@ -133,7 +133,7 @@ fn site<'a>(sentence: Sentence<'a>, input: Words<'a>) -> Parsed<'a, Said<'a>> {
     let own_place = !what.ends(Past) && !what.places(And).any(|(_, rest)| rest.len() > 2 || rest.has(Verb));
     let site =
         own_place && said.firm && stated && ends_object(rest) && said.paths.iter().all(|(it, _)| names_a_file(it.path));
-    let in_place = verb.is(Add) && what.ends(TestNoun) && link.starts(In) || verb.is(Fix) && what.has(TextualFault);
+    let in_place = verb.is(Add) && what.ends(Test) && link.starts(In) || verb.is(Fix) && what.has(Typo);
     Ok((rest, Said { firm: site && in_place, site, ..said }))
 }
 
@@ -171,7 +171,7 @@ pub fn parse(sentence: Sentence<'_>, found: &mut Vec<FileClaim>) {
         };
         let Ok((rest, Said { paths, action, firm, site })) = parsed else { continue };
         // "a.py is unchanged, apart from its imports".
-        let firm = firm && !(action == FileAction::Untouched && rest.has(Exception));
+        let firm = firm && !(action == FileAction::Untouched && rest.has(Exception | Only | Conjunction | Partly));
         for (named, to) in paths {
             let form =
                 if firm && (action != FileAction::Renamed || to.is_some()) { Form::Sentence } else { Form::Loose };

@@ -1,14 +1,11 @@
 //! The shapes of issue ids. Shape alone rarely settles that a word is one.
 
+use nom::Parser;
 use nom::branch::alt;
-use nom::bytes::complete::{tag, tag_no_case, take_while, take_while1};
-use nom::character::complete::{char, digit1};
-use nom::combinator::{eof, opt};
-use nom::sequence::{preceded, terminated};
-use nom::{IResult, Parser};
 
 use crate::message::lexicon::Sense::*;
 use crate::message::lexicon::senses;
+use crate::message::reference::{self, Reference};
 use crate::message::words::{NO_MATCH, Parsed, Words, token_if};
 use crate::model::{At, IssueKind};
 
@@ -57,48 +54,37 @@ impl<'a> Candidate<'a> {
     }
 }
 
-fn number(input: &str) -> IResult<&str, u64, ()> {
-    digit1
-        .map_opt(|digits: &str| digits.parse().ok().filter(|_| !digits.starts_with('0') && digits.len() < 10))
-        .parse(input)
-}
-
-/// `numbered = ( [ repository ], "#" | "GH-" ), number`
+/// `#7`, `GH-7`, `owner/name#7`
 fn numbered(text: &str) -> Option<Candidate<'_>> {
-    let repository = take_while(|c: char| c.is_ascii_alphanumeric() || "-_./".contains(c));
-    let name = alt((terminated(tag_no_case("gh"), char('-')), terminated(repository, char('#'))));
-    let (_, (name, number, _)) = (name, number, eof).parse(text).ok()?;
-    let plain = Candidate::numbered(IssueKind::Number, None, number);
-    match name {
-        "" => Some(Candidate { shape: Shape::Number, ..plain }),
-        _ if senses(name).has(GitHubShort) => Some(plain),
+    let (Reference::Number(number), repository) = reference::numbered(text)? else { return None };
+    let plain = Candidate::numbered(IssueKind::Number, repository, number);
+    Some(match text.split_once('#') {
+        Some(("", _)) => Candidate { shape: Shape::Number, ..plain },
         // In `PR#7` and `issue#7` the id begins at the sign.
-        _ if senses(name).has(IssueNoun | BeforeNumber) => Some(Candidate { prefix: name, ..plain }),
-        _ => (name.len() > 1 && name.starts_with(char::is_alphanumeric))
-            .then_some(Candidate { repository: Some(name), ..plain }),
-    }
+        Some((noun, _)) if repository.is_none() && !senses(noun).has(GitHubShort) => {
+            Candidate { prefix: noun, ..plain }
+        }
+        _ => plain,
+    })
 }
 
 /// `gitlab = "issue:", [ repository, "/" ], number`, which stands in brackets.
 fn gitlab(text: &str) -> Option<Candidate<'_>> {
     let path = text.strip_prefix("issue:")?;
     let (repository, last) = path.rsplit_once('/').map_or((None, path), |(repository, last)| (Some(repository), last));
-    let (_, number) = terminated(number, eof).parse(last).ok()?;
-    Some(Candidate::numbered(IssueKind::Number, repository, number))
+    Some(Candidate::numbered(IssueKind::Number, repository, last.parse().ok()?))
 }
 
-/// `url = "http", [ "s" ], "://", host, "/", ( repository, [ "/-" ], kind, number | { name, "/" }, "browse/", key )`
 fn url(text: &str) -> Option<Candidate<'_>> {
-    const KINDS: [&str; 5] = ["/issues/", "/pull/", "/pulls/", "/merge_requests/", "/work_items/"];
-    let mut host = (alt((tag::<_, _, ()>("https://"), tag("http://"))), take_while1(|c| c != '/'), char('/'));
-    let (path, _) = host.parse(text).ok()?;
-    let Some((repository, rest)) = KINDS.iter().find_map(|kind| path.rsplit_once(kind)) else {
-        named(text.split_once("/browse/")?.1, &[]).filter(|key| key.shape == Shape::Key)?;
-        return Some(Candidate::new(Shape::Sure, IssueKind::Jira));
-    };
-    let (rest, number) = preceded(opt(tag("incident/")), number).parse(rest).ok()?;
-    (rest.is_empty() || rest.starts_with(['#', '?', '/']))
-        .then(|| Candidate::numbered(IssueKind::Url, Some(repository.trim_end_matches("/-")), number))
+    use Reference::{Commit, Key, MergeRequest, Number, PullRequest};
+    match reference::address(text)? {
+        (Commit(_), _) => None,
+        (Key(_), _) => Some(Candidate::new(Shape::Sure, IssueKind::Jira)),
+        (Number(number) | PullRequest(number) | MergeRequest(number), repository @ Some(_)) => {
+            Some(Candidate::numbered(IssueKind::Url, repository, number))
+        }
+        _ => Some(Candidate::new(Shape::Sure, IssueKind::Url)),
+    }
 }
 
 /// `named = prefix, "-", suffix, { ".", digits }`. Any prefix among `known` will do.
@@ -129,15 +115,22 @@ fn named<'a>(text: &'a str, known: &[&str]) -> Option<Candidate<'a>> {
     };
     // `utf-8`, and `cve-2025-1234`.
     let family = prefix.split_once('-').filter(|(_, rest)| rest.contains(|c: char| c.is_ascii_digit()));
-    let standard = senses(family.map_or(prefix, |(family, _)| family)).has(Standard);
+    let standard = senses(family.map_or(prefix, |(family, _)| family)).has(WellKnown);
     let kind = if shape == Shape::Key { IssueKind::Jira } else { IssueKind::Beads };
     (is_known || !standard).then_some(Candidate { prefix, suffix, ..Candidate::new(shape, kind) })
 }
 
-/// `placeholder = [ name ], ( "#" | "-" ), ( "<" | "[" | "{" ), word | NumberPlaceholder`
+/// `placeholder = [ name ], ( "#" | "-" ), ( "<" | "[" | "{" ), { word }, blank | "#", NumberPlaceholder`
+///
+/// `#<id>`, `app-[task]`, `#{issue_number}`. An attribute such as `#[debug_handler]` has no word for an issue or a number.
 fn placeholder(text: &str) -> Option<Candidate<'_>> {
-    let blank = text.as_bytes().windows(2).any(|pair| matches!(pair, [b'#' | b'-', b'<' | b'[' | b'{']));
-    (blank && !text.contains(['/', '.']) || text.starts_with('#') && senses(text).has(NumberPlaceholder))
+    let opening = text.as_bytes().windows(2).position(|pair| matches!(pair, [b'#' | b'-', b'<' | b'[' | b'{']));
+    let is_blank = |at: usize| {
+        let mut words = text[at..].split(|c: char| !c.is_alphabetic());
+        !text.contains(['/', '.', '('])
+            && words.any(|word| senses(word).has(NumberPlaceholder | IssueNoun | PullRequest))
+    };
+    (opening.is_some_and(is_blank) || text.strip_prefix('#').is_some_and(|word| senses(word).has(NumberPlaceholder)))
         .then(|| Candidate::new(Shape::Placeholder, IssueKind::Placeholder))
 }
 

@@ -3,12 +3,12 @@
 //! An issue is closed only by a plain statement that this commit does it. Other talk of a fix updates or mentions it.
 
 use nom::Parser;
-use nom::combinator::opt;
+use nom::combinator::{not, opt};
 
 use crate::message::lexicon::Sense::*;
 use crate::message::text::{Block, Sentence};
 use crate::message::token::Token;
-use crate::message::words::{NO_MATCH, Parsed, Words, some};
+use crate::message::words::{NO_MATCH, Parsed, Words, any_of, but, some};
 use crate::model::IssueAction;
 
 /// Words before a verb within which a negation or a doubt is about that verb.
@@ -97,10 +97,10 @@ fn is_off_topic(sentence: Sentence<'_>, verb: &Token<'_>, before: Words<'_>, wei
 ///       | edit, ( ",", Relative | To | ), Closing                            (* "Round totals to fix" *)
 /// ```
 fn is_plain(sentence: Sentence<'_>, before: Words<'_>, verb: &Token<'_>) -> bool {
-    let clause = before.since(Mark | Conjunction | And).short_of(Filler | NotOnly);
-    let earlier = before.short_of(Filler | NotOnly).before(clause);
+    let clause = before.since(Mark | Conjunction | And).short_of(Filler | Affirming);
+    let earlier = before.short_of(Filler | Affirming).before(clause);
     // An infinitive takes its mood from a verb that may stand far before it: "We must retry, and fix #3".
-    let is_aim = before.has(Modal | Intent) || before.len() <= 3 && before.has(IntentLabel);
+    let is_aim = before.has(Modal | Intent) || before.len() <= 3 && before.has(Next);
     if !verb.is(Third | Past) && is_aim
         || clause.has(OtherChange | Intent)
         || earlier.ends(And) && earlier.has(OtherChange)
@@ -126,13 +126,13 @@ fn is_plain(sentence: Sentence<'_>, before: Words<'_>, verb: &Token<'_>) -> bool
 /// Whether the words after a reference limit it: "(partial)", "in part", "part 2".
 pub fn limits(rest: Words<'_>) -> bool {
     let rest = rest.past(OpenParen | OpenBracket | Dash | Comma).past(Conjunction | Only);
-    rest.starts(Limit) || (Portion, Digit).parse(rest).is_ok_and(|(title, _)| !title.starts(Colon))
+    rest.starts_as(any_of!(but(Doubt, Verb | Modal | Referring), (Portion, Digit, not(Colon))))
 }
 
 /// Whether the words after a reference show that this commit does not close it after all: "fix #3 later", "fixed #3
 /// upstream", "closing #3 takes time", "fixes #2, and #3 is next".
 pub fn withdraws(verb: &Token<'_>, rest: Words<'_>) -> bool {
-    let is_subject = rest.starts(Be | Modal | Intent | Unaided)
+    let is_subject = rest.starts(Be | Modal | Intent | Yet)
         || verb.is(Gerund) && rest.starts(Plain) && !rest.starts(Preposition | And);
     // "Fix #3 when the list is empty" says when the fault shows.
     let waits = rest.starts(Condition | After) && !verb.is(Third | Past) && !verb.is(Fix);
@@ -145,9 +145,9 @@ pub fn withdraws(verb: &Token<'_>, rest: Words<'_>) -> bool {
 
 /// Whether the id before these words only says which thing is fixed: "fix OPS-41 runbook typo".
 pub fn qualifies_a_noun(verb: &Token<'_>, rest: Words<'_>) -> bool {
-    let goes_on = Preposition | And | Or | Conjunction | Condition | Relative | Determiner | Filler | Wholly | Instead;
+    let goes_on = Preposition | And | Or | Conjunction | Condition | Relative | Determiner | Filler;
     let is_noun = |next: &Token<'_>| {
-        next.line == verb.line && next.is(Plain) && !next.is(goes_on | Capital | AfterFix | Closing | Referring | See)
+        next.line == verb.line && next.is(Plain) && !next.is(goes_on | Capital | Closing | Referring | See)
     };
     verb.is(Fix) && rest.first().is_some_and(is_noun)
 }

@@ -1,5 +1,6 @@
 //! The marks by which a line shows its kind.
 
+use crate::message::markdown;
 use crate::message::token::colour_code;
 
 /// The width of a line's indent, and what follows it. Colour codes have no width.
@@ -15,12 +16,6 @@ pub fn margin(mut line: &str) -> (usize, &str) {
         (indent, line) = (indent + width, &line[length..]);
     }
     (indent, line)
-}
-
-/// The mark of a line that opens or closes a fenced block.
-pub fn fence(line: &str) -> Option<&'static str> {
-    let opens = |mark: &&str| line.strip_prefix(*mark).is_some_and(|rest| !rest.trim_start_matches('`').contains('`'));
-    ["```", "~~~"].into_iter().find(opens)
 }
 
 /// Whether a line is empty, or a rule.
@@ -42,21 +37,17 @@ pub fn is_diffstat_total(line: &str) -> bool {
 
 /// What follows a bullet, number or letter. Prose wraps before a plus sign too, so that is a bullet only where a list is likely.
 pub fn bullet(line: &str, list_likely: bool) -> Option<&str> {
-    let number = line.trim_start_matches(|c: char| c.is_ascii_digit());
-    let rest = match (line.len() - number.len(), line.strip_prefix(|c| matches!(c, 'A'..='H'))) {
-        (0, Some(lettered)) => lettered.strip_prefix(['.', ')']),
-        (0, None) => line.strip_prefix(['-', '*', '•', '–', '·']).or(line.strip_prefix('+').filter(|_| list_likely)),
-        (1..=2, _) => number.strip_prefix(['.', ')']),
-        _ => None,
-    };
-    rest.filter(|rest| rest.starts_with([' ', '\t'])).map(str::trim_start)
+    match line.as_bytes() {
+        [b'A'..=b'H', b'.' | b')', b' ' | b'\t', ..] => Some(line[2..].trim_start()),
+        [b'+', ..] if !list_likely => None,
+        _ => markdown::item(line),
+    }
 }
 
 /// The level and the words of `## Title`. A line that is bold from end to end has the lowest rank.
 pub fn heading(line: &str) -> Option<(usize, &str)> {
-    let words = line.trim_start_matches('#');
-    if words.len() < line.len() {
-        return Some((line.len() - words.len(), words.strip_prefix(' ')?));
+    if let Some((level, words)) = markdown::heading(line) {
+        return Some((level.into(), words));
     }
     let bold = line.strip_prefix("**")?.trim_end_matches(':').strip_suffix("**")?;
     (!bold.contains("**")).then_some((usize::MAX, line))

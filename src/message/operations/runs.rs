@@ -1,59 +1,62 @@
 //! Runs that took place: applies, and runs narrowed to some resources.
 
-use super::{REACH, clause_before, places};
+use super::action::is_habit;
+use super::{places, program};
 use crate::message::lexicon::Sense::*;
-use crate::message::lexicon::senses;
 use crate::message::text::Sentence;
 use crate::message::token::Token;
-use crate::message::words::Words;
+use crate::message::words::{REACH, Words, any_of, both, but, pause, some, soon};
 
-/// The program, also as a wrapper's path such as `scripts/tg`.
-pub(super) fn is_program(token: &Token<'_>) -> bool {
-    token.is(Terraform)
-        || token.is(Dotted) && token.text.rsplit_once('/').is_some_and(|(_, name)| senses(name).has(Terraform))
-}
-
-/// "Applied to production", "applied with tofu", "`terraform apply` ran clean". Much else is applied in a message, such
-/// as a fix or a label, so the words must show that it is the change itself.
+/// ```text
+/// applied = Finished, { word }, program, Applying | program, Applying, Finished     "`terraform apply` ran clean"
+///         | Applying Past, { word }, With, program                                  "applied with tofu"
+///         | start, Applying Past, ( pause | { word }, ( Environment | Finished ) )  "Applied to production"
+/// ```
+///
+/// Much else is applied in a message, such as a fix or a label, so the words must show that it is the change itself.
 pub(super) fn is_apply(sentence: Sentence<'_>) -> bool {
-    let tells = |(before, input): (Words<'_>, Words<'_>)| {
-        let (clause, after) = (clause_before(before), input.skip(1).head(REACH).until(Comma | Semicolon | Conjunction));
+    let applied = |(before, input): (Words<'_>, Words<'_>)| {
+        let (clause, after) = (before.last_clause(), input.skip(1).head(REACH).until(Comma | Semicolon | Conjunction));
         if !input[0].is(Past) {
-            let is_run = before.last().is_some_and(is_program);
-            return is_run && (clause.head(1).has(RunOutcome) || after.head(3).has(RunOutcome));
+            return before.ends_as(program) && (clause.starts(Finished) || after.starts_as(soon(2, Stop, Finished)));
         }
-        let stands_alone = clause.only(Filler | Environment | All | Author | And | Planning);
-        let by_the_program = after.places(With).any(|(_, means)| means.head(3).iter().any(is_program));
-        let is_the_change = after.past(Filler).at_pause()
-            || after.head(4).has(Environment | RunOutcome)
-            || after.past(Determiner).starts(ChangeNoun) && after.has(PutOff);
-        !clause.ends(Habitual) && (by_the_program || stands_alone && is_the_change)
+        let opens = clause.only(Filler | Environment | OtherChange | All | Author | And | Planning);
+        let the_change = any_of!(
+            (some(2, Filler), pause),
+            soon(3, Stop, but(Environment | OtherChange | Finished, Pending)),
+            (some(1, Determiner), ChangeNoun, soon(REACH, Stop, Pending)),
+        );
+        !is_habit(clause) && (after.holds((With, soon(1, Stop, program))) || opens && after.starts_as(the_change))
     };
-    places(sentence, Applying).filter(|(_, input)| input[0].stance.happened()).any(tells)
+    places(sentence, Applying).filter(|(_, input)| input[0].stance.happened()).any(applied)
 }
 
-/// "`apply -target=…`", "a targeted apply". A plan with a target changes nothing.
+fn is_target_flag(token: &Token<'_>) -> bool {
+    token.text.starts_with('-') && token.text.trim_start_matches('-').split('=').next() == Some("target")
+}
+
+/// ```text
+/// targeted = ( Applying | Destroy ), { word }, "-target"      "`apply -target=module.db`"
+///          | Targeted, { word }, ( Applying | Destroy )       "a targeted apply"
+///          | Applying Past, { word }, Targeted                "applied (targeted)"
+/// ```
+///
+/// A plan with a target changes nothing.
 pub(super) fn is_targeted(sentence: Sentence<'_>) -> bool {
-    let is_flag = |token: &Token<'_>| {
-        token.text.starts_with('-') && token.text.trim_start_matches('-').split('=').next() == Some("target")
-    };
-    let tells = |(before, input): (Words<'_>, Words<'_>)| {
+    let targeted = |(before, input): (Words<'_>, Words<'_>)| {
         let earlier = before.tail(REACH).since(Planning);
-        let follows_a_run = earlier.has(Applying | Destroy);
-        if input[0].is(TargetedApply) {
+        if input[0].is(Targeted) {
             let is_of_old = before.ends(Determiner) && !before.ends(Article);
-            return !is_of_old
-                && (input.head(4).until(Mark | Planning).has(Applying | Destroy)
-                    || earlier.iter().any(|it| it.is(Applying) && it.is(Past)));
+            let run = (Targeted, soon(2, Mark | Planning, Applying | Destroy));
+            return !is_of_old && (input.starts_as(run) || earlier.holds(both(Applying, Past)));
         }
         // A pasted command can go on in the next line.
         let goes_on = || {
             before.is_empty()
-                && sentence.earlier().take(3).any(|line| line.has(Applying) && line.words.iter().any(is_program))
+                && sentence.earlier().take(3).any(|line| line.words.holds((program, soon(3, Stop, Applying))))
         };
-        is_flag(&input[0]) && (follows_a_run || goes_on())
+        is_target_flag(&input[0]) && (earlier.has(Applying | Destroy) || goes_on())
     };
-    let is_cue = |token: &Token<'_>| token.stance.happened() && (token.is(TargetedApply) || is_flag(token));
     sentence.text.has(Applying | Destroy)
-        && places(sentence, TargetedApply | Joined).filter(|(_, input)| is_cue(&input[0])).any(tells)
+        && places(sentence, Targeted | Joined).filter(|(_, input)| input[0].stance.happened()).any(targeted)
 }

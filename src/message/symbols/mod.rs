@@ -12,6 +12,7 @@ use super::form::Outline;
 use super::lexicon::Sense::*;
 use super::lexicon::Senses;
 use super::text::{Block, Sentence, Text};
+use super::token::Token;
 use super::voice::{LONGEST_LABEL, credits_another_commit, is_own, place, tells_of_commit};
 use super::words::{Words, aside, separator, some};
 use crate::model::SymbolAction::{self, Added, Changed, Removed, Renamed};
@@ -78,38 +79,48 @@ fn objects<'a>(sentence: Sentence<'a>, mut input: Words<'a>, action: SymbolActio
     found
 }
 
-/// `renaming = object, [ Be ], [ RenameVerb ], ( To | Arrow ), code-name`
+/// `renaming = object, [ Be ], [ Rename ], ( To | Arrow ), code-name`
 fn renaming<'a>(sentence: Sentence<'a>, input: Words<'a>, form: Form) -> Option<model::Symbol> {
     let source = sentence.text.source;
     let (rest, old) = object(source, input.past(Origin)).ok()?;
-    let (rest, (.., new)) = (opt(Be), opt(RenameVerb), To | Arrow, names(source)).parse(rest).ok()?;
+    let (rest, (.., new)) = (opt(Be), opt(Rename), To | Arrow, names(source)).parse(rest).ok()?;
     let ([_], [new]) = (&old.names[..], &new[..]) else { return None };
     let mut symbol = symbols(sentence, &old, rest, Renamed, form).pop()?;
     (symbol.to, symbol.at.span.1) = (Some(new.text.to_owned()), new.at.span.1);
     Some(symbol)
 }
 
-/// What the first verb among some words does to a name.
-fn action_of(words: Words<'_>) -> Option<SymbolAction> {
-    let verb = words.iter().find(|word| word.is(SymbolVerb))?;
+/// The verbs that can have a name in code for their object.
+fn verbs() -> Senses {
+    Add | New | Supply | Regroup | Rename | Remove | Replace | Modify | Fix | Improve
+}
+
+/// Whether a verb leaves no doubt that a name comes or goes.
+fn is_plain(verb: &Token<'_>) -> bool {
+    verb.is(Add | New | Remove | Rename) && !verb.is(Undoing | Regroup)
+}
+
+/// What a verb does to a name.
+fn action_of(verb: &Token<'_>) -> Option<SymbolAction> {
     let actions = [
-        (Senses::from(RenameVerb), Renamed),
-        (DeleteVerb | RetireVerb | ReplaceVerb, Removed),
-        (Senses::from(ChangeVerb), Changed),
+        (Add | New | Supply | Regroup, Added),
+        (Senses::from(Rename), Renamed),
+        (Remove | Replace, Removed),
+        (Modify | Fix | Improve, Changed),
     ];
-    Some(actions.into_iter().find(|(senses, _)| verb.is(*senses)).map_or(Added, |(_, action)| action))
+    actions.into_iter().find(|(senses, _)| verb.is(*senses)).map(|(_, action)| action)
 }
 
 /// What the verb that begins `input` says of the names after it.
 fn after_verb<'a>(sentence: Sentence<'a>, input: Words<'a>) -> Option<Symbols> {
-    let (rest, verb) = SymbolVerb.parse(input).ok()?;
-    // In "#12 moved `x`" the deed is that pull request's.
+    let (rest, verb) = verbs().parse(input).ok()?;
+    // In "#12 moved `x`" the work is that pull request's.
     if sentence.words.before(input).last().is_some_and(|subject| subject.text.starts_with('#')) {
         return None;
     }
-    let is_plain = verb.is(PlainSymbolVerb) && tells_of_commit(sentence, input) && !credits_another_commit(sentence);
-    let form = if is_plain { Form::Sentence } else { Form::Loose };
-    let mut found = match action_of(input)? {
+    let is_firm = is_plain(verb) && tells_of_commit(sentence, input) && !credits_another_commit(sentence);
+    let form = if is_firm { Form::Sentence } else { Form::Loose };
+    let mut found = match action_of(verb)? {
         Renamed => vec![renaming(sentence, rest, form)?],
         Changed
             if verb.is(Modify)
@@ -121,15 +132,15 @@ fn after_verb<'a>(sentence: Sentence<'a>, input: Words<'a>) -> Option<Symbols> {
         action => objects(sentence, rest, action, form),
     };
     let substitute = rest.skip(rest.until(With | By | Stop | Semicolon).len());
-    if verb.is(ReplaceVerb) && substitute.starts(With | By) {
+    if verb.is(Replace) && substitute.starts(With | By) {
         found.extend(objects(sentence, substitute.skip(1), Added, form));
     }
-    if verb.is(MoveVerb) {
+    if verb.is(Regroup) {
         let destinations = rest.places(Toward).take(MOST_DESTINATIONS);
         found.extend(destinations.flat_map(|(_, to)| objects(sentence, to.skip(1), Added, form)));
     }
     // What moves is defined in its new place.
-    found.iter_mut().for_each(|symbol| symbol.may_be_use &= !verb.is(MoveVerb));
+    found.iter_mut().for_each(|symbol| symbol.may_be_use &= !verb.is(Regroup));
     Some(found)
 }
 
@@ -144,10 +155,9 @@ fn after_names<'a>(sentence: Sentence<'a>, input: Words<'a>) -> Option<Symbols> 
         Renamed => renaming(sentence, input, form).map(|symbol| vec![symbol]),
         _ => Some(symbols(sentence, object, rest, action, form)),
     };
-    let verb = rest.past(Be | Filler | OpenParen).head(1);
-    if let Some(action) =
-        action_of(verb).filter(|_| (verb.starts(Past | New) || rest.starts(Be)) && verb[0].stance.is_asserted())
-    {
+    let verb = rest.past(Be | Filler | OpenParen).0.first();
+    let passive = verb.filter(|verb| (verb.is(Past | New) || rest.starts(Be)) && verb.stance.is_asserted());
+    if let Some(action) = passive.and_then(action_of) {
         return read(&object, action, Form::Loose);
     }
     // "`retry()` improvements:" heads a list of changes to it.
@@ -160,18 +170,18 @@ fn after_names<'a>(sentence: Sentence<'a>, input: Words<'a>) -> Option<Symbols> 
     let label = lead.words.short_of(Mark).since(Stop);
     // A list of tests is one of new tests, unless it tells how they ran.
     let is_new_test = object.names[0].kind() == Some(SymbolKind::Test) && !sentence.has(TestOutcome);
-    let action = match action_of(label.skip(label.until(PlainSymbolVerb).len())) {
+    let action = match label.iter().find(|word| is_plain(word)).and_then(action_of) {
         Some(action) => action,
         None if is_new_test => Added,
-        // "- `retry()`: waits longer" tells of a change to it.
+        // "- `retry()`: waits longer" describes a change to it.
         None if rest.starts(Colon | Dash) && !sentence.has(TestOutcome) => Changed,
         None => return None,
     };
     let says_no_more = label.len() <= LONGEST_LABEL
-        && label.only(PlainSymbolVerb | KindNoun | NameQualifier | Numeral | Digit | Symbol)
-        && label.has(PlainSymbolVerb)
+        && label.iter().all(|word| is_plain(word) || word.is(KindNoun | NameQualifier | Numeral | Digit | Symbol))
+        && label.iter().any(is_plain)
         && !credits_another_commit(sentence);
-    let noun = label.short_of(PlainSymbolVerb | Symbol);
+    let noun = label.short_of(Add | New | Remove | Rename | Symbol);
     object.called = object.called.or(called(noun).filter(|_| says_no_more));
     let mut found = read(&object, action, if says_no_more { Form::Sentence } else { Form::Loose })?;
     found.iter_mut().for_each(|symbol| symbol.list = Some(lead.words[0].start));
@@ -180,15 +190,13 @@ fn after_names<'a>(sentence: Sentence<'a>, input: Words<'a>) -> Option<Symbols> 
 
 /// Whether a sentence can hold a claim that [`parse`] keeps.
 fn may_claim(sentence: &Sentence<'_>) -> bool {
-    let is_plain = || sentence.words.places(PlainSymbolVerb).any(|(_, input)| tells_of_commit(*sentence, input));
-    let may_rename = sentence.has(RenameVerb | Modify) && sentence.has(To | Arrow);
+    let is_firm = || sentence.words.places(verbs()).any(|(_, it)| is_plain(&it[0]) && tells_of_commit(*sentence, it));
+    let may_rename = sentence.has(Rename | Modify) && sentence.has(To | Arrow);
     match sentence.block {
         Block::Item => true,
         Block::Verbatim => false,
         _ if sentence.is_label() => true,
-        block => {
-            sentence.has(SymbolVerb) && (block == Block::Subject || sentence.has(Code) || may_rename || is_plain())
-        }
+        block => sentence.has(verbs()) && (block == Block::Subject || sentence.has(Code) || may_rename || is_firm()),
     }
 }
 
@@ -199,7 +207,7 @@ pub fn parse(text: &Text<'_>) -> Symbols {
         let clauses = std::iter::once(sentence.statement()).chain(later_clauses.filter(|_| sentence.has(Past)));
         let clauses = clauses.filter(|clause| clause.first().is_some_and(is_own));
         let mut found: Symbols = clauses.filter_map(|clause| after_names(sentence, clause)).flatten().collect();
-        let verbs = sentence.words.places(SymbolVerb).filter(|(_, input)| is_own(&input[0]) && !input[0].is(Code));
+        let verbs = sentence.words.places(verbs()).filter(|(_, input)| is_own(&input[0]) && !input[0].is(Code));
         found.extend(verbs.filter_map(|(_, input)| after_verb(sentence, input)).flatten());
         // "Add a new `x`" has two verbs for one name. The first counts.
         found.sort_by_key(|symbol| symbol.at.span.0);
@@ -207,7 +215,7 @@ pub fn parse(text: &Text<'_>) -> Symbols {
         for symbol in found.iter_mut().filter(|it| sentence.stance.trial && it.kind != SymbolKind::Test) {
             symbol.form = Form::Loose;
         }
-        // Each name costs the reading of files. Outside a list most loose ones tell of something else, so they must be
+        // Each name costs the reading of files. Outside a list most loose ones describe something else, so they must be
         // in backticks, or in the subject and spelled as code.
         if sentence.block != Block::Item && !sentence.is_label() {
             let in_backticks = |it: &model::Symbol| text.source[..it.at.range().start].ends_with('`');

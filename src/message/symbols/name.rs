@@ -14,7 +14,7 @@ const LONGEST: usize = 120;
 /// The most tokens in the arguments that follow a name.
 const LONGEST_ARGUMENTS: usize = 16;
 
-/// How a name is written, from the least telling to the most.
+/// How a name is written, from the least distinctive to the most.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Shape {
     /// `serde`, `Symmetry`, `rate-limit`: a name only if its kind is said.

@@ -62,13 +62,13 @@ pub fn called(words: Words<'_>) -> Option<SymbolKind> {
     let kinds = [
         (FunctionKind, SymbolKind::Function),
         (TypeKind, SymbolKind::Type),
-        (TestKind, SymbolKind::Test),
+        (Test, SymbolKind::Test),
         (FlagKind, SymbolKind::Flag),
         (KeyKind, SymbolKind::Key),
         (EndpointKind, SymbolKind::Endpoint),
         (DependencyKind, SymbolKind::Dependency),
         (UseKind, SymbolKind::Use),
-        (OtherKind, SymbolKind::Name),
+        (KindNoun, SymbolKind::Name),
     ];
     kinds.into_iter().find(|(sense, _)| words.ends(*sense)).map(|(_, kind)| kind)
 }
@@ -76,7 +76,7 @@ pub fn called(words: Words<'_>) -> Option<SymbolKind> {
 /// Whether a noun phrase ends before these words.
 fn ends_phrase(rest: Words<'_>) -> bool {
     rest.at_pause()
-        || rest.starts(Preposition | And | Or | Slash | Relative | Conjunction | Wholly | Condition | Equals)
+        || rest.starts(Preposition | And | Or | Slash | Relative | Conjunction | Filler | Condition | Equals)
 }
 
 /// Whether a word between a name and its kind leaves the name the object, as "local" and "MCP" do.
@@ -88,7 +88,7 @@ fn qualifies(word: &Token<'_>) -> bool {
 pub fn description(words: Words<'_>) -> Words<'_> {
     // "Tests ensuring `x`" and "Fix: add `x`" go on with another verb.
     let is_verb = |at: usize| {
-        words[at].is(DefineVerb | DeleteVerb | RenameVerb) && !words[at].is(KindNoun)
+        words[at].is(Add | Remove | Rename) && !words[at].is(KindNoun | Regroup)
             || words[at].is(Gerund) && !words[at].is(KindNoun) && words.head(at).ends(KindNoun)
     };
     let describes =

@@ -64,7 +64,7 @@ fn files(case: &Case<'_>, count: &Count, changes: &[Change]) -> Measure {
     }
     let says = |sense| count.kind.iter().any(|word| lexicon::senses(word).has(sense));
     let is_meant = |change: &&Change| {
-        (!says(Sense::Testing) || paths::is_test(&change.path))
+        (!says(Sense::Suite) || paths::is_test(&change.path))
             && (!says(Sense::Documentation) || paths::class(&change.path) == Class::Document)
             && count.within.as_ref().is_none_or(|folder| change.path.contains(folder.trim_matches('/')))
     };
@@ -102,7 +102,7 @@ fn files(case: &Case<'_>, count: &Count, changes: &[Change]) -> Measure {
             && count.suffix.is_none()
             && count.within.is_none()
             && count.kind.iter().all(|word| language_named(word).is_none())
-            && !says(Sense::Testing)
+            && !says(Sense::Suite)
             && !says(Sense::Documentation)
             && case.facts.counts.iter().any(|other| other.unit == count.unit && other.number != count.number),
         least: all.len().saturating_sub(added.min(deleted)) as u64,

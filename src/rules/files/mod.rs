@@ -2,7 +2,7 @@
 
 pub mod edits;
 mod judge;
-mod matcher;
+pub(super) mod matcher;
 pub mod repeated;
 mod search;
 pub mod side_work;

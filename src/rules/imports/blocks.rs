@@ -7,17 +7,18 @@ use rustc_hash::FxHashSet;
 use super::place;
 use crate::model::path::folder_of;
 use crate::model::wording::{counted, some_of};
-use crate::model::{Address, Basis, EvidenceLine, Family, ImportNoteKind, Location, Severity, Side};
+use crate::model::{Address, At, Basis, EvidenceLine, Family, ImportNoteKind, Location, Severity, Side};
 use crate::rules::{Case, Check, Rule, Rulings, Stated};
-use crate::terraform::{ImportBlock, label};
+use crate::terraform::{BlockChange, BlockChangeKind, ImportBlock, label};
 
 pub static RULE: Rule = Rule {
     id: "imports/blocks",
     severity: Some(Severity::Warning),
     summary: "Import blocks said to be removed that are still there, or an import of which the stack knows nothing.",
     doc: "\
-Checks what a message says of imports without an address. \"Adopted via import blocks\" is consistent with blocks in
-the diff whose targets are declared. Two cases are warnings:
+Checks what a message says of imports without an address. \"Import the key vault\" and \"Bring the vault under Terraform\"
+are consistent with new `import` blocks whose targets are declared, or else with a new resource that the words name. Words
+that may as well be about code or data count only if the commit changes Terraform. Two cases are warnings:
 
     Import blocks removed after the apply.          <- the stack still has them
     state(db): import orders-lb service             <- nothing in stacks/db is called orders-lb
@@ -30,18 +31,28 @@ Remedy: delete the spent blocks, or commit the resource that was imported.",
 const MOST_BLOCKS: usize = 2000;
 
 fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
-    let notes = &case.facts.import_notes;
+    let (notes, tree) = (&case.facts.import_notes, case.terraform());
+    let stated = |at| Stated::new(Family::Imports, at);
     if let Some(note) = notes.iter().find(|note| note.kind == ImportNoteKind::BlocksRemoved) {
-        removed(case, rulings, Stated::new(Family::Imports, note.at));
+        removed(case, rulings, stated(note.at));
+    }
+    if !case.facts.imports.is_empty() {
+        return;
     }
     let unlisted = notes.iter().find_map(|note| match &note.kind {
         ImportNoteKind::Unlisted { name } => Some((note.at, name.as_deref())),
         _ => None,
     });
-    if let Some((at, name)) =
-        unlisted.filter(|_| case.facts.imports.is_empty() && !case.terraform().stacks().is_empty())
-    {
-        adopted(case, rulings, Stated::new(Family::Imports, at), name);
+    if let Some((at, name)) = unlisted.filter(|_| !tree.stacks().is_empty()) {
+        adopted(case, rulings, at, name);
+    } else if let Some(mention) = notes.is_empty().then(|| case.document.import_mention()).flatten() {
+        let has_blocks = |side| !tree.import_blocks_only(side).is_empty();
+        let changes_terraform = || tree.changed_configuration().is_some_and(|changed| !changed.is_empty());
+        if mention.is_removal && has_blocks(Side::Before) {
+            removed(case, rulings, stated(mention.at));
+        } else if mention.is_action && changes_terraform() || has_blocks(Side::After) {
+            adopted(case, rulings, mention.at, None);
+        }
     }
 }
 
@@ -89,8 +100,8 @@ fn unkeyed(address: &str) -> &str {
     address.split('[').next().unwrap_or(address)
 }
 
-fn adopted(case: &Case<'_>, rulings: &mut Rulings<'_>, stated: Stated, name: Option<&str>) {
-    let (tree, named) = (case.terraform(), case.stacks.named());
+fn adopted(case: &Case<'_>, rulings: &mut Rulings<'_>, at: At, name: Option<&str>) {
+    let (tree, named, stated) = (case.terraform(), case.stacks.named(), Stated::new(Family::Imports, at));
     let blocks = tree.import_blocks_only(Side::After);
     let is_declared = |(path, block): &&(String, ImportBlock)| {
         Address::parse(&block.to)
@@ -98,7 +109,8 @@ fn adopted(case: &Case<'_>, rulings: &mut Rulings<'_>, stated: Stated, name: Opt
     };
     let declared = case.at_most(MOST_BLOCKS, "import blocks", blocks.iter()).take_while(is_declared).count();
     if let Some((path, _)) = blocks.first().filter(|_| declared == blocks.len()) {
-        let proof = format!("the diff adds {} with a declared target", counted(declared, "import block"));
+        let targets = some_of(&blocks.iter().map(|(_, block)| &block.to).collect::<Vec<_>>(), 3);
+        let proof = format!("the diff adds {} with a declared target: {targets}", counted(declared, "import block"));
         rulings.consistent_in(stated, path, proof);
     } else if let (Some(name), &[stack], []) = (name, &named[..], &blocks[..])
         && tree.knows_name(stack, name) == Some(false)
@@ -112,7 +124,24 @@ fn adopted(case: &Case<'_>, rulings: &mut Rulings<'_>, stated: Stated, name: Opt
             format!("no file in {} has the name {name}", label(stack)),
         );
         finding.paths([stack]).help("commit the resource that was imported");
+    } else if let Some((path, block)) = blocks.get(declared) {
+        rulings.doubt(
+            stated,
+            format!("{} imports {}, whose declaration was not found", place(path, block.line), block.to),
+        );
+    } else if let Some(block) = named_resource(case, at) {
+        rulings.consistent_in(stated, &block.path, format!("the diff declares {}", block.address));
     } else {
-        rulings.doubt(stated, "the message names no address");
+        rulings.doubt(stated, "the diff adds no import block, and no resource that the message names");
     }
+}
+
+/// A new block whose address, past its provider, has a word of the sentence.
+fn named_resource(case: &Case<'_>, at: At) -> Option<BlockChange> {
+    let words = case.document.sentence_at(at);
+    let is_named = |block: &BlockChange| block.address.split(['.', '_', '-']).skip(1).any(|part| words.names(part));
+    case.terraform()
+        .block_changes(None)?
+        .into_iter()
+        .find(|block| block.kind == BlockChangeKind::Declared && is_named(block))
 }

@@ -9,20 +9,20 @@ use crate::runs::{Action, Kind, Witness};
 use crate::terraform::is_instance;
 
 /// A run, what it does, and the address that it does it to.
-type Deed<'w> = (&'w Witness, Action, &'w str);
+type RunAction<'w> = (&'w Witness, Action, &'w str);
 
 pub struct ByRuns<'w> {
     /// By the resource's type and name, oldest first.
-    deeds: FxHashMap<(&'w str, &'w str), Vec<Deed<'w>>>,
+    actions: FxHashMap<(&'w str, &'w str), Vec<RunAction<'w>>>,
     /// What the runs import and the message does not list, if their lists are complete.
-    untold: Vec<&'w str>,
+    unlisted: Vec<&'w str>,
 }
 
 impl<'w> ByRuns<'w> {
     pub fn new(case: &'w Case<'_>) -> Self {
         let key = |address: &'w str| Address::parse(address).map(|(address, _)| (address.kind, address.name));
         let listed: FxHashSet<_> = case.facts.imports.iter().filter_map(|import| key(&import.address)).collect();
-        let (mut deeds, mut untold) = (FxHashMap::<_, Vec<_>>::default(), Vec::new());
+        let (mut actions, mut unlisted) = (FxHashMap::<_, Vec<_>>::default(), Vec::new());
         let witnesses = || case.runs().witnesses.iter().filter(|it| it.concerned);
         // A plan from before the import would create the resource, and that is no fault.
         let is_early = |it: &Witness| {
@@ -35,21 +35,21 @@ impl<'w> ByRuns<'w> {
         for witness in witnesses().filter(|it| !is_early(it)) {
             for (action, address) in &witness.run.resources {
                 let Some(key) = key(address) else { continue };
-                deeds.entry(key).or_default().push((witness, *action, address.as_str()));
+                actions.entry(key).or_default().push((witness, *action, address.as_str()));
                 if *action == Action::Import && !witness.run.failed && !listed.contains(&key) {
-                    untold.push(address.as_str());
+                    unlisted.push(address.as_str());
                 }
             }
         }
-        if !untold.is_empty() && (witnesses().any(|it| it.run.more > 0) || !case.has_run_in_each_stack()) {
-            untold.clear();
+        if !unlisted.is_empty() && (witnesses().any(|it| it.run.more > 0) || !case.has_run_in_each_stack()) {
+            unlisted.clear();
         }
-        Self { deeds, untold }
+        Self { actions, unlisted }
     }
 
     /// The proof for it or against it; `None` if the runs do not tell.
     pub fn judge(&self, import: &Import, address: &Address<'_>) -> Option<Result<String, String>> {
-        let alike = self.deeds.get(&(address.kind, address.name)).map_or(&[][..], Vec::as_slice);
+        let alike = self.actions.get(&(address.kind, address.name)).map_or(&[][..], Vec::as_slice);
         let own = || alike.iter().filter(|(.., real)| is_instance(real, &import.address));
         let has_failed = |witness: &Witness| witness.run.kind == Kind::Import && witness.run.failed;
         if let Some((witness, ..)) =
@@ -63,8 +63,8 @@ impl<'w> ByRuns<'w> {
             Some((witness, ..)) if own().all(|(_, action, _)| *action == Action::Create) => {
                 Some(Err(format!("{witness} creates it")))
             }
-            None if alike.is_empty() && !self.untold.is_empty() => {
-                Some(Err(format!("the runs import {}", some_of(&self.untold, 3))))
+            None if alike.is_empty() && !self.unlisted.is_empty() => {
+                Some(Err(format!("the runs import {}", some_of(&self.unlisted, 3))))
             }
             _ => None,
         }

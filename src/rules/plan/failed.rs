@@ -36,7 +36,7 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
     // Counts are judged on their own.
     let is_judged = case.plans().iter().any(|plan| plan.stage == Stage::Apply);
     if let Some(failure) = last.first().filter(|_| last.iter().all(|it| it.run.failed) && !is_judged)
-        && !case.document.words().asserts(Sense::Failing | Sense::Interrupted)
+        && !case.document.words().asserts(Sense::Failing)
     {
         let (stated, proof) = (Stated::new(Family::Plan, told.at), format!("{failure} {}", failure.run.outcome()));
         let finding = rulings.contradict(
