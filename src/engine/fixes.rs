@@ -5,11 +5,10 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::descent::Descent;
 use crate::files::locks::has_caught_up;
 use crate::files::references::{Memory, References};
 use crate::files::well_formed::DataFormat;
-use crate::git::{Reader, Snapshot};
+use crate::git::{History, Reader, Snapshot};
 use crate::model::path::file_name;
 use crate::model::{Audit, Change, Commit, EntryKind, Evidence, Finding, Id, Remedy, Severity, Side, digest};
 use crate::rules::undisclosed::conflicts::has_conflict;
@@ -17,20 +16,20 @@ use crate::rules::undisclosed::conflicts::has_conflict;
 /// How many of the next writes of a path, and how many of its next deletions, are tried as the fix.
 const MOST_TRIED: usize = 16;
 
-/// A commit that the walk has passed.
-struct Later {
+/// A commit that the walk has visited.
+struct LaterCommit {
     /// How many came before it in the walk.
-    place: usize,
+    position: usize,
     id: Id,
     /// The digests of the names of the files that it deletes, sorted.
     deleted: Box<[u64]>,
-    /// Whether it changes what git ignores, as one does who untracks files.
+    /// Whether it changes what git ignores, which suggests that it untracks files.
     untracks: bool,
 }
 
-impl Later {
-    /// Whether it sets out to delete files with these names. Where they are the lesser part of what it deletes, they
-    /// only go along with a folder or a feature.
+impl LaterCommit {
+    /// Whether its purpose is to delete files with these names. If they are the smaller part of what it deletes, they
+    /// were only deleted along with a folder or a feature.
     fn aims_at(&self, names: &FxHashSet<u64>) -> bool {
         let count = |name| self.deleted.partition_point(|it| it <= name) - self.deleted.partition_point(|it| it < name);
         self.untracks || 2 * names.iter().map(count).sum::<usize>() >= self.deleted.len()
@@ -42,8 +41,8 @@ pub(super) struct Fixes<'r> {
     reader: Reader<'r>,
     references: Memory,
     passed: usize,
-    /// By the digest of a path and of whether it goes: the commits that change it so, the nearest first.
-    changes: FxHashMap<u64, VecDeque<Rc<Later>>>,
+    /// By the digest of a path and of whether it is deleted: the commits that do so, the nearest first.
+    changes: FxHashMap<u64, VecDeque<Rc<LaterCommit>>>,
 }
 
 impl<'r> Fixes<'r> {
@@ -57,8 +56,8 @@ impl<'r> Fixes<'r> {
         let (deleted, written): (Vec<&Change>, Vec<_>) = changes.iter().partition(|change| change.new.is_none());
         let mut names: Box<[u64]> = deleted.iter().map(|change| digest(file_name(&change.path))).collect();
         names.sort_unstable();
-        let later = Rc::new(Later {
-            place: self.passed,
+        let later = Rc::new(LaterCommit {
+            position: self.passed,
             id: audit.commit.id,
             deleted: names,
             untracks: written.iter().any(|change| file_name(&change.path) == ".gitignore"),
@@ -72,10 +71,10 @@ impl<'r> Fixes<'r> {
         let (names, contents): (FxHashSet<_>, FxHashSet<_>) =
             added.map(|change| (file_name(&change.path), change.new.map(|entry| entry.id))).unzip();
         for change in changes.iter().filter(|change| change.new.is_some() || !unwanted.contains(&change.path)) {
-            let (goes, content) = (change.new.is_none(), change.old.map(|entry| entry.id));
-            let key = digest((&change.path, goes));
+            let (is_deleted, content) = (change.new.is_none(), change.old.map(|entry| entry.id));
+            let key = digest((&change.path, is_deleted));
             // A file that moves takes its fault along.
-            if goes && (names.contains(file_name(&change.path)) || contents.contains(&content)) {
+            if is_deleted && (names.contains(file_name(&change.path)) || contents.contains(&content)) {
                 self.changes.remove(&key);
                 continue;
             }
@@ -86,7 +85,7 @@ impl<'r> Fixes<'r> {
     }
 
     /// The nearest commit that fixes all of a finding.
-    pub fn find(&self, audit: &Audit, finding: &Finding, descent: &mut Descent<'_>) -> Option<Id> {
+    pub fn find(&self, audit: &Audit, finding: &Finding, history: &mut History<'_>) -> Option<Id> {
         let parts: Vec<Part<'_>> = match &finding.remedy {
             Remedy::Reword => return audit.reverted_by,
             Remedy::FixReferences(all) => all.iter().map(|it| Part { path: &it.from, others: &it.targets }).collect(),
@@ -96,20 +95,22 @@ impl<'r> Fixes<'r> {
         let mut aims: FxHashMap<usize, bool> = FxHashMap::default();
         let mut fix_of = |part: &Part<'_>| {
             let paths = std::iter::once(part.path).chain(part.others);
-            let keys = paths.flat_map(|path| [false, true].map(|goes| (digest((path, goes)), goes)));
-            let mut tried: Vec<(&Later, bool)> = keys
-                .flat_map(|(key, goes)| self.changes.get(&key).into_iter().flatten().map(move |it| (&**it, goes)))
+            let keys = paths.flat_map(|path| [false, true].map(|is_deleted| (digest((path, is_deleted)), is_deleted)));
+            let mut tried: Vec<(&LaterCommit, bool)> = keys
+                .flat_map(|(key, is_deleted)| {
+                    self.changes.get(&key).into_iter().flatten().map(move |it| (&**it, is_deleted))
+                })
                 .collect();
-            tried.sort_by_key(|(later, _)| std::cmp::Reverse(later.place));
-            let is_fix = |&(later, goes): &(&Later, bool)| {
-                let is_meant = !(goes && finding.has_unwanted_paths())
+            tried.sort_by_key(|(later, _)| std::cmp::Reverse(later.position));
+            let is_fix = |&(later, is_deleted): &(&LaterCommit, bool)| {
+                let is_meant = !(is_deleted && finding.has_unwanted_paths())
                     || audit.reverted_by == Some(later.id)
-                    || *aims.entry(later.place).or_insert_with(|| later.aims_at(&names));
+                    || *aims.entry(later.position).or_insert_with(|| later.aims_at(&names));
                 is_meant
-                    && descent.descends(later.id, audit.commit.id)
+                    && history.descends(later.id, audit.commit.id)
                     && self.is_fixed(&audit.commit, later.id, &finding.remedy, std::slice::from_ref(part))
             };
-            tried.into_iter().find(is_fix).map(|(later, _)| (later.place, later.id))
+            tried.into_iter().find(is_fix).map(|(later, _)| (later.position, later.id))
         };
         let fixes: Vec<(usize, Id)> = parts.iter().map(&mut fix_of).collect::<Option<_>>()?;
         let (_, last) = *fixes.iter().min()?;

@@ -1,13 +1,8 @@
 //! Links each audit to the later commits of its range. The walk goes newest first, so those come first.
 
-use rustc_hash::FxHashMap;
-
-use super::descent::Descent;
-use super::duplicates::Duplicates;
 use super::fixes::Fixes;
 use super::issue_key::issue_key;
-use crate::git::{Remote, Repo, Walk};
-use crate::model::revert::Awaiting;
+use crate::git::{History, Remote, Repo, Walk};
 use crate::model::{Audit, Cache, Id, Severity, digest};
 
 /// How many of the latest findings, and of the latest closed issues, are sure to be remembered.
@@ -17,13 +12,8 @@ const REMEMBERED: usize = 25_000;
 pub(super) struct Links<'r> {
     /// Where the repository is published.
     home: Option<Remote>,
-    descent: Descent<'r>,
+    history: History<'r>,
     fixes: Fixes<'r>,
-    /// The commits that revert a commit, the nearest last.
-    reverts: FxHashMap<Id, Vec<Id>>,
-    /// The reverts that name their commit by its subject alone.
-    awaiting: Awaiting,
-    duplicates: Duplicates,
     /// By the digest of what some findings share: the commit on which they are reported, and whether that one is open.
     reported: Cache<u64, (Id, bool)>,
     /// The nearest commit that closes an issue, by the digest of its key.
@@ -32,23 +22,20 @@ pub(super) struct Links<'r> {
 
 impl<'r> Links<'r> {
     pub fn new(repo: &'r Repo, walk: &Walk<'_>, home: Option<Remote>) -> Self {
-        let (descent, fixes) = (Descent::new(repo.walk_between(&walk.tips, &[])), Fixes::new(repo.reader()));
-        let (reverts, awaiting, duplicates) = Default::default();
+        let (history, fixes) = (History::new(repo, &walk.tips), Fixes::new(repo.reader()));
         let (reported, closers) = (Cache::new(2 * REMEMBERED), Cache::new(2 * REMEMBERED));
-        Self { home, descent, fixes, reverts, awaiting, duplicates, reported, closers }
+        Self { home, history, fixes, reported, closers }
     }
 
     /// Marks the audit as reverted or a duplicate and its findings as fixed or repeated, and gives the issues that a later
     /// commit closes again, as [`InRange`](crate::rules::InRange) has them.
     pub fn link(&mut self, audit: &mut Audit) -> Vec<(usize, Id)> {
         let id = audit.commit.id;
-        audit.duplicate_of = self.duplicates.pass(&audit.commit);
-        let mut descends = |revert: Id| self.descent.descends(revert, id);
-        let by_hash = self.reverts.remove(&id).into_iter().flatten().rfind(|&revert| descends(revert));
-        audit.reverted_by = by_hash.or(self.awaiting.take_if(audit.commit.subject(), descends));
+        let later = self.history.visit(&audit.commit, reverted_commits(audit));
+        (audit.reverted_by, audit.duplicate_of) = (later.reverted_by(), later.duplicate_of);
         let mut findings = std::mem::take(&mut audit.findings);
         for finding in findings.iter_mut().filter(|finding| finding.raised_as() > Severity::Note) {
-            finding.fixed_by = self.fixes.find(audit, finding, &mut self.descent);
+            finding.fixed_by = self.fixes.find(audit, finding, &mut self.history);
             if finding.is_sensitive() && finding.fixed_by.is_some() {
                 finding.evidence("the history still has it: rotate any secret that was pushed");
             }
@@ -62,7 +49,6 @@ impl<'r> Links<'r> {
         }
         audit.findings = findings;
         self.fixes.record(audit);
-        self.record_reverts(audit);
         self.closed_again(audit)
     }
 
@@ -73,21 +59,6 @@ impl<'r> Links<'r> {
             self.reported.put(shared, (commit, is_open), 1);
         }
         first.map(|(first, _)| first).filter(|&first| first != commit)
-    }
-
-    fn record_reverts(&mut self, audit: &Audit) {
-        let (id, footprint) = (audit.commit.id, &audit.footprint);
-        if audit.reverted_by.is_some() {
-            return;
-        }
-        footprint.reverts.iter().for_each(|&reverted| self.reverts.entry(reverted).or_default().push(id));
-        if audit.facts.subject.revert
-            && footprint.reverts.is_empty()
-            && !footprint.reverts_nothing
-            && !audit.facts.partial_revert
-        {
-            self.awaiting.add(id, audit.commit.subject());
-        }
     }
 
     fn closed_again(&mut self, audit: &Audit) -> Vec<(usize, Id)> {
@@ -101,4 +72,10 @@ impl<'r> Links<'r> {
         });
         again.collect()
     }
+}
+
+/// What [`History::visit`] takes. The rules have compared the diffs, so a revert that undoes nothing does not count.
+fn reverted_commits(Audit { facts, footprint, .. }: &Audit) -> Option<&[Id]> {
+    let is_revert = !footprint.reverts.is_empty() || facts.subject.revert && !footprint.reverts_nothing;
+    (is_revert && !facts.partial_revert).then_some(&footprint.reverts)
 }

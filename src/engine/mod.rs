@@ -1,8 +1,6 @@
 //! Runs the rules on commits, applies waivers, and links findings across a range.
 
 pub mod correction;
-mod descent;
-mod duplicates;
 mod fixes;
 pub mod issue_key;
 mod links;

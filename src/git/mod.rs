@@ -3,6 +3,7 @@
 mod branch;
 mod command;
 mod damage;
+mod history;
 mod hooks;
 mod id_set;
 mod ignore;
@@ -39,6 +40,7 @@ use crate::model::{Cache, Commit, Id, limits};
 
 pub(crate) use crate::model::Tag;
 pub use branch::Branch;
+pub use history::{History, Later};
 pub use hooks::Settings;
 pub use id_set::IdSet;
 pub use landing::Landings;

@@ -22,7 +22,7 @@ pub use statements::Statements;
 
 use crate::config::Config;
 use crate::git::{Reader, Snapshot};
-use crate::model::{Commit, CommitRole, Facts};
+use crate::model::{Commit, Facts};
 use crate::terraform::{Skimmed, Stacks, Tree, environments, labels};
 
 /// The events of one commit, before any later commit is known.
@@ -35,7 +35,7 @@ pub(super) struct Reading {
     events: Vec<Event>,
     /// The Jira keys in its subject, which are events only if their project is in use.
     keys: Vec<Event>,
-    /// The hashes of the commits whose deferred applies it ends, by applying or by reverting them.
+    /// The hashes of the commits that it says it applies.
     settles: Vec<String>,
     /// What a missing object or a size limit kept from being read.
     pub unchecked: Vec<String>,
@@ -65,7 +65,7 @@ impl Reading {
         let keys = tickets::events(commit, facts, config, &mut events);
         let has = |kind| events.iter().any(|event| event.kind == kind);
         let applies = has(Kind::Apply) && !has(Kind::Deferred);
-        let settled = facts.commits.iter().filter(|cited| applies || cited.role == CommitRole::Reverts);
+        let settled = facts.commits.iter().filter(|_| applies);
         let settles = settled.map(|cited| cited.hex.clone()).collect();
         drop(stacks);
         Self { events, keys, settles, unchecked: evidence.into_unchecked() }

@@ -8,7 +8,7 @@ use super::resource::{Aliases, Prefilter, labels};
 use super::{Event, Kind, Reading, Sequel};
 use crate::config::Config;
 use crate::engine::issue_key::issue_key;
-use crate::git::{Reader, Remote, Repo, Walk};
+use crate::git::{History, Reader, Remote, Repo, Walk};
 use crate::message::closed_issue;
 use crate::model::path::{file_name, folder_of};
 use crate::model::review::{Arrivals, squashed_runs};
@@ -177,15 +177,17 @@ impl Search<'_> {
             let facts = facts.unwrap_or_default();
             let mut reading = Reading::of(reader, files, self.config, commit, &facts, squashed);
             reading.unchecked.extend(refusal);
-            Some((commit.clone(), self.spellings(&facts, &reading), reading))
+            Some((commit.clone(), reader.reverted_commits(&facts), self.spellings(&facts, &reading), reading))
         };
         let (mut log, mut moves, mut sequel) = (Log::default(), Vec::new(), Sequel::new(self.repo));
+        let mut history = History::new(self.repo, &walk.tips);
         let mailmap = self.repo.mailmap(self.repo.head());
         self.repo.map_commits(walk, read, |read| {
-            let Some((commit, spellings, reading)) = read else { return Ok(true) };
+            let Some((commit, reverts, spellings, reading)) = read else { return Ok(true) };
             progress(&commit);
             log.unchecked.extend(reading.unchecked.iter().map(|what| format!("{} {what}", commit.id.short())));
-            let mut events = sequel.pass(&commit, reading);
+            let later = history.visit(&commit, reverts.as_deref());
+            let mut events = sequel.pass(commit.id, reading, later.reverted_by(), later.duplicate_of);
             events.retain(|event| self.query.has_stack(event.stacks()));
             log.met_stack |= !events.is_empty();
             if let Some(aliases) = &self.aliases {

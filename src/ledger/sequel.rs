@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::tickets::Projects;
 use super::{Event, Kind, Reading, Source};
 use crate::git::Repo;
-use crate::model::{Commit, Id, Stage, digest};
+use crate::model::{Id, Stage, digest};
 use crate::terraform::{Labels, environments, labels};
 
 /// The fewest digits by which a message cites a commit.
@@ -17,11 +17,11 @@ pub struct Sequel<'r> {
     repo: &'r Repo,
     /// The commits that bring a stack level with its code, the nearest last.
     applies: FxHashMap<String, Vec<(Id, Reach)>>,
-    /// The nearest commit that says it applies or reverts another, by that one's first digits.
+    /// The nearest commit that says it applies another, by that one's first digits.
     citations: FxHashMap<String, Id>,
     /// The nearest commit that declares an address, by the digest of it and its stack.
     declarations: FxHashMap<u64, Id>,
-    /// Digests of the events seen, each with its commit's author, author date and message.
+    /// Digests of the events seen, each with the newest copy of its commit.
     seen: FxHashSet<u64>,
     projects: Projects,
 }
@@ -34,36 +34,42 @@ impl<'r> Sequel<'r> {
 
     /// The events of the next commit, marked as settled or restored. Those that a later copy of the commit has too,
     /// as a cherry-pick leaves one, are left out.
-    pub fn pass(&mut self, commit: &Commit, reading: Reading) -> Vec<Event> {
+    pub fn pass(
+        &mut self,
+        commit: Id,
+        reading: Reading,
+        reverted_by: Option<Id>,
+        duplicate_of: Option<Id>,
+    ) -> Vec<Event> {
         let Reading { mut events, keys, settles, .. } = reading;
-        let is_ticket = |key: &String| self.projects.has(self.repo, commit.id, key);
+        let is_ticket = |key: &String| self.projects.has(self.repo, commit, key);
         events.extend(keys.into_iter().filter(|event| event.issue.as_ref().is_some_and(is_ticket)));
-        let identity = digest((&commit.author.email, commit.author.time.timestamp(), &commit.message));
+        let newest_copy = duplicate_of.unwrap_or(commit);
         let mark = |event: &Event| {
-            digest((identity, event.kind, &event.stack, &event.address, &event.issue, &event.text, event.ran_at))
+            digest((newest_copy, event.kind, &event.stack, &event.address, &event.issue, &event.text, event.ran_at))
         };
         events.retain(|event| !self.seen.contains(&mark(event)));
         self.seen.extend(events.iter().map(mark));
         for event in &mut events {
             let block = digest((&event.stack, &event.address));
             match event.kind {
-                Kind::Deferred => event.settled_by = self.settler(commit.id, event),
+                Kind::Deferred => event.settled_by = reverted_by.or_else(|| self.settler(commit, event)),
                 Kind::Removed => event.restored_by = self.declarations.get(&block).copied(),
-                Kind::Declared => _ = self.declarations.insert(block, commit.id),
+                Kind::Declared => _ = self.declarations.insert(block, commit),
                 _ => {}
             }
         }
         for (stack, event) in fully_applied(&events) {
-            self.applies.entry(stack.to_owned()).or_default().push((commit.id, Reach::of(stack, event)));
+            self.applies.entry(stack.to_owned()).or_default().push((commit, Reach::of(stack, event)));
         }
         let cited = settles.iter().filter_map(|hex| hex.get(..DIGITS));
-        self.citations.extend(cited.map(|digits| (digits.to_ascii_lowercase(), commit.id)));
+        self.citations.extend(cited.map(|digits| (digits.to_ascii_lowercase(), commit)));
         events
     }
 
     /// An apply on a branch that lacks the deferred change does not make up for it.
     fn settler(&self, deferring: Id, deferred: &Event) -> Option<Id> {
-        let holds_it = |later: &Id| self.repo.walk_between(&[deferring], &[*later]).next().is_none();
+        let holds_it = |later: &Id| self.repo.reaches(*later, deferring);
         let applies = deferred.stack.as_ref().and_then(|stack| self.applies.get(stack)).into_iter().flatten();
         let applies = applies.filter(|(_, reach)| reach.covers(deferred)).map(|(commit, _)| commit);
         let cited = self.citations.get(&deferring.to_string()[..DIGITS]).copied();

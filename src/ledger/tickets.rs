@@ -6,7 +6,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Event, Kind, Source};
 use crate::config::Config;
-use crate::engine::issue_key::reference_to;
 use crate::git::Repo;
 use crate::model::path::file_name;
 use crate::model::wording::one_line;
@@ -42,8 +41,9 @@ fn projects_in_use(repo: &Repo, commit: Id) -> FxHashSet<String> {
         }
     }
     // The parser knows the families that are no issues, such as `UTF-8` and `ADR-12`.
-    let is_jira =
-        |project: &str| reference_to(&format!("{project}-1"), &[]).is_some_and(|it| it.kind == IssueKind::Jira);
+    let is_jira = |project: &str| {
+        crate::message::issue_named(&format!("{project}-1"), &[]).is_some_and(|it| it.kind == IssueKind::Jira)
+    };
     by_project
         .into_iter()
         .filter(|(project, (keys, commits))| {

@@ -194,7 +194,7 @@ fn reference(
     }
 }
 
-/// The reference that an id makes on its own, where it is known to be one.
+/// A closing reference to the issue with this id, where the id comes from a command line or a forge.
 pub fn closed(id: &str, prefixes: &[String]) -> Option<IssueRef> {
     let (text, prefixes) = (Text::new(id), Vec::from_iter(prefixes.iter().map(|it| it.trim_end_matches('-'))));
     let sentence = text.sentences().next()?;

@@ -40,6 +40,13 @@ impl Commit {
         self.message.trim_start().lines().next().unwrap_or_default().trim_end()
     }
 
+    /// The subject, or for a forge's merge the title of the pull request.
+    pub(crate) fn headline(&self) -> &str {
+        let is_forge_merge = self.subject().starts_with("Merge pull request #");
+        let mut body = self.message.lines().skip(1).take_while(|_| is_forge_merge);
+        body.find(|line| !line.trim().is_empty()).unwrap_or(self.subject())
+    }
+
     /// Its hash and subject, as findings name a commit.
     pub(crate) fn title(&self) -> String {
         format!("{} is \"{}\"", self.id.short(), super::wording::one_line(self.subject(), 100))

@@ -1,8 +1,6 @@
-//! Pairs a revert with its commit by the subject that it quotes, since a squash or a rebase leaves it no usable hash.
+//! The subject that a revert quotes, and the commits that it names.
 
-use rustc_hash::FxHashMap;
-
-use super::Id;
+use super::{CommitRef, CommitRole, Facts};
 
 /// The subject of the commit that one with this subject takes back.
 pub fn reverted_subject(subject: &str) -> Option<String> {
@@ -22,25 +20,9 @@ pub fn without_number(subject: &str) -> &str {
     split.filter(|(_, number)| number.parse::<u64>().is_ok()).map_or(subject, |(subject, _)| subject)
 }
 
-/// The reverts that a walk from new to old has met, and whose commits it has not.
-#[derive(Default)]
-pub struct Awaiting(FxHashMap<String, Id>);
-
-impl Awaiting {
-    /// Remembers a commit, if its subject is that of a revert.
-    pub fn add(&mut self, id: Id, subject: &str) {
-        self.0.extend(reverted_subject(subject).map(|reverted| (reverted, id)));
-    }
-
-    /// The revert of the commit with this subject. A quotation may leave the forge's number out, but not change it.
-    pub fn take(&mut self, subject: &str) -> Option<Id> {
-        self.take_if(subject, |_| true)
-    }
-
-    /// The same if the revert passes a test. If not, it goes on waiting.
-    pub fn take_if(&mut self, subject: &str, mut test: impl FnMut(Id) -> bool) -> Option<Id> {
-        let mut spellings = [subject, without_number(subject)].into_iter();
-        let quoted = spellings.find(|quoted| self.0.get(*quoted).is_some_and(|&revert| test(revert)))?;
-        self.0.remove(quoted)
+impl Facts {
+    /// The hashes that the message says it reverts.
+    pub fn reverted(&self) -> impl Iterator<Item = &CommitRef> {
+        self.commits.iter().filter(|cited| cited.role == CommitRole::Reverts)
     }
 }

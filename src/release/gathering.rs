@@ -1,6 +1,6 @@
 //! Turns the audits of a walk into records, newest first, and keeps of each only what a report needs.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::authors::{Credit, agents_of};
 use super::issues::Mentions;
@@ -23,8 +23,6 @@ pub(super) struct Gathering<'a> {
     arrivals: Option<&'a Arrivals>,
     sequel: Sequel<'a>,
     merges: Merges<'a>,
-    /// The commits that a reverted merge brought, each with the revert.
-    merged: FxHashMap<Id, Id>,
     credits: Pool<Credit>,
     stacks: Pool<Vec<String>>,
     pub gathered: Gathered,
@@ -41,17 +39,9 @@ pub(super) struct Gathered {
 
 impl<'a> Gathering<'a> {
     pub fn new(repo: &'a Repo, config: &'a Config, landings: &'a Landings, arrivals: Option<&'a Arrivals>) -> Self {
-        let (merged, credits, stacks, gathered) = Default::default();
+        let (credits, stacks, gathered) = Default::default();
         let (sequel, merges) = (Sequel::new(repo), Merges::new(repo.reader(), landings, &config.issues.prefixes));
-        Self { repo, config, landings, arrivals, sequel, merges, merged, credits, stacks, gathered }
-    }
-
-    /// Marks a commit that goes with a reverted merge.
-    pub fn follow_reverts(&mut self, audit: &mut Audit) {
-        if let Some(revert) = audit.reverted_by {
-            self.merged.extend(self.repo.merged_by(&audit.commit).map(|id| (id, revert)));
-        }
-        audit.reverted_by = audit.reverted_by.or(self.merged.remove(&audit.commit.id));
+        Self { repo, config, landings, arrivals, sequel, merges, credits, stacks, gathered }
     }
 
     /// Records the next commit, and gives its record and all its events.
@@ -65,7 +55,8 @@ impl<'a> Gathering<'a> {
         let (commit, gathered) = (&audit.commit, &mut self.gathered);
         let unread = reading.unchecked.drain(..).filter(|what| !audit.unchecked.contains(what));
         gathered.unread_events.extend(unread.map(|what| format!("for the ledger at {}, {what}", commit.id.short())));
-        let (author, events) = (mailmap.name(&commit.author), self.sequel.pass(commit, reading));
+        let (author, events) =
+            (mailmap.name(&commit.author), self.sequel.pass(commit.id, reading, audit.reverted_by, audit.duplicate_of));
         let (merge, arrival) = (self.merges.of(commit), self.arrivals.and_then(|arrivals| arrivals.get(&commit.id)));
         let trail = Trail::of(audit, &author, &events, merge.as_deref(), arrival);
         let stacks = folders.of(&audit.footprint.changes);

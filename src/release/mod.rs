@@ -136,8 +136,7 @@ impl Release {
                 let squashed = squashed_runs(options.arrivals.as_ref(), audit.commit.id);
                 (Reading::of(reader, files, config, &audit.commit, &audit.facts, squashed), Risk::find(reader, audit))
             };
-            let summary = auditor.run_with(&mut walk, read, |mut audit, (reading, found)| {
-                gathering.follow_reverts(&mut audit);
+            let summary = auditor.run_with(&mut walk, read, |audit, (reading, found)| {
                 risks.add(&audit, found);
                 let (folders, mailmap) = &mut *labels;
                 let (record, events) = gathering.add(&audit, reading, folders, mailmap);

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Case;
-use crate::model::{Change, Commit, CommitRole, Resolved};
+use crate::model::{Change, Commit, Resolved};
 
 /// How many commits back a revert is looked for by the subject that it quotes. Reverts follow their commit closely.
 const SUBJECT_SEARCH_DEPTH: usize = 500;
@@ -29,7 +29,7 @@ pub(super) fn own_changes(case: &Case<'_>) -> Option<Vec<Change>> {
 
 /// The commits that the message says it reverts: by hash, or else by the subject that it quotes.
 fn reverted(case: &Case<'_>) -> Vec<Arc<Commit>> {
-    let hashes = case.facts.commits.iter().filter(|cited| cited.role == CommitRole::Reverts).take(MOST_REVERTED);
+    let hashes = case.facts.reverted().take(MOST_REVERTED);
     let mut commits: Vec<_> = hashes
         .filter_map(|cited| match case.evidence.resolve(&cited.hex) {
             Resolved::Commit(commit) => Some(commit),

@@ -17,7 +17,7 @@ use updates::Update;
 
 use crate::config::Config;
 use crate::model::Audit;
-use crate::tracker::history::History;
+use crate::tracker::history::BranchHistory;
 use crate::tracker::locate::Access;
 use crate::tracker::references::MessageReader;
 use crate::tracker::{
@@ -76,7 +76,7 @@ impl Plan {
         let trackers = commits.trackers;
         commits.audits.reverse();
         let history = if commits.audits.is_empty() {
-            History::default()
+            BranchHistory::default()
         } else {
             branch.history(trackers.repo, &commits.messages)?
         };

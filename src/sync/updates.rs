@@ -11,7 +11,7 @@ use crate::config::Config;
 use crate::git::Repo;
 use crate::ledger;
 use crate::model::{Audit, Entry, EntryKind, Id, IssueAction, IssueRef, Severity, Verdict};
-use crate::tracker::history::{Fingerprint, History, Standing};
+use crate::tracker::history::{BranchHistory, Fingerprint, Standing};
 use crate::tracker::markup::Document;
 use crate::tracker::references::{Target, Unroutable};
 use crate::tracker::{Branch, Trackers};
@@ -38,7 +38,7 @@ pub fn gather(
     trackers: &Trackers<'_>,
     config: &Config,
     branch: &Branch,
-    history: &History,
+    history: &BranchHistory,
 ) -> anyhow::Result<(Vec<Action>, UpdatesByIssue)> {
     let (mut actions, mut issues) = (Vec::new(), UpdatesByIssue::new());
     let (mut places, mut duplicates) = (HashMap::new(), HashMap::new());

@@ -6,7 +6,7 @@ use anyhow::Result;
 use chrono::{DateTime, Utc};
 use rustc_hash::FxHashMap;
 
-use super::history::{History, Standing};
+use super::history::{BranchHistory, Standing};
 use super::locate::{Access, Opened};
 use super::references::{MessageReader, Target, Unroutable};
 use super::{Branch, Issue, Lookup, Reopened, TrackerKind, Trackers};
@@ -127,7 +127,7 @@ fn answer(opened: &Opened, lookup: &Lookup, reference: &Reference) -> Answer {
 }
 
 /// What became of a commit that closes the issue. `is_fixed` says whether any such commit stands on the branch.
-fn fix(opened: &Opened, issue: &Issue, reference: &Reference, history: &History, is_fixed: bool) -> Option<Fix> {
+fn fix(opened: &Opened, issue: &Issue, reference: &Reference, history: &BranchHistory, is_fixed: bool) -> Option<Fix> {
     match history.standing(reference.commit) {
         _ if !reference.issue.closes() => None,
         Standing::Absent => None,

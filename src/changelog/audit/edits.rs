@@ -3,7 +3,7 @@
 use anyhow::Result;
 use rustc_hash::FxHashMap;
 
-use crate::changelog::evidence::{Focus, History, Index, Source};
+use crate::changelog::evidence::{Focus, Graph, Index, Source};
 use crate::git::{Reader, Repo};
 use crate::model::{Commit, Id};
 
@@ -16,13 +16,13 @@ pub struct Edit {
 }
 
 /// The history of the audited commit, or what of it came after the release at which the focus begins.
-fn searched(history: &History, focus: &Focus<'_>) -> Vec<Index> {
+fn searched(history: &Graph, focus: &Focus<'_>) -> Vec<Index> {
     let since = focus.since.and_then(|tag| history.index(tag.commit));
     history.head.map_or(Vec::new(), |head| history.between(head, since))
 }
 
 /// The edits of each log, where there are so many that one pass over all diffs is less work than a search for each.
-pub fn of_many(repo: &Repo, sources: &[Source], history: &History, focus: &Focus<'_>) -> Result<Vec<Vec<Edit>>> {
+pub fn of_many(repo: &Repo, sources: &[Source], history: &Graph, focus: &Focus<'_>) -> Result<Vec<Vec<Edit>>> {
     /// A search reads a few dozen trees for each edit, and the pass a few for each commit.
     const MANY: usize = 16;
     if sources.len() < MANY {
@@ -49,7 +49,7 @@ pub fn of_many(repo: &Repo, sources: &[Source], history: &History, focus: &Focus
 ///
 /// Each line of first parents is halved until the ends of a stretch have the same log. What is added and removed again
 /// in between is no longer there to report, so most trees are never read.
-pub fn search(reader: &Reader<'_>, history: &History, focus: &Focus<'_>, path: &str) -> Vec<Edit> {
+pub fn search(reader: &Reader<'_>, history: &Graph, focus: &Focus<'_>, path: &str) -> Vec<Edit> {
     let range = searched(history, focus);
     let blob = |at: Index| -> Option<Id> { Some(reader.entry(history.nodes[at].tree, path).ok()??.id) };
     let mut open = vec![false; history.nodes.len()];

@@ -11,7 +11,7 @@ use anyhow::Result;
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
-use crate::changelog::evidence::{Focus, History, LogFinding, Scope, Source, tagged};
+use crate::changelog::evidence::{Focus, Graph, LogFinding, Scope, Source, tagged};
 use crate::changelog::parse::{Families, Series, file};
 use crate::engine::Auditor;
 use crate::git::Reader;
@@ -73,7 +73,7 @@ impl Auditor<'_> {
         let families = Families::of(tags.releases());
         let series: Vec<_> = sources.iter().map(|it| Series::among(&it.log, &it.path, &families)).collect();
         let (tips, hidden) = ends(series.iter().flatten(), commit, focus.since);
-        let history = History::read(self.repo, &tips, &hidden)?;
+        let history = Graph::read(self.repo, &tips, &hidden)?;
         let mut edits = edits::of_many(self.repo, sources, &history, focus)?.into_iter();
         let mut audit = LogAudit { only: focus.only().map(|tag| tag.name.clone()), ..LogAudit::default() };
         for (source, series) in sources.iter().zip(&series) {

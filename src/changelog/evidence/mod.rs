@@ -1,7 +1,7 @@
 //! A change log laid over the tags and the commits: the evidence that the rules of the log judge.
 
 mod focus;
-mod history;
+mod graph;
 pub mod locate;
 mod node;
 mod request;
@@ -10,7 +10,7 @@ mod scope;
 use serde::Serialize;
 
 pub use focus::Focus;
-pub use history::{History, Index};
+pub use graph::{Graph, Index};
 pub use locate::Source;
 pub use node::Node;
 pub use request::pull_request;

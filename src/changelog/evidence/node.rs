@@ -2,7 +2,7 @@
 
 use super::{Index, pull_request};
 use crate::changelog::parse::{Target, Words, cites};
-use crate::model::{Commit, CommitRole, Facts, Id, Subject};
+use crate::model::{Commit, Id};
 
 /// The value of [`Node::joined`] for a commit that the audited one does not reach.
 const NEVER: u32 = u32::MAX;
@@ -26,22 +26,12 @@ pub struct Node {
     pub landed: Option<Box<Target>>,
     /// The issues and pull requests that the message names.
     pub cited: Box<[Target]>,
-    /// The hashes that it says it reverts; `None` unless it is a revert, and a whole one.
-    pub revert: Option<Box<[String]>>,
 }
 
 impl Node {
     /// A node that is not yet linked to any other.
     pub(super) fn read(commit: &Commit) -> Self {
-        let mut facts = Facts { subject: crate::message::subject(commit.subject()), ..Facts::default() };
-        if facts.subject.revert {
-            facts = crate::message::facts(&commit.message, &[]).unwrap_or_default();
-        }
-        let Subject { revert, description, .. } = facts.subject;
-        let reverts = facts.commits.iter().filter(|cited| cited.role == CommitRole::Reverts);
-        let merged = commit.subject().starts_with("Merge pull request #");
-        let title = commit.message.lines().skip(1).find(|line| merged && !line.trim().is_empty());
-        let title = title.unwrap_or(commit.subject());
+        let (title, description) = (commit.headline(), crate::message::subject(commit.subject()).description);
         Self {
             id: commit.id,
             tree: commit.tree,
@@ -53,7 +43,6 @@ impl Node {
             description_start: title.strip_suffix(&description).map_or(0, str::len) as u32,
             landed: pull_request(commit, []).map(Box::new),
             cited: cites(&commit.message).iter().map(|cite| cite.target.clone()).collect(),
-            revert: (revert && !facts.partial_revert).then(|| reverts.map(|it| it.hex.to_ascii_lowercase()).collect()),
         }
     }
 

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Focus, History, Index, LogFinding, Source};
+use super::{Focus, Graph, Index, LogFinding, Source};
 use crate::changelog::parse::{Cite, Entry, Release, Section, Series, quoted};
 use crate::git::Reader;
 use crate::model::path::file_name;
@@ -14,7 +14,7 @@ pub struct Scope<'a> {
     pub reader: &'a Reader<'a>,
     pub source: &'a Source,
     pub series: &'a Series<'a>,
-    pub history: &'a History,
+    pub history: &'a Graph,
     pub focus: &'a Focus<'a>,
     /// The first section of each version that has a tag, oldest version first.
     pub tagged: Vec<(Release<'a>, &'a Tag)>,
@@ -35,7 +35,7 @@ impl<'a> Scope<'a> {
         reader: &'a Reader<'a>,
         source: &'a Source,
         series: &'a Series<'a>,
-        history: &'a History,
+        history: &'a Graph,
         focus: &'a Focus<'a>,
     ) -> Self {
         Self { reader, source, series, history, focus, tagged: tagged(series), home: home(source) }

@@ -1,7 +1,7 @@
 //! Entries that cite a commit or pull request which their release lacks, or takes back.
 
 use super::{OUTSIDE_RELEASE, REVERTED_ENTRY};
-use crate::changelog::evidence::{History, Index, LogFinding, Scope};
+use crate::changelog::evidence::{Graph, Index, LogFinding, Scope};
 use crate::changelog::parse::{Entry, Role, Section, Target, Words};
 use crate::message::{Sense, Text};
 use crate::model::wording::grouped;
@@ -34,7 +34,7 @@ fn cited_entries<'a>(scope: &'a Scope<'a>, section: &'a Section) -> impl Iterato
 }
 
 /// The commit that has a hash, or that merged a pull request.
-fn commit_of(history: &History, target: &Target) -> Option<Index> {
+fn commit_of(history: &Graph, target: &Target) -> Option<Index> {
     let landed = |at: &Index| history.nodes[*at].landed.as_deref() == Some(target);
     match target {
         Target::Hash(hex) => history.by_hash(hex),
@@ -43,7 +43,7 @@ fn commit_of(history: &History, target: &Target) -> Option<Index> {
 }
 
 /// Whether one of some commits has much the same subject as `change`, as a backport or a second attempt does.
-fn repeats(history: &History, commits: impl Iterator<Item = Index>, change: Index) -> bool {
+fn repeats(history: &Graph, commits: impl Iterator<Item = Index>, change: Index) -> bool {
     let words = history.nodes[change].words();
     commits.take(MOST).any(|at| words.share_in(&history.nodes[at].words()) >= 75)
 }

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use crate::model::path::file_name;
 use crate::model::wording::counted;
-use crate::model::{Basis, Change, Commit, CommitRef, CommitRole, Evidence, Family, Resolved, Severity, Side, digest};
+use crate::model::{Basis, Change, Commit, Evidence, Family, Resolved, Severity, Side, digest};
 use crate::rules::diff::{describe, gather};
 use crate::rules::{Case, Check, Rule, Rulings, Stated};
 
@@ -49,12 +49,8 @@ fn taken_back(evidence: &dyn Evidence, original: &[Change], revert: &[Change]) -
     Some((done.intersection(&undone).count(), done.len()))
 }
 
-fn reverted<'a>(case: &Case<'a>) -> impl Iterator<Item = &'a CommitRef> {
-    case.facts.commits.iter().filter(|cited| cited.role == CommitRole::Reverts)
-}
-
 fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
-    for cited in case.at_most(MOST, "reverts", reverted(case)) {
+    for cited in case.at_most(MOST, "reverts", case.facts.reverted()) {
         let Resolved::Commit(commit) = case.evidence.resolve(&cited.hex) else { continue };
         if undoes(case, rulings, Stated::new(Family::Commits, cited.at), &commit) {
             rulings.reverts(commit.id);
@@ -89,7 +85,7 @@ fn undoes(case: &Case<'_>, rulings: &mut Rulings<'_>, stated: Stated, commit: &C
                 false => rulings.consistent(stated, proof),
             }
         }
-        Some(_) if apart && !commit.is_merge() && reverted(case).count() == 1 => {
+        Some(_) if apart && !commit.is_merge() && case.facts.reverted().count() == 1 => {
             let paths: Vec<&str> = original.iter().map(|change| change.path.as_str()).collect();
             let (message, proof) =
                 (format!("this commit undoes nothing of {name}"), gather(&format!("{name} changed"), &paths));

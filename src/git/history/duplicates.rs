@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use crate::model::{Commit, Id, digest};
 
-/// The commits between two clearings.
+/// Old entries are dropped each time that this many commits have been visited.
 const ROUND: usize = 10_000;
 
 /// The commits that may still meet a duplicate, in a walk from new to old.
@@ -15,7 +15,7 @@ pub(super) struct Duplicates {
     round: Round,
 }
 
-/// The commits since the last clearing.
+/// The commits since entries were last dropped.
 #[derive(Default)]
 struct Round {
     commits: usize,
@@ -25,7 +25,7 @@ struct Round {
 
 impl Duplicates {
     /// The later commit of which this one is a duplicate.
-    pub fn pass(&mut self, commit: &Commit) -> Option<Id> {
+    pub fn visit(&mut self, commit: &Commit) -> Option<Id> {
         let written = commit.author.time.timestamp();
         let identity = digest((&commit.author.email, written, &commit.message));
         let (_, newest) = *self.open.entry(identity).or_insert((written, commit.id));
@@ -58,12 +58,12 @@ mod tests {
     fn a_duplicate_is_found_however_far_back_and_the_rest_is_forgotten() {
         let (mut duplicates, last) = (Duplicates::default(), 5 * ROUND);
         let copy = commit(last + 1, 1, last + 1);
-        assert_eq!(duplicates.pass(&copy), None);
+        assert_eq!(duplicates.visit(&copy), None);
         for number in (2..=last).rev() {
             let committed = if number % 100 == 0 { 0 } else { number };
-            assert_eq!(duplicates.pass(&commit(number, number, committed)), None);
+            assert_eq!(duplicates.visit(&commit(number, number, committed)), None);
             assert!(duplicates.open.len() <= 2 * ROUND + 1);
         }
-        assert_eq!(duplicates.pass(&commit(1, 1, 1)), Some(copy.id));
+        assert_eq!(duplicates.visit(&commit(1, 1, 1)), Some(copy.id));
     }
 }

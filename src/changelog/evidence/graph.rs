@@ -10,22 +10,22 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Node;
 use crate::changelog::parse::Target;
-use crate::git::{Reader, Repo};
-use crate::model::revert::{reverted_subject, without_number};
+use crate::git::{History, Reader, Repo};
+use crate::message;
 use crate::model::{Commit, Id, digest};
 
-/// A commit's place in [`History::nodes`].
+/// A commit's place in [`Graph::nodes`].
 pub type Index = usize;
 
 #[derive(Default)]
-pub struct History {
+pub struct Graph {
     pub nodes: Vec<Node>,
     /// The audited commit.
     pub head: Option<Index>,
     /// Why it could not be walked to its end, with the remedy.
     pub incomplete: Option<String>,
-    /// The reverts, by the subject of the commit that each takes back.
-    reverts: FxHashMap<String, Vec<Index>>,
+    /// The reverts of each commit that has any, whether they stand or not.
+    reverts: FxHashMap<Index, Vec<Id>>,
     /// Each commit with the first six digits of its id, sorted.
     by_digits: Vec<(u32, Index)>,
     /// The digest of all that any commit cites, sorted, and beside each the commit.
@@ -36,28 +36,34 @@ fn first_six_digits(id: Id) -> u32 {
     id.as_bytes().iter().take(3).fold(0, |digits, &byte| digits << 8 | u32::from(byte))
 }
 
-impl History {
+impl Graph {
     /// Reads what `tips` reach and `hidden` do not. The first tip is the audited commit.
     pub fn read(repo: &Repo, tips: &[Id], hidden: &[Id]) -> Result<Self> {
-        let (mut history, mut parents) = (Self::default(), Vec::new());
-        let mut walk = repo.walk_between(tips, hidden);
-        let work = |_: &Reader<'_>, (): &(), commit: &Commit| (Node::read(commit), commit.parents.clone());
-        repo.map_commits(&mut walk, work, |(node, ids)| {
-            let at = history.nodes.len();
-            parents.extend(ids.into_iter().map(|id| (at, id)));
-            history.nodes.push(node);
+        let (mut graph, mut parents) = (Self::default(), Vec::new());
+        let (mut walk, mut history) = (repo.walk_between(tips, hidden), History::new(repo, tips));
+        let work = |reader: &Reader<'_>, (): &(), commit: &Commit| {
+            // Only a revert is worth parsing whole.
+            let facts = message::subject(commit.subject()).revert.then(|| message::facts(&commit.message, &[]).ok());
+            (Node::read(commit), commit.clone(), facts.flatten().and_then(|facts| reader.reverted_commits(&facts)))
+        };
+        repo.map_commits(&mut walk, work, |(node, commit, reverts)| {
+            let (at, later) = (graph.nodes.len(), history.visit(&commit, reverts.as_deref()));
+            if !later.reverts.is_empty() {
+                graph.reverts.insert(at, later.reverts.iter().map(|revert| revert.id).collect());
+            }
+            parents.extend(commit.parents.into_iter().map(|id| (at, id)));
+            graph.nodes.push(node);
             Ok(true)
         })?;
-        history.incomplete = walk.incomplete().map(str::to_owned);
-        history.by_digits = history.nodes.iter().map(|node| first_six_digits(node.id)).zip(0..).collect();
-        history.by_digits.sort_unstable();
-        history.head = history.index(tips[0]);
-        history.link(parents);
-        history.index_citations();
-        history.number_generations();
-        history.mark_joins();
-        history.index_reverts();
-        Ok(history)
+        graph.incomplete = walk.incomplete().map(str::to_owned);
+        graph.by_digits = graph.nodes.iter().map(|node| first_six_digits(node.id)).zip(0..).collect();
+        graph.by_digits.sort_unstable();
+        graph.head = graph.index(tips[0]);
+        graph.link(parents);
+        graph.index_citations();
+        graph.number_generations();
+        graph.mark_joins();
+        Ok(graph)
     }
 
     /// `parents` has each commit with each of its parents, in their order.
@@ -75,16 +81,6 @@ impl History {
         all.sort_unstable();
         all.dedup();
         self.citations = all.into_iter().unzip();
-    }
-
-    fn index_reverts(&mut self) {
-        for (at, node) in self.nodes.iter().enumerate() {
-            let Some(hashes) = &node.revert else { continue };
-            let named = hashes.iter().filter_map(|hex| Some(self.nodes[self.by_hash(hex)?].title.to_string()));
-            for subject in named.chain(reverted_subject(&node.title)).collect::<Vec<_>>() {
-                self.reverts.entry(without_number(&subject).to_owned()).or_default().push(at);
-            }
-        }
     }
 
     fn number_generations(&mut self) {
@@ -145,14 +141,10 @@ impl History {
         &commits[digests.partition_point(|&it| it < wanted)..digests.partition_point(|&it| it <= wanted)]
     }
 
-    /// A revert of `change` that `tip` reaches. One that names no known hash, as after a squash, goes by the subject.
+    /// A revert of `change` that `tip` reaches.
     pub fn revert_of(&self, change: Index, tip: Index) -> Option<Index> {
-        let undoes = |&revert: &Index| {
-            let hashes = self.nodes[revert].revert.iter().flatten();
-            let named: Vec<Index> = hashes.filter_map(|hex| self.by_hash(hex)).collect();
-            (named.is_empty() || named.contains(&change)) && self.reaches(revert, change) && self.reaches(tip, revert)
-        };
-        self.reverts.get(without_number(&self.nodes[change].title))?.iter().copied().find(undoes)
+        let mut reverts = self.reverts.get(&change)?.iter().filter_map(|&id| self.index(id));
+        reverts.find(|&revert| self.reaches(tip, revert))
     }
 
     /// Whether `ancestor` is `tip` or lies behind it.
