@@ -10,7 +10,7 @@ use crate::files::references::{Memory, References};
 use crate::files::well_formed::DataFormat;
 use crate::git::{History, Reader, Snapshot};
 use crate::model::path::file_name;
-use crate::model::{Audit, Change, Commit, EntryKind, Evidence, Finding, Id, Remedy, Severity, Side, digest};
+use crate::model::{Audit, Change, Commit, Commits, EntryKind, Finding, Id, Remedy, Severity, Side, Trees, digest};
 use crate::rules::undisclosed::conflicts::has_conflict;
 
 /// How many of the next writes of a path, and how many of its next deletions, are tried as the fix.

@@ -13,7 +13,7 @@ use anyhow::Result;
 use crate::config::Config;
 use crate::git::{Reader, Remote, Repo, Snapshot, Walk};
 use crate::message::Document;
-use crate::model::{Audit, Commit, Evidence, Finding, Id, Severity, Summary};
+use crate::model::{Audit, Commit, Finding, Id, Severity, Summary, Trees};
 use crate::rules::{self, Case, Check, Conclusions, InRange, Memo, Rule, Rulings};
 use crate::runs::{SavedPlan, Stale, Supplied};
 use crate::terraform::spelled;
@@ -41,8 +41,11 @@ impl<'r> Auditor<'r> {
         for name in config.rules.keys().chain(config.waivers.iter().flat_map(|waiver| &waiver.rules)) {
             rules::lookup(name.get_ref()).map_err(|problem| config.source.error(name.span().start, &problem))?;
         }
-        // A rule that is switched off still settles claims; only its findings go.
-        let runs = |rule: &&Rule| rule.severity.is_some() || config.level(rule.id).and_then(|l| l.severity()).is_some();
+        let runs = |rule: &&Rule| match config.level(rule.id).map(|level| level.severity()) {
+            None => rule.severity.is_some(),
+            Some(Some(_)) => true,
+            Some(None) => rule.severity.is_some() && rule.yields_more_than_findings(),
+        };
         let rules = rules::ALL.iter().copied().filter(runs).collect();
         Ok(Self {
             repo,
@@ -124,10 +127,10 @@ impl<'r> Auditor<'r> {
             evidence.left_unchecked(refusal.to_string());
             Document::default()
         });
-        let case =
-            Case::new(&commit, &document, &evidence, &self.config, Supplied { saved: &self.plans, ..supplied }, memo);
-        let Judgement { claims, findings, footprint } =
-            self.judge(&case, if skipped { &rules::NEVER_SKIPPED } else { &self.rules });
+        let circumstances = Circumstances { commit: &commit, document: &document };
+        let supplied = Supplied { saved: &self.plans, ..supplied };
+        let case = Case::new(&commit, &document, &evidence, &self.config, supplied, memo, circumstances.excuses());
+        let Judgement { claims, findings, footprint } = self.judge(&case, &circumstances, skipped);
         drop(case);
         let (facts, unchecked) = (document.facts, evidence.into_unchecked());
         let mut audit = Audit { claims, footprint, unchecked, skipped, ..Audit::new(facts, commit) };
@@ -136,10 +139,10 @@ impl<'r> Auditor<'r> {
     }
 
     /// Runs each rule that applies to one commit, and weighs what they conclude.
-    fn judge(&self, case: &Case<'_>, rules: &[&'static Rule]) -> Judgement {
-        let circumstances = Circumstances { commit: case.commit, document: case.document };
+    fn judge(&self, case: &Case<'_>, circumstances: &Circumstances<'_>, skipped: bool) -> Judgement {
         let mut conclusions = Conclusions::default();
-        for rule in rules {
+        for rule in self.rules.iter().filter(|rule| !skipped || rules::NEVER_SKIPPED.iter().any(|it| it.id == rule.id))
+        {
             let rulings = &mut Rulings::new(rule.id, &mut conclusions);
             match rule.check {
                 Check::Message(check) if case.document.was_read() => check(case, rulings),

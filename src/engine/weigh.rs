@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::message::Document;
 use crate::model::{Basis, Claim, Commit, Family, Finding, Footprint, Form, Severity, Standing, Verdict};
-use crate::rules::{Accusation, Conclusions, Ruling};
+use crate::rules::{Accusation, Conclusions, Excuses, Ruling};
 
 /// What stands after the weighing.
 #[derive(Default)]
@@ -26,6 +26,12 @@ impl Circumstances<'_> {
     /// Whether the message was written for this diff, so that what it leaves out can be held against it.
     pub fn message_describes_diff(&self) -> bool {
         self.document.was_read() && !self.commit.is_merge() && !self.document.facts.subject.autosquash
+    }
+
+    /// The excuses that rules are told of beforehand. Merges and squashes have the largest diffs to search.
+    pub fn excuses(&self) -> Excuses {
+        let is_merge = self.commit.is_merge();
+        Excuses { other_diffs: is_merge || self.document.facts.squash, loose_words: is_merge }
     }
 
     /// Why a claim that the evidence contradicts may be honest all the same.

@@ -6,7 +6,7 @@ use super::test_cases::{Skip, TestCase, may_hold_tests, test_cases};
 use super::test_frameworks::frameworks;
 use super::{as_utf8, paths};
 use crate::model::path::file_name;
-use crate::model::{Change, Entry, Evidence};
+use crate::model::{Change, Entry, Trees};
 
 /// Bytes. A larger file is generated.
 const LARGEST: u64 = 2 << 20;
@@ -31,7 +31,7 @@ pub struct SwitchedOff {
 }
 
 /// Each existing test that the changes skip, and each focus marker that they add, in order of path.
-pub fn switched_off_tests(evidence: &dyn Evidence, changes: &[Change]) -> Vec<SwitchedOff> {
+pub fn switched_off_tests(evidence: &dyn Trees, changes: &[Change]) -> Vec<SwitchedOff> {
     let deleted: FxHashMap<&str, &Change> =
         changes.iter().filter(|change| change.new.is_none()).map(|change| (file_name(&change.path), change)).collect();
     let read = |path: &str, entry: Entry| {

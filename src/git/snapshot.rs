@@ -11,8 +11,8 @@ use chrono::{DateTime, Utc};
 use super::lines::diff_lines;
 use super::{Reader, Tag};
 use crate::model::{
-    Bytes, Cache, Change, Commit, Entry, EntryKind, Evidence, Folder, Id, IgnoreRule, LineDiff, Resolved, Side, Visit,
-    is_binary, limits,
+    Bytes, Cache, Change, Commit, Commits, Entry, EntryKind, Evidence, Folder, Id, IgnoreRule, LineDiff, Origin,
+    Resolved, Side, Trees, Visit, is_binary, limits,
 };
 
 /// A commit, made or about to be made, as [`Evidence`].
@@ -63,7 +63,9 @@ impl<'a> Snapshot<'a> {
     }
 }
 
-impl Evidence for Snapshot<'_> {
+impl Evidence for Snapshot<'_> {}
+
+impl Trees for Snapshot<'_> {
     fn changes(&self) -> Option<&[Change]> {
         self.changes.get_or_init(|| self.known("the diff", self.reader.changes(self.commit))).as_deref()
     }
@@ -125,6 +127,28 @@ impl Evidence for Snapshot<'_> {
         Some(lines)
     }
 
+    fn ignore_rule(&self, side: Side, path: &str) -> Option<Option<IgnoreRule>> {
+        self.ask(side, |tree| self.reader.ignore_rule(tree, path))
+    }
+
+    fn attribute(&self, path: &str, name: &str) -> Option<Option<String>> {
+        self.ask(Side::After, |tree| self.reader.attribute(tree, path, name))
+    }
+
+    fn submodules(&self, side: Side) -> Option<Vec<String>> {
+        self.ask(side, |tree| self.reader.submodules(tree))
+    }
+
+    fn work_tree(&self) -> Option<&dyn crate::model::WorkTree> {
+        Some(self.reader.disk.as_ref().filter(|_| self.commit.id.is_pending())?)
+    }
+
+    fn left_unchecked(&self, what: String) {
+        self.unchecked.borrow_mut().insert(what);
+    }
+}
+
+impl Commits for Snapshot<'_> {
     fn resolve(&self, hex: &str) -> Resolved {
         match self.reader.resolve_hex(hex) {
             Resolved::Nothing if self.commit.parents.iter().any(|parent| parent.starts_with(hex)) => Resolved::Unknown,
@@ -149,37 +173,6 @@ impl Evidence for Snapshot<'_> {
         self.known(path, self.reader.commit(commit).and_then(|commit| self.reader.entry(commit.tree, path)))
     }
 
-    fn ignore_rule(&self, side: Side, path: &str) -> Option<Option<IgnoreRule>> {
-        self.ask(side, |tree| self.reader.ignore_rule(tree, path))
-    }
-
-    fn attribute(&self, path: &str, name: &str) -> Option<Option<String>> {
-        self.ask(Side::After, |tree| self.reader.attribute(tree, path, name))
-    }
-
-    fn submodules(&self, side: Side) -> Option<Vec<String>> {
-        self.ask(side, |tree| self.reader.submodules(tree))
-    }
-
-    fn tags(&self) -> Option<&[Tag]> {
-        self.known("the tags", self.reader.repo.tags())
-    }
-
-    fn work_tree(&self) -> Option<&dyn crate::model::WorkTree> {
-        Some(self.reader.disk.as_ref().filter(|_| self.commit.id.is_pending())?)
-    }
-
-    fn needs_owners(&self) -> bool {
-        self.reader
-            .repo
-            .remote()
-            .is_some_and(|remote| ["github.com", "codeberg.org", "gitea.com"].contains(&remote.host()))
-    }
-
-    fn has_landed(&self) -> bool {
-        self.reader.repo.has_landed(self.commit.id)
-    }
-
     fn note(&self, commit: Id) -> Option<String> {
         let read = || {
             let Some(entry) = self.reader.note(commit)? else { return Ok(None) };
@@ -190,7 +183,20 @@ impl Evidence for Snapshot<'_> {
         if commit.is_pending() { None } else { self.known("its note", read())? }
     }
 
-    fn left_unchecked(&self, what: String) {
-        self.unchecked.borrow_mut().insert(what);
+    fn tags(&self) -> Option<&[Tag]> {
+        self.known("the tags", self.reader.repo.tags())
+    }
+}
+
+impl Origin for Snapshot<'_> {
+    fn needs_owners(&self) -> bool {
+        self.reader
+            .repo
+            .remote()
+            .is_some_and(|remote| ["github.com", "codeberg.org", "gitea.com"].contains(&remote.host()))
+    }
+
+    fn has_landed(&self) -> bool {
+        self.reader.repo.has_landed(self.commit.id)
     }
 }

@@ -79,7 +79,7 @@ pub struct LineDiff {
     pub hunks: Vec<Hunk>,
 }
 
-/// Lines of the old file that give way to lines of the new one. Both count from 1, and either may be empty.
+/// Lines of the old file that are replaced by lines of the new one. Both count from 1, and either may be empty.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Hunk {
     pub old: Range<u32>,
@@ -109,7 +109,7 @@ pub enum Resolved {
     Unknown,
 }
 
-/// The line of a `.gitignore` file that has the last word on a path.
+/// The line of a `.gitignore` file that decides whether a path is ignored.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct IgnoreRule {
     pub file: String,
@@ -119,14 +119,17 @@ pub struct IgnoreRule {
     pub ignores: bool,
 }
 
-/// Is shown a folder with its path, and says whether to go on to the next.
+/// Takes a folder with its path, and says whether to go on to the next.
 pub type Visit<'a> = dyn FnMut(&str, &Folder) -> ControlFlow<()> + 'a;
 
-/// The trees and history around one commit.
+/// All that a rule may ask about one commit.
 ///
 /// `None` always means "cannot be known". The implementation records why, so that the
 /// report can name what was left unchecked.
-pub trait Evidence {
+pub trait Evidence: Trees + Commits + Origin {}
+
+/// The files of a commit and of its first parent.
+pub trait Trees {
     /// The changes against the first parent, sorted by path.
     fn changes(&self) -> Option<&[Change]>;
     /// The changes of a merge whose result is in none of its parents.
@@ -145,19 +148,11 @@ pub trait Evidence {
     fn find(&self, side: Side, name: &dyn Fn(&[u8]) -> bool) -> Option<Vec<(String, Entry)>>;
     /// The content of the file `entry`, which is at `path`.
     fn content(&self, path: &str, entry: Entry) -> Option<Bytes>;
-    /// The same up to the limit for any object, for what no size excuses.
+    /// The same up to the limit for any object, for the checks that must read large files too.
     fn large_content(&self, path: &str, entry: Entry) -> Option<Bytes>;
     /// The size of a file in bytes.
     fn size(&self, entry: Entry) -> Option<u64>;
     fn lines(&self, change: &Change) -> Option<Rc<LineDiff>>;
-    fn resolve(&self, hex: &str) -> Resolved;
-    fn commit(&self, id: Id) -> Option<Arc<Commit>>;
-    /// The changes of another commit against its first parent.
-    fn changes_of(&self, commit: &Commit) -> Option<Rc<[Change]>>;
-    /// The latest commit with this subject, letter case and punctuation aside, from `since` up to this one.
-    fn commit_with_subject(&self, subject: &str, since: DateTime<Utc>) -> Option<Arc<Commit>>;
-    /// What a path holds in another commit; `Some(None)` if it does not exist.
-    fn entry_in(&self, commit: Id, path: &str) -> Option<Option<Entry>>;
     /// What the tree's `.gitignore` files say of a path, which need not exist. A folder ends in a slash.
     fn ignore_rule(&self, side: Side, path: &str) -> Option<Option<IgnoreRule>>;
     /// Whether they ignore it.
@@ -168,18 +163,34 @@ pub trait Evidence {
     fn attribute(&self, path: &str, name: &str) -> Option<Option<String>>;
     /// The paths that `.gitmodules` declares.
     fn submodules(&self, side: Side) -> Option<Vec<String>>;
-    /// The tags of the repository, sorted by version.
-    fn tags(&self) -> Option<&[Tag]>;
     /// The files on disk, while the index is audited; `None` for a commit that is made and for a range.
     fn work_tree(&self) -> Option<&dyn super::WorkTree>;
-    /// Whether the repository is published on a forge that finds no issue as `name#12`. Only GitLab does.
+    /// Records something that a rule had to leave unchecked.
+    fn left_unchecked(&self, what: String);
+}
+
+/// The other commits of the repository, and its tags.
+pub trait Commits {
+    fn resolve(&self, hex: &str) -> Resolved;
+    fn commit(&self, id: Id) -> Option<Arc<Commit>>;
+    /// The changes of another commit against its first parent.
+    fn changes_of(&self, commit: &Commit) -> Option<Rc<[Change]>>;
+    /// The latest commit with this subject, letter case and punctuation aside, from `since` up to this one.
+    fn commit_with_subject(&self, subject: &str, since: DateTime<Utc>) -> Option<Arc<Commit>>;
+    /// What a path holds in another commit; `Some(None)` if it does not exist.
+    fn entry_in(&self, commit: Id, path: &str) -> Option<Option<Entry>>;
+    /// A commit's note in `refs/notes/audit`; `None` also if it has none.
+    fn note(&self, commit: Id) -> Option<String>;
+    /// The tags of the repository, sorted by version.
+    fn tags(&self) -> Option<&[Tag]>;
+}
+
+/// Where the repository is published.
+pub trait Origin {
+    /// Whether the forge needs `owner/name#12` to find an issue of another repository. Only GitLab takes `name#12`.
     fn needs_owners(&self) -> bool;
     /// Whether the commit is on the default branch of `origin` already.
     fn has_landed(&self) -> bool;
-    /// A commit's note in `refs/notes/audit`; `None` also if it has none.
-    fn note(&self, commit: Id) -> Option<String>;
-    /// Records something that a rule had to leave unchecked.
-    fn left_unchecked(&self, what: String);
 }
 
 /// git's own test: a zero byte among the first 8,000.

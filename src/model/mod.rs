@@ -31,7 +31,9 @@ pub(crate) use cache::Cache;
 pub use code::{Symbol, SymbolAction, SymbolKind, TestCount};
 pub use commit::{Commit, Person};
 pub(crate) use digest::{digest, digest_in_any_case, sha256};
-pub(crate) use evidence::{Bytes, Evidence, Hunk, IgnoreRule, LineDiff, Resolved, Side, Visit, is_binary};
+pub(crate) use evidence::{
+    Bytes, Commits, Evidence, Hunk, IgnoreRule, LineDiff, Origin, Resolved, Side, Trees, Visit, is_binary,
+};
 pub use evidence::{Change, ChangeKind, Entry, EntryKind};
 pub use facts::*;
 pub use finding::{BrokenReference, Edit, EvidenceLine, Finding, Location, Remedy, Waiver};

@@ -2,12 +2,13 @@
 
 use std::io::{self, Write};
 
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::{Value, json};
 
 use super::{Format, annotation, json};
 use crate::git::{Reader, Repo, Snapshot};
-use crate::model::{Audit, Change, Entry, Evidence, Finding, Id, Side, Summary, sha256};
+use crate::model::{Audit, Change, Entry, Finding, Id, Side, Summary, Trees, sha256};
 use crate::rules::{self, Rule};
 
 const HEAD: &str =
@@ -129,9 +130,6 @@ fn message(text: &str) -> Value {
 
 /// A path as a relative reference.
 fn uri(path: &str) -> String {
-    let spell = |byte: u8| match byte {
-        _ if byte.is_ascii_alphanumeric() || b"/-._~".contains(&byte) => char::from(byte).to_string(),
-        _ => format!("%{byte:02X}"),
-    };
-    path.trim_start_matches('/').bytes().map(spell).collect()
+    const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+    utf8_percent_encode(path.trim_start_matches('/'), ESCAPED).to_string()
 }

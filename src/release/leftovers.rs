@@ -8,7 +8,7 @@ use crate::config::Config;
 use crate::files::paths::is_test;
 use crate::git::{Reader, Snapshot};
 use crate::model::path::{file_name, folder_of};
-use crate::model::{Audit, Commit, Entry, Evidence, Id, digest};
+use crate::model::{Audit, Commit, Entry, Evidence, Id, Trees, digest};
 use crate::rules::generated::kind_of;
 use crate::terraform::{self, Declarations, is_configuration};
 

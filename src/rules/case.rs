@@ -11,11 +11,11 @@ use crate::config::Config;
 use crate::files::paths::{self, Class};
 use crate::message::Document;
 use crate::model::wording::grouped;
-use crate::model::{Cache, Change, Commit, Entry, Evidence, Facts, Id, Severity};
+use crate::model::{Cache, Change, Commit, Entry, Evidence, Facts, Form, Id, Severity};
 use crate::runs::{Runs, Supplied};
 use crate::terraform::{BlockChange, Parsed, Stacks, Tree};
 
-/// One commit before the rules.
+/// One commit, as the rules see it.
 pub struct Case<'a> {
     /// Its id, parents and people. What its message says is in `document`.
     pub commit: &'a Commit,
@@ -27,12 +27,29 @@ pub struct Case<'a> {
     /// The Terraform stacks that the commit is about.
     pub stacks: Stacks<'a>,
     pub memo: &'a Memo,
+    pub excuses: Excuses,
     /// `None` where they are the whole diff.
     own_changes: OnceCell<Option<Vec<Change>>>,
     moves: OnceCell<Moves>,
     blocks: OnceCell<Vec<BlockChange>>,
     supplied: Supplied<'a>,
     runs: OnceCell<Runs>,
+}
+
+/// What the engine excuses in this commit, so that a rule need not search for it.
+#[derive(Clone, Copy)]
+pub struct Excuses {
+    /// The message may describe other diffs than this one, so the diff cannot contradict it.
+    pub other_diffs: bool,
+    /// Loose words say nothing about this diff.
+    pub loose_words: bool,
+}
+
+impl Excuses {
+    /// Whether words in this form are left unchecked.
+    pub fn cover(self, form: Form) -> bool {
+        self.loose_words && form == Form::Loose
+    }
 }
 
 /// What the rules have worked out from objects, kept by id for the commits that follow.
@@ -66,11 +83,26 @@ impl<'a> Case<'a> {
         config: &'a Config,
         supplied: Supplied<'a>,
         memo: &'a Memo,
+        excuses: Excuses,
     ) -> Self {
         let (own_changes, moves, blocks, runs) = Default::default();
         let facts = &document.facts;
         let stacks = Stacks::new(Tree::new(evidence, config, &memo.terraform), commit, facts);
-        Self { commit, document, facts, evidence, config, supplied, memo, own_changes, moves, stacks, blocks, runs }
+        Self {
+            commit,
+            document,
+            facts,
+            evidence,
+            config,
+            supplied,
+            memo,
+            excuses,
+            own_changes,
+            moves,
+            stacks,
+            blocks,
+            runs,
+        }
     }
 
     /// The changes that the commit answers for, sorted by path: for a merge what no parent has, for a revert all but
@@ -85,7 +117,7 @@ impl<'a> Case<'a> {
         if self.commit.is_merge() { self.own_changes() } else { self.evidence.changes().unwrap_or_default() }
     }
 
-    /// The deletions and additions that are one file moving, as places in [`Evidence::changes`].
+    /// The deletions and additions that are one file moving, as places in the changes of the commit.
     pub(super) fn moves(&self) -> &Moves {
         self.moves.get_or_init(|| Moves::find(self.evidence))
     }

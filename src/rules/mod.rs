@@ -22,7 +22,7 @@ pub mod undisclosed;
 mod values;
 mod versions;
 
-pub use case::{Case, Memo};
+pub use case::{Case, Excuses, Memo};
 pub use issues::{BEADS_EXPORTS, InRange};
 pub use rulings::{Accusation, Conclusions, Ruling, Rulings, Stated};
 pub use runs::required::RULE as REQUIRED_RUN;
@@ -63,6 +63,14 @@ pub enum Check {
     Tags,
     /// What the issue trackers say of a commit's references. It runs only where they were asked.
     Tracker(fn(&[tracked::Tracked], &mut Rulings<'_>)),
+}
+
+impl Rule {
+    /// Whether it yields anything but findings: verdicts on claims, or the generated files that a release lists. Such a
+    /// rule runs even when it is switched off.
+    pub fn yields_more_than_findings(&self) -> bool {
+        matches!(self.check, Check::Message(_) | Check::Tracker(_)) || self.id == generated::added::RULE.id
+    }
 }
 
 /// Every rule, in the order in which it runs.

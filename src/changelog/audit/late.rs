@@ -11,7 +11,7 @@ use crate::changelog::parse::{Entry, Words, quoted};
 use crate::changelog::rules::OUTSIDE_RELEASE;
 use crate::changelog::rules::late::{Late, RULE, late_entries, some_entries};
 use crate::git::{Reader, Repo, Snapshot};
-use crate::model::{Commit, Evidence, Finding, Id};
+use crate::model::{Commit, Finding, Id, Trees};
 
 /// What each commit adds to released sections, newest first. The commit that is not made yet has no place.
 pub type Additions = Vec<(Option<Index>, Late)>;

@@ -27,7 +27,7 @@ use self::table::{Find, READERS, Row};
 use self::tree::Tree;
 use super::{Content, Part, data, language, lex, part_at};
 use crate::model::path::folder_of;
-use crate::model::{Cache, Entry, Evidence, Id, Side};
+use crate::model::{Cache, Entry, Id, Side, Trees};
 
 /// What one thread has read so far, by the ids of files and folders.
 pub struct Memory {
@@ -108,7 +108,7 @@ pub struct References<'a> {
 }
 
 impl<'a> References<'a> {
-    pub fn new(evidence: &'a dyn Evidence, memory: &'a Memory) -> Self {
+    pub fn new(evidence: &'a dyn Trees, memory: &'a Memory) -> Self {
         // Findings name the path that the parent had, which must not depend on what was audited before.
         let mut after = Tree::new(evidence, Side::After);
         after.hints = Some(&memory.hints);

@@ -6,11 +6,11 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use crate::model::path::{ancestors, components, file_name, join};
-use crate::model::{Bytes, Cache, Entry, EntryKind, Evidence, Folder, Side};
+use crate::model::{Bytes, Cache, Entry, EntryKind, Folder, Side, Trees};
 
 /// Looks up paths without regard to letter case, which many projects' file systems ignore.
 pub struct Tree<'a> {
-    pub evidence: &'a dyn Evidence,
+    pub evidence: &'a dyn Trees,
     pub side: Side,
     root: OnceCell<Rc<Folder>>,
     /// Every path, in lower case, by its last component.
@@ -27,7 +27,7 @@ pub struct Tree<'a> {
 const MOST_BYTES: usize = 512 << 20;
 
 impl<'a> Tree<'a> {
-    pub fn new(evidence: &'a dyn Evidence, side: Side) -> Self {
+    pub fn new(evidence: &'a dyn Trees, side: Side) -> Self {
         Self {
             evidence,
             side,

@@ -46,7 +46,8 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
     let is_telling =
         |count: &Count| count.number >= if is_of_lines(count) { TELLING_LINES } else { TELLING_FILES } && !count.about;
     let is_worth_it = |count: &&Count| {
-        count.form > Form::Loose || is_telling(count) && !case.commit.is_merge() && case.document.asserts(count.at)
+        !case.excuses.cover(count.form)
+            && (count.form > Form::Loose || is_telling(count) && case.document.asserts(count.at))
     };
     // Several diffstats are those of several commits or folders.
     let diffstats = case.facts.counts.iter().filter(|it| it.form == Form::Listed && it.unit == Unit::Files).count();

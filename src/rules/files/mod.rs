@@ -84,9 +84,7 @@ fn stated(claim: &FileClaim) -> Stated {
 }
 
 fn check(case: &Case<'_>, rulings: &mut Rulings<'_>, listed: bool) {
-    let is_ours = |claim: &&FileClaim| {
-        (claim.form == Form::Listed) == listed && (claim.form > Form::Loose || !case.commit.is_merge())
-    };
+    let is_ours = |claim: &&FileClaim| (claim.form == Form::Listed) == listed && !case.excuses.cover(claim.form);
     let claims: Vec<&FileClaim> = case.at_most(MOST, "paths", case.facts.files.iter().filter(is_ours)).collect();
     let Some(changes) = claims.first().and_then(|_| case.evidence.changes()) else {
         return claims.iter().for_each(|claim| rulings.doubt(stated(claim), "the diff cannot be read"));

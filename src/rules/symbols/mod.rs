@@ -78,12 +78,10 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
         {
             stated.form = Form::Sentence;
         }
-        // The engine would excuse a merge or a squash, and those are the longest to search.
         // A commit that only moves locked versions quotes the work of other projects.
         let may_be_false = stated.form > Form::Loose
             && (!only_locks || symbol.kind == SymbolKind::Dependency)
-            && !case.facts.squash
-            && !case.commit.is_merge();
+            && !case.excuses.other_diffs;
         match may_be_false.then(|| fault(case, changes, search, proof.as_ref(), stated)).flatten() {
             Some(fault) => faults.push((search, fault)),
             None if let Some(proof) = proof => rulings.consistent(stated, &proof.text),

@@ -161,12 +161,8 @@ fn is_only(case: &Case<'_>, count: &TestCount) -> bool {
 }
 
 fn accuse(case: &Case<'_>, rulings: &mut Rulings<'_>, count: &TestCount, stated: Stated, scope: &Scope) {
-    // A documentation commit reports on other work, and the engine would excuse a merge or a squash.
-    if stated.form == Form::Loose
-        || case.document.calls_itself_documentation()
-        || case.facts.squash
-        || case.commit.is_merge()
-    {
+    // A documentation commit reports on other work.
+    if stated.form == Form::Loose || case.document.calls_itself_documentation() || case.excuses.other_diffs {
         return rulings.doubt(stated, scope.proof());
     }
     let tally = &scope.tally;

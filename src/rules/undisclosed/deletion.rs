@@ -63,7 +63,7 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
     let apart =
         lost.iter().filter(|path| !worked_in.contains(top(path)) && (worked_in.is_empty() || !top(path).is_empty()));
     let (is_apart, is_many) = (apart.count() >= FEW, lost.len() >= MANY);
-    let is_scattered = !worked_in.is_empty() && is_scattered(&lost) && !case.facts.squash;
+    let is_scattered = !worked_in.is_empty() && is_scattered(&lost) && !case.excuses.other_diffs;
     let is_unspoken = said == Losses::Unspoken;
     let is_about_other_work =
         is_apart && case.document.promises_work() || case.document.explains_at_length() && (is_apart || is_many);

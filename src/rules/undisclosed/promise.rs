@@ -156,7 +156,7 @@ fn under_docs_type(case: &Case<'_>, rulings: &mut Rulings<'_>) {
     found.retain(|(keeping, path)| {
         matches!(keeping, Keeping::Broken(line, replaces) if (*replaces || paths::is_configuration(path)) && !words.speaks_of_line(&line.text))
     });
-    if !found.is_empty() && !case.facts.squash {
+    if !found.is_empty() && !case.excuses.other_diffs {
         let finding =
             rulings.flag(case.hook_warning(&RULE), "the subject calls this documentation").at(case.facts.subject.at);
         show_breaches(finding, changes, &found);

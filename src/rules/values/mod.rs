@@ -54,7 +54,7 @@ struct Bump<'a> {
 }
 
 fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
-    let is_worth_it = |value: &&Value| value.form > Form::Loose || !case.commit.is_merge();
+    let is_worth_it = |value: &&Value| !case.excuses.cover(value.form);
     let values: Vec<&Value> = case.at_most(MOST, "values", case.facts.values.iter().filter(is_worth_it)).collect();
     let Some(changes) = values.first().and_then(|_| case.evidence.changes()) else {
         return values.iter().for_each(|value| rulings.doubt(stated(value, value.form), "the diff cannot be read"));
