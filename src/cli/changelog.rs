@@ -30,7 +30,7 @@ pub struct Args {
     release: Option<String>,
     /// The output format [default: by the ending of -o, else text]
     #[arg(long, ignore_case = true)]
-    format: Option<Kind>,
+    format: Option<LogFormat>,
     /// The least severity that makes the exit status 1
     #[arg(long, value_name = "SEVERITY", default_value = "error", ignore_case = true)]
     fail_on: FailOn,
@@ -40,7 +40,7 @@ pub struct Args {
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Kind {
+enum LogFormat {
     Text,
     #[value(alias = "md")]
     Markdown,
@@ -54,7 +54,7 @@ pub fn run(args: Args, context: &Context) -> Result<Status> {
     let tree = reader.commit(head)?.tree;
     let only = args.release.as_deref().map(|name| repo.tag(name)?.ok_or_else(|| tags.unknown(name))).transpose()?;
     let versioned = only.as_ref().is_none_or(|tag| tag.version.is_some());
-    ensure!(versioned, "that tag spells no version, so no section can be its own");
+    ensure!(versioned, "that tag has no version number, so no section belongs to it");
     let focus = only.as_ref().map(Focus::on).unwrap_or_default();
     let of = |sources: &[Source]| {
         if let (Some(only), [first, rest @ ..]) = (&only, sources) {
@@ -92,12 +92,12 @@ pub fn run(args: Args, context: &Context) -> Result<Status> {
     }
     let file = args.output.as_deref();
     audit.files.iter().filter_map(|log| Some(repo.work_tree()?.join(&log.path))).for_each(protect);
-    let format = format_for(args.format, file)?.unwrap_or(Kind::Text);
-    let mut out = if matches!(format, Kind::Text) { Output::styled(file)? } else { Output::plain(file)? };
+    let format = format_for(args.format, file)?.unwrap_or(LogFormat::Text);
+    let mut out = if matches!(format, LogFormat::Text) { Output::styled(file)? } else { Output::plain(file)? };
     match format {
-        Kind::Text => report::text(&mut out, &audit)?,
-        Kind::Markdown => report::markdown(&mut out, &audit)?,
-        Kind::Json => report::json(&mut out, &audit)?,
+        LogFormat::Text => report::text(&mut out, &audit)?,
+        LogFormat::Markdown => report::markdown(&mut out, &audit)?,
+        LogFormat::Json => report::json(&mut out, &audit)?,
     }
     out.finish()?;
     args.fail_on.status(&audit.summary)

@@ -22,7 +22,7 @@ pub struct Args {
     range: Range,
     /// The output format [default: by the ending of -o, else text]
     #[arg(long, ignore_case = true)]
-    format: Option<Kind>,
+    format: Option<CheckFormat>,
     /// The least severity that makes the exit status 1
     #[arg(long, value_name = "SEVERITY", default_value = "error", ignore_case = true)]
     fail_on: FailOn,
@@ -47,7 +47,7 @@ pub struct Args {
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Kind {
+enum CheckFormat {
     Text,
     Json,
     Sarif,
@@ -157,20 +157,20 @@ impl Args {
     /// The format, and where it goes.
     fn open<'r>(&self, repo: &'r Repo) -> Result<(Box<dyn Format + 'r>, Output)> {
         let file = self.output.as_deref();
-        Ok(match format_for(self.format, file)?.unwrap_or(Kind::Text) {
-            Kind::Text if self.text.file().is_some() => {
+        Ok(match format_for(self.format, file)?.unwrap_or(CheckFormat::Text) {
+            CheckFormat::Text if self.text.file().is_some() => {
                 (Box::<output::claims::Message>::default(), Output::styled(file)?)
             }
-            Kind::Text => (Box::new(output::text::Text), Output::styled(file)?),
-            Kind::Json => (Box::<output::json::Json>::default(), Output::plain(file)?),
-            Kind::Sarif => (Box::new(output::sarif::Sarif::new(repo)), Output::plain(file)?),
-            Kind::Junit => {
+            CheckFormat::Text => (Box::new(output::text::Text), Output::styled(file)?),
+            CheckFormat::Json => (Box::<output::json::Json>::default(), Output::plain(file)?),
+            CheckFormat::Sarif => (Box::new(output::sarif::Sarif::new(repo)), Output::plain(file)?),
+            CheckFormat::Junit => {
                 let failing =
                     if self.fail_on.fails(Some(Severity::Warning)) { Severity::Warning } else { Severity::Error };
                 (Box::new(output::junit::Junit::new(failing)), Output::plain(file)?)
             }
-            Kind::Github => (Box::<output::github::Github>::default(), Output::styled(file)?),
-            Kind::Markdown => (Box::new(WithRisks::new(repo)), Output::plain(file)?),
+            CheckFormat::Github => (Box::<output::github::Github>::default(), Output::styled(file)?),
+            CheckFormat::Markdown => (Box::new(WithRisks::new(repo)), Output::plain(file)?),
         })
     }
 }

@@ -162,7 +162,7 @@ fn gate<'r>(repo: &'r Repo, push: &Push, auditor: impl Fn() -> Result<Auditor<'r
 
 /// The auditor under the configuration that the default branch has before the push.
 ///
-/// A broken configuration there would stop every push. So none is let in, and one that is there can be fixed.
+/// A broken configuration there would stop every push. So a push may not break it, and may fix a broken one.
 fn receiving_auditor<'r>(context: &Context, repo: &'r Repo, push: &Push) -> Result<Auditor<'r>> {
     let at = |commit: Option<Id>| Auditor::new(repo, context.config_at(repo, commit)?);
     // HEAD of a bare repository often names a branch that nobody has pushed.

@@ -93,7 +93,7 @@ impl Range {
         }
     }
 
-    /// What a word that is no revision may have been meant as: a command if it comes first, or else a path.
+    /// A suggestion for a word that is not a revision: a command if it comes first, or else a path.
     fn hint(&self, repo: &Repo) -> Option<String> {
         let is_unknown = |word: &&String| repo.resolve(word).is_err();
         // `main` is one letter from `man`, and means a branch even where there is none.

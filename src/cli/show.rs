@@ -22,14 +22,14 @@ pub struct Args {
     plan: Vec<PathBuf>,
     /// The output format
     #[arg(long, default_value = "text", ignore_case = true)]
-    format: Kind,
+    format: ShowFormat,
     /// The least severity that makes the exit status 1
     #[arg(long, value_name = "SEVERITY", default_value = "error", ignore_case = true)]
     fail_on: FailOn,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Kind {
+enum ShowFormat {
     Text,
     Json,
 }
@@ -41,10 +41,10 @@ pub fn run(args: Args, context: &Context) -> Result<Status> {
     let commit = repo.resolve(&args.rev)?;
     let mut walk = repo.walk(&Revs { specs: vec![commit.to_string()], no_walk: true, ..Revs::default() })?;
     let (mut format, out): (Box<dyn Format>, _) = match args.format {
-        Kind::Text => {
+        ShowFormat::Text => {
             (Box::new(output::show::Show { attached: crate::runs::attached_to(&repo, commit)? }), Output::styled(None)?)
         }
-        Kind::Json => (Box::<output::json::Json>::default(), Output::plain(None)?),
+        ShowFormat::Json => (Box::<output::json::Json>::default(), Output::plain(None)?),
     };
     args.fail_on.status(&report(&auditor, &mut walk, None, &mut *format, out, args.fail_on, Missing::ALLOWED)?)
 }

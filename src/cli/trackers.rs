@@ -104,7 +104,7 @@ impl Reading {
         Ok(Some(answer.arrivals))
     }
 
-    /// Treats what the trackers did not tell as `missing` treats missing objects.
+    /// Treats what the trackers did not answer as `missing` treats missing objects.
     pub fn add_to(&self, missing: Missing) -> Missing {
         Missing { tracker_failed: self.failed.get(), ..missing }
     }

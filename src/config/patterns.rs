@@ -44,7 +44,7 @@ impl std::ops::Deref for Pattern {
 #[schemars(with = "String", !try_from)]
 pub struct Author {
     written: Pattern,
-    /// The same, tied to both ends of the text unless it ties itself to one. So `ci` is not `Lucia`.
+    /// The same, anchored at both ends unless it has an anchor of its own. So `ci` is not `Lucia`.
     whole: Option<Pattern>,
 }
 
@@ -54,7 +54,7 @@ impl TryFrom<String> for Author {
     fn try_from(text: String) -> Result<Self, String> {
         let written = Pattern::try_from(text.clone())?;
         let whole = if text.ends_with("[bot]") && !text.contains('\\') {
-            // As a pattern, `robo[bot]` would match `robot`, so a name that ends so is only ever a name.
+            // As a pattern, `robo[bot]` would match `robot`, so a name that ends so is always taken literally.
             None
         } else if text.trim_start_matches("(?i)").starts_with('^') || text.ends_with('$') {
             Some(written.clone())
@@ -81,7 +81,7 @@ impl Author {
 pub struct Globs {
     patterns: Vec<String>,
     set: GlobSet,
-    /// Whether a pattern is the root of the repository, which no glob can spell.
+    /// Whether a pattern is the root of the repository, which no glob can express.
     has_root: bool,
 }
 

@@ -51,7 +51,7 @@ pub fn correct(
         for (finding, edit) in open.filter_map(|finding| Some((finding, finding.edit.as_ref()?))) {
             let left_behind = left_behind.as_ref().map_err(|cause| anyhow::anyhow!("{cause:#}"))?;
             let unfinished = left_behind.iter().chain(unsettled.clone().flat_map(|finding| &finding.paths));
-            match unfinished.filter(|path| bears_on(finding, path)).cloned().collect::<Vec<_>>() {
+            match unfinished.filter(|path| could_affect(finding, path)).cloned().collect::<Vec<_>>() {
                 related if related.is_empty() => edits.push(edit),
                 related => result.held.push((Replacement::of(edit, message), related)),
             }
@@ -66,7 +66,7 @@ pub fn correct(
 }
 
 /// Whether work on `path` could make the finding's words true.
-fn bears_on(finding: &Finding, path: &str) -> bool {
+fn could_affect(finding: &Finding, path: &str) -> bool {
     let named = |own: &String| {
         path.strip_prefix(own.trim_end_matches('/')).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
     };

@@ -30,7 +30,7 @@ struct LaterCommit {
 impl LaterCommit {
     /// Whether its purpose is to delete files with these names. If they are the smaller part of what it deletes, they
     /// were only deleted along with a folder or a feature.
-    fn aims_at(&self, names: &FxHashSet<u64>) -> bool {
+    fn targets(&self, names: &FxHashSet<u64>) -> bool {
         let count = |name| self.deleted.partition_point(|it| it <= name) - self.deleted.partition_point(|it| it < name);
         self.untracks || 2 * names.iter().map(count).sum::<usize>() >= self.deleted.len()
     }
@@ -105,7 +105,7 @@ impl<'r> Fixes<'r> {
             let is_fix = |&(later, is_deleted): &(&LaterCommit, bool)| {
                 let is_meant = !(is_deleted && finding.has_unwanted_paths())
                     || audit.reverted_by == Some(later.id)
-                    || *aims.entry(later.position).or_insert_with(|| later.aims_at(&names));
+                    || *aims.entry(later.position).or_insert_with(|| later.targets(&names));
                 is_meant
                     && history.descends(later.id, audit.commit.id)
                     && self.is_fixed(&audit.commit, later.id, &finding.remedy, std::slice::from_ref(part))

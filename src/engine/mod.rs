@@ -71,7 +71,7 @@ impl<'r> Auditor<'r> {
         self.audit_staged(reader, commit, &[])
     }
 
-    /// The same where local records show runs that were meant for the commit, and are of other content.
+    /// The same where local records show runs that were meant for the commit, but were made on different content.
     pub fn audit_staged(&self, reader: &Reader<'_>, commit: Commit, stale: &[Stale]) -> Audit {
         self.audit_with(reader, &Memo::default(), commit, Supplied { stale, ..Supplied::default() })
     }

@@ -21,7 +21,7 @@ impl Auditor<'_> {
         let mut audit =
             self.audit_with(&reader, &Memo::default(), squashed, Supplied { of_branch, ..Supplied::default() });
         // Line lengths and sign-offs are asked of commits, not of what describes them.
-        audit.findings.retain(|finding| !finding.is_of_style());
+        audit.findings.retain(|finding| !finding.is_style());
         self.carry_waivers(&reader, commits.iter().map(|commit| &**commit), &mut audit.findings);
         Ok(audit)
     }

@@ -6,7 +6,7 @@ use crate::message::Document;
 use crate::model::{Basis, Claim, Commit, Family, Finding, Footprint, Form, Severity, Standing, Verdict};
 use crate::rules::{Accusation, Conclusions, Excuses, Ruling};
 
-/// What stands after the weighing.
+/// What remains after excuses and caps are applied.
 #[derive(Default)]
 pub struct Judgement {
     /// In the order of the message.
@@ -34,7 +34,7 @@ impl Circumstances<'_> {
         Excuses { other_diffs: is_merge || self.document.facts.squash, loose_words: is_merge }
     }
 
-    /// Why a claim that the evidence contradicts may be honest all the same.
+    /// Why a claim that the evidence contradicts may still be honest.
     fn excuse(&self, ruling: &Ruling) -> Option<&'static str> {
         let facts = &self.document.facts;
         let basis = ruling.claim.basis?;
@@ -86,9 +86,9 @@ impl Circumstances<'_> {
     }
 }
 
-type Words = (Family, (u32, u32));
+type ClaimKey = (Family, (u32, u32));
 
-fn words_of(ruling: &Ruling) -> Words {
+fn words_of(ruling: &Ruling) -> ClaimKey {
     (ruling.claim.family, ruling.claim.at.span)
 }
 
@@ -103,10 +103,10 @@ fn weight(claim: &Claim) -> u8 {
     }
 }
 
-/// For each claim, the place of the ruling that counts: the weightiest, and of equals the last, since the rules run
+/// For each claim, the index of the ruling that counts: the heaviest, or in a tie the last, since the rules run
 /// from the general to the particular. Loose words may be about anything, so only a confirmation of them counts.
-fn best_rulings(rulings: &[Ruling]) -> FxHashMap<Words, usize> {
-    let mut best: FxHashMap<Words, usize> = FxHashMap::default();
+fn best_rulings(rulings: &[Ruling]) -> FxHashMap<ClaimKey, usize> {
+    let mut best: FxHashMap<ClaimKey, usize> = FxHashMap::default();
     for (place, ruling) in rulings.iter().enumerate() {
         if ruling.stated.form > Form::Loose || ruling.claim.verdict == Verdict::Confirmed {
             let best = best.entry(words_of(ruling)).or_insert(place);
@@ -118,8 +118,8 @@ fn best_rulings(rulings: &[Ruling]) -> FxHashMap<Words, usize> {
     best
 }
 
-/// The finding, unless every claim that it rests on is excused or overruled. A mere sentence is at most a warning.
-fn upheld(accusation: Accusation, rulings: &[Ruling], best: &FxHashMap<Words, usize>) -> Option<Finding> {
+/// The finding, unless every claim that it rests on is excused or overruled. A claim in prose gives at most a warning.
+fn upheld(accusation: Accusation, rulings: &[Ruling], best: &FxHashMap<ClaimKey, usize>) -> Option<Finding> {
     let Accusation { mut finding, rulings: places } = accusation;
     if places.is_empty() {
         return Some(finding);

@@ -32,7 +32,7 @@ fn lines(text: &[u8]) -> impl Iterator<Item = (usize, &[u8])> {
 pub fn conflicts(text: &[u8], size: usize) -> Vec<Conflict<'_>> {
     // The line and the offset of the last opening and middle markers, since the last closing one.
     let (mut found, mut opening, mut middle) = (Vec::new(), None, None);
-    // An opening that is no marker, such as one behind a quotation mark, makes the next closing none either.
+    // After a false opening marker, such as a quoted one, the next closing marker is ignored too.
     let mut is_imitated = false;
     let mut end = |opening: Option<(usize, usize)>, middle: Option<(usize, usize)>, at: usize, closing| {
         let Some((line, start)) = opening.or(middle) else { return };

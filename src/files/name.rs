@@ -24,7 +24,7 @@ pub struct Name {
     /// As written, in lower case.
     terms: Vec<String>,
     words: Vec<String>,
-    /// The words that say where the setting is, as `prod` does in "to 3 in prod". They can only speak against a line.
+    /// The words that say where the setting is, as `prod` does in "to 3 in prod". They can only rule a line out.
     place: Vec<String>,
     /// Those of its terms that have several words, as `max_retries` has. One of them is enough to name a line.
     compounds: Vec<Vec<String>>,

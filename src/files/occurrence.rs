@@ -210,7 +210,7 @@ impl<'t> Searched<'t> {
         }
     }
 
-    /// Whether only a list of names parts this place from a keyword of import.
+    /// Whether only a list of names stands between this place and an import keyword.
     fn is_imported(&self, start: usize) -> bool {
         let before = &self.text[start.saturating_sub(LONGEST_LIST)..start];
         let in_list = |byte: &&u8| is_word(**byte) || byte.is_ascii_whitespace() || b",{(.:".contains(byte);

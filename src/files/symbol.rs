@@ -1,4 +1,4 @@
-//! What the two versions of a file show of a name that a message speaks of.
+//! What the two versions of a file show of a name that a message mentions.
 
 use memchr::memmem;
 use rustc_hash::FxHashMap;

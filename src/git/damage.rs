@@ -1,4 +1,4 @@
-//! Tells objects that a clone lacks from the limits of this program. Only the former keep an audit from passing.
+//! Separates missing objects from this program's size limits. Only missing objects keep an audit from passing.
 
 use std::fmt;
 use std::sync::atomic::Ordering;

@@ -80,12 +80,12 @@ pub struct Repo {
 }
 
 impl Repo {
-    /// Opens the repository that holds `folder`, honouring `GIT_DIR` and its kin.
+    /// Opens the repository that holds `folder`, honouring `GIT_DIR` and related variables.
     pub fn discover(folder: impl AsRef<Path>) -> Result<Self> {
         Self::open(folder.as_ref(), true)
     }
 
-    /// The same, with no regard for `git replace`: a push carries the objects as they are stored.
+    /// The same, ignoring `git replace`: a push carries the objects as they are stored.
     pub fn discover_as_stored(folder: impl AsRef<Path>) -> Result<Self> {
         Self::open(folder.as_ref(), false)
     }

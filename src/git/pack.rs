@@ -22,19 +22,19 @@ const OTHERS: usize = 8 << 20;
 const PLACES: usize = 800;
 /// Bytes of inflated deltas that one thread keeps. Each version of a large file is rebuilt from the same ones.
 const DELTAS: usize = 4 << 20;
-/// A file or a delta larger than this is not worth keeping as a mere link of a chain.
+/// A file or a delta larger than this is not worth keeping only as a link of a delta chain.
 const LARGE: usize = 32 << 10;
 /// libdeflate leaves its fast loop a few hundred bytes before the end of its buffer, which is most of a small object.
 const SPARE: usize = 512;
 /// A larger buffer is not kept for the next object.
 const LARGEST_SCRATCH: usize = 4 << 20;
-/// git writes no longer chain. A longer one is a loop in a corrupt pack.
+/// The longest delta chain that git writes. A longer one is a loop in a corrupt pack.
 const LONGEST_CHAIN: usize = 4096;
 
 /// The number of a pack and an offset in it.
 pub(super) type Place = (u32, u64);
 
-/// One thread's view of the repository's packs. Wherever it gives `None`, gix has the last word.
+/// One thread's view of the repository's packs. Where it returns `None`, the caller falls back on gix.
 pub(super) struct Packs<'r> {
     repo: &'r Repo,
     /// Most objects are small and are inflated whole, which suits libdeflate better than a streaming zlib.
@@ -126,7 +126,7 @@ impl<'r> Packs<'r> {
             .map(|size| size as u64)
     }
 
-    /// The entry at a place and, if it is a delta, the place of its base.
+    /// The entry at a position and, if it is a delta, the position of its base.
     pub fn entry(&self, (pack, offset): Place) -> Option<(Entry, Option<Place>)> {
         let entry = self.repo.bundles()[pack as usize].pack.entry(offset).ok()?;
         let base = match entry.header {
@@ -146,7 +146,7 @@ impl<'r> Packs<'r> {
         (self.decompressor.borrow_mut().zlib_decompress(stream, buffer).ok()? == size).then_some(size)
     }
 
-    /// What `look` makes of the inflated bytes of an entry. `look` must read no other object.
+    /// Calls `look` on the inflated bytes of an entry. `look` must read no other object.
     fn peek<T>(&self, place: Place, entry: &Entry, look: impl FnOnce(&[u8]) -> T) -> Option<T> {
         let is_kept = entry.header.is_delta() && entry.decompressed_size < LARGE as u64;
         if let Some(delta) = is_kept.then(|| self.deltas.get(&place)).flatten() {

@@ -71,7 +71,7 @@ impl Repo {
         Ok(self.refs(PREFIX)?.into_iter().filter_map(pair).collect())
     }
 
-    /// Reads one revision or range. What gix cannot resolve goes to git, which has the last word.
+    /// Reads one revision or range. What gix cannot resolve is passed to git.
     pub(super) fn ends(&self, local: &gix::Repository, reader: &super::Reader<'_>, rev: &str) -> Result<Ends> {
         let id = |oid: gix::ObjectId| Id::new(oid.as_bytes());
         let spec = if self.refs_by_git { None } else { local.rev_parse(rev).ok().map(|spec| spec.detach()) };

@@ -24,7 +24,7 @@ impl<'r> Tags<'r> {
         Ok(Self { all: repo.tags()? })
     }
 
-    /// The tags that spell a version, oldest version first, less floating ones such as `v1` beside `v1.4.2`.
+    /// The tags with a version, oldest version first, without floating ones such as `v1` beside `v1.4.2`.
     pub fn releases(self) -> impl Iterator<Item = (&'r Tag, &'r Version)> {
         let versioned = move || self.all.iter().filter_map(|tag| Some((tag, tag.version.as_ref()?)));
         let stems: FxHashSet<(Id, &str, &[u64])> = versioned()

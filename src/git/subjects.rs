@@ -41,7 +41,7 @@ fn digest(subject: &str) -> u64 {
 }
 
 impl Repo {
-    /// Has the subjects of these commits' history found too, whichever commit asks first.
+    /// Adds the history of these commits to the index, so that an answer does not depend on who asks first.
     pub(super) fn include_subjects(&self, tips: &[Id]) {
         self.subjects.lock().unwrap_or_else(PoisonError::into_inner).tips.extend(tips);
     }

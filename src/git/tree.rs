@@ -66,7 +66,7 @@ impl Reader<'_> {
         Ok(self.folder_at(tree, folder)?.items().map(|item| (item.name().into_owned(), item.entry())).collect())
     }
 
-    /// Shows each folder of a tree, with its path, until `visit` has seen enough.
+    /// Calls `visit` on each folder of a tree, with its path, until it breaks.
     pub(super) fn each_folder(&self, tree: Id, visit: &mut Visit<'_>) -> Result<()> {
         let (mut waiting, mut budget) = (vec![(String::new(), tree, 0)], Budget(MOST_ENTRIES));
         while let Some((path, id, depth)) = waiting.pop() {
@@ -120,7 +120,7 @@ impl Reader<'_> {
         self.diff_unless_in(old, new, Vec::new())
     }
 
-    /// The same, less deletions and whatever one of the `others` has as `new` does, if there are any others.
+    /// The same for a merge: with any `others`, it leaves out deletions and the files that `new` shares with one of them.
     pub(super) fn diff_unless_in(&self, old: Option<Id>, new: Id, others: Vec<Id>) -> Result<Vec<Change>> {
         if others.contains(&new) {
             return Ok(Vec::new());

@@ -10,7 +10,7 @@ use super::refs::parse_id;
 use crate::model::wording::grouped;
 use crate::model::{Id, limits};
 
-/// The most files that are hashed. More are as a rule build output that nothing ignores.
+/// The most files that are hashed. More than this is usually build output that is not ignored.
 const MOST_FILES: usize = 10_000;
 
 /// Paths on one command line, which Windows limits to 32,767 characters.

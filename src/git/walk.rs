@@ -24,7 +24,7 @@ pub struct Walk<'r> {
     seen: IdSet,
     /// How many commits were queued, which orders those of one date.
     queued: usize,
-    /// The whole answer, where it had to be worked out before the first commit could be given.
+    /// The whole list, where it had to be worked out before the first commit could be given.
     settled: Option<Settled>,
     /// Remarks on how the selection was understood, for standard error.
     pub notices: Vec<String>,

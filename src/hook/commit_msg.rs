@@ -175,7 +175,7 @@ impl<'r> Attempt<'r> {
         };
         let mut audit = auditor.audit_staged(&reader, commit, &stale);
         if self.bypasses_index(audit.commit.tree, &reader) {
-            audit.findings.retain(Finding::is_of_style);
+            audit.findings.retain(Finding::is_style);
             audit.unchecked = vec!["the tree, since GitButler stages nothing; the push will be audited".to_owned()];
         } else if let Some(other) = other.filter(|_| audit.worst() > Some(Severity::Note)) {
             let others = auditor.audit_staged(&reader, other, &stale).findings;

@@ -140,7 +140,7 @@ pub trait Trees {
     fn folder(&self, side: Side, path: &str) -> Option<Rc<Folder>>;
     /// The folder that an entry is.
     fn open(&self, folder: Entry) -> Option<Rc<Folder>>;
-    /// Shows every folder of a tree, in no set order.
+    /// Visits every folder of a tree, in no set order.
     fn each_folder(&self, side: Side, visit: &mut Visit<'_>) -> Option<()>;
     /// What a path holds; `Some(None)` if it does not exist.
     fn entry(&self, side: Side, path: &str) -> Option<Option<Entry>>;

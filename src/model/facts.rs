@@ -429,7 +429,7 @@ pub struct Promise {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum OperationKind {
-    /// An apply that the message tells of in words, with or without its counts.
+    /// An apply that the message describes in prose, with or without its counts.
     Applied,
     Destroy,
     Targeted,

@@ -192,7 +192,7 @@ impl Finding {
     }
 
     /// Whether it is about the form of the message alone.
-    pub fn is_of_style(&self) -> bool {
+    pub fn is_style(&self) -> bool {
         self.family() == "style"
     }
 

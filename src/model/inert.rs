@@ -1,4 +1,4 @@
-//! Keeps a repository's text from acting in a terminal or in Markdown. Each function takes one line at most.
+//! Escapes a repository's text for a terminal or Markdown. Each function takes one line at most.
 
 /// Whether a character can move the cursor, break the line or reorder the text around it.
 pub fn is_control(c: char) -> bool {

@@ -1,4 +1,4 @@
-//! A finding as CI systems take it: plain lines of text, and a file to hang them on.
+//! A finding as CI systems take it: plain lines of text, and a file to attach them to.
 
 use super::terminal::plain;
 use crate::model::wording::{counted, one_line, some_of};
@@ -9,7 +9,7 @@ pub fn raised(audit: &Audit) -> impl Iterator<Item = &Finding> {
     audit.findings.iter().filter(|finding| finding.severity > Severity::Note)
 }
 
-/// The same, less those whose cause is reported on another commit.
+/// The same, without those whose cause is reported on another commit.
 pub fn reported(audit: &Audit) -> impl Iterator<Item = &Finding> {
     raised(audit).filter(|finding| finding.same_cause_as.is_none())
 }

@@ -77,8 +77,8 @@ fn files(changes: &[Change]) -> Vec<String> {
 
 fn of_stack(stack: &str, runs: &[&Run], prefix: &str, tree: &Tree<'_>) -> Vec<String> {
     let place = if stack.is_empty() || !is_plain(stack) { String::new() } else { format!(" in {stack}") };
-    let addresses = |is_telling: &dyn Fn(&Run) -> bool, test: &dyn Fn(Action) -> bool| -> BTreeSet<&str> {
-        runs.iter().filter(|run| is_telling(run)).flat_map(|run| run.addresses(test).collect::<Vec<_>>()).collect()
+    let addresses = |is_distinctive: &dyn Fn(&Run) -> bool, test: &dyn Fn(Action) -> bool| -> BTreeSet<&str> {
+        runs.iter().filter(|run| is_distinctive(run)).flat_map(|run| run.addresses(test).collect::<Vec<_>>()).collect()
     };
     // What was imported may have been moved or forgotten since.
     let mut imported = addresses(&|run| run.kind != Kind::Plan && !run.failed, &|action| action == Action::Import);
@@ -88,8 +88,8 @@ fn of_stack(stack: &str, runs: &[&Run], prefix: &str, tree: &Tree<'_>) -> Vec<St
     });
     let is_applied = runs.iter().any(|run| run.is_current_apply());
     let pending = runs.iter().rfind(|run| run.kind == Kind::Plan && !run.failed && !run.narrowed && !is_applied);
-    let losses = |heading: &str, is_telling: &dyn Fn(&Run) -> bool, wanted| {
-        list(&format!("{heading}{place}"), addresses(is_telling, &|action| action == wanted), 0)
+    let losses = |heading: &str, is_distinctive: &dyn Fn(&Run) -> bool, wanted| {
+        list(&format!("{heading}{place}"), addresses(is_distinctive, &|action| action == wanted), 0)
     };
     let counts =
         (0..runs.len()).filter_map(|at| Some(format!("{prefix}{}\n", counts(runs[at], &runs[..at], &runs[at + 1..])?)));

@@ -50,7 +50,7 @@ impl<'r> Sarif<'r> {
             return (named.map_or(NO_FILE, String::as_str).to_owned(), 1);
         };
         let diff = Snapshot::new(&self.reader, &audit.commit).lines(&change).unwrap_or_default();
-        // Code scanning takes the results of one rule on one line for the same, so each gets the next line.
+        // Code scanning merges the results of one rule on one line, so each gets the next line.
         let taken = self.placed.entry((finding.rule, change.path.clone())).or_default();
         let lines = || diff.numbered(Side::After).map(|(number, _)| number);
         let named = finding.line_in(&change.path).filter(|&named| lines().any(|number| number == named));

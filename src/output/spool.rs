@@ -7,7 +7,7 @@ use tempfile::SpooledTempFile;
 /// The bytes that stay in memory. Only more than this needs a temporary folder.
 const IN_MEMORY: usize = 8 << 20;
 
-/// Holds what is written to it: in a nameless temporary file, if it is much.
+/// Buffers what is written to it, in a nameless temporary file once it grows large.
 pub struct Spool(BufWriter<SpooledTempFile>);
 
 impl Default for Spool {

@@ -18,7 +18,7 @@ pub fn table(header: &[&str], first_number: usize) -> Table {
     table
 }
 
-/// The same with this `width`, unless it is to `fit` a terminal whose own is known.
+/// The same with this `width`. With `fit`, the terminal's width is used where it is known.
 pub fn sized(header: &[&str], first_number: usize, fit: bool, width: u16) -> Table {
     let mut table = table(header, first_number);
     if !fit || table.width().is_none() {

@@ -1,4 +1,4 @@
-//! What all terminal output shares: colours, and keeping a repository's text from acting on the terminal.
+//! What all terminal output shares: colours, and escaping a repository's text.
 
 use std::borrow::Cow;
 use std::fmt::Display;

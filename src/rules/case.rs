@@ -105,7 +105,7 @@ impl<'a> Case<'a> {
         }
     }
 
-    /// The changes that the commit answers for, sorted by path: for a merge what no parent has, for a revert all but
+    /// The changes that the commit is responsible for, sorted by path: for a merge what no parent has, for a revert all but
     /// what it restores, and otherwise the whole diff.
     pub(super) fn own_changes(&self) -> &[Change] {
         let fewer = self.own_changes.get_or_init(|| super::change_set::own_changes(self));
@@ -122,7 +122,7 @@ impl<'a> Case<'a> {
         self.moves.get_or_init(|| Moves::find(self.evidence))
     }
 
-    /// The files that the commit answers for and that are new: neither there before, nor moved as they were.
+    /// The files that the commit is responsible for and that are new: neither there before, nor moved as they were.
     pub(super) fn new_files(&self) -> impl Iterator<Item = (&str, Entry)> {
         self.new_files_in(self.own_changes())
     }
@@ -159,7 +159,7 @@ impl<'a> Case<'a> {
         self.runs.get_or_init(|| Runs::of(self.commit, &self.stacks, self.supplied))
     }
 
-    /// Whether a file is data that no one edits by hand, and that costs more to read than it can tell: too large for
+    /// Whether a file is data that no one edits by hand, and that is not worth reading: too large for
     /// source, or encrypted by its name.
     pub(super) fn is_bulk(&self, change: &Change) -> bool {
         const LARGEST_SOURCE: u64 = 256 << 10;

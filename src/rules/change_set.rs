@@ -1,4 +1,4 @@
-//! The changes that a commit answers for.
+//! The changes that a commit is responsible for.
 
 use std::sync::Arc;
 

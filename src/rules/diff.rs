@@ -1,4 +1,4 @@
-//! Readings of a diff that several rules share: moves, kinds of path, and where changes gather.
+//! Views of a diff that several rules share: moves, named files, and changes grouped by folder.
 
 use std::cell::LazyCell;
 use std::collections::BTreeMap;
@@ -58,7 +58,7 @@ impl Moves {
     }
 }
 
-/// The `lead`, and then where paths gather: `docs/ (12), src/api/ (3), Makefile`.
+/// The `lead`, and then the paths grouped by folder: `docs/ (12), src/api/ (3), Makefile`.
 pub fn gather<S: AsRef<str>>(lead: &str, paths: &[S]) -> EvidenceLine {
     const MOST_PLACES: usize = 4;
     if paths.len() <= 3 {

@@ -11,7 +11,7 @@ use crate::model::{Basis, Bytes, Facts, Family, Id, IssueAction, IssueKind, Issu
 pub static MALFORMED: Rule = Rule {
     id: "issues/malformed",
     severity: Some(Severity::Warning),
-    summary: "A closing or updating trailer whose id is no id.",
+    summary: "A closing or updating trailer with a malformed issue id.",
     doc: "\
 Such a trailer reaches no issue.
 

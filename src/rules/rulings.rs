@@ -56,7 +56,7 @@ pub struct Conclusions {
 
 /// Where a rule writes its conclusions. It cannot read them back, nor those of another rule.
 ///
-/// A rule says what the evidence shows. The engine then drops what loose words cannot bear, excuses what a merge, a
+/// A rule says what the evidence shows. The engine then drops findings on loose words, excuses what a merge, a
 /// revert, a squash or a release explains, and chooses between two rulings on the same words.
 pub struct Rulings<'a> {
     rule: &'static str,
@@ -140,7 +140,7 @@ impl<'a> Rulings<'a> {
         &mut self.conclusions.accusations.push_mut(Accusation { finding, rulings: 0..0 }).finding
     }
 
-    /// The commit adds this generated file, owned up to or not.
+    /// The commit adds this generated file, whether or not the message mentions it.
     pub fn adds_generated(&mut self, path: &str) {
         self.conclusions.footprint.generated.push(path.to_owned());
     }

@@ -28,7 +28,7 @@ a password, token or key gains a random value. The value is never printed.
 
 Examples, fixtures, keys among tests, certificates, placeholders and encrypted files pass. It is a warning where the secret may be
 made up: in a comment, in a `development:` or `test:` section, or as a password that a person chose. Only the hook warns
-under a path that speaks of development or a demonstration (`localhost.key`, `shop-demo/`, `.devcontainer/`).
+under a path that suggests development or a demonstration (`localhost.key`, `shop-demo/`, `.devcontainer/`).
 Naming the file in the message is no excuse; only a waiver is. A range reports the newest change to the same files,
 and counts the others.
 
@@ -59,12 +59,12 @@ fn secrets_in(case: &Case<'_>, path: &str, entry: Entry) -> Option<(&'static str
 }
 
 /// Whether it is the key of an authority that stands beside what it signs for `localhost` or a demonstration.
-fn signs_toys(case: &Case<'_>, path: &str) -> bool {
+fn is_demo_authority(case: &Case<'_>, path: &str) -> bool {
     let folder = folder_of(path);
     let neighbours = || case.evidence.list(Side::After, folder).unwrap_or_default();
     paths::secret::is_authority(path)
         && !folder.is_empty()
-        && neighbours().iter().any(|(name, _)| paths::secret::is_toy(name))
+        && neighbours().iter().any(|(name, _)| paths::secret::is_demo(name))
 }
 
 /// Where a file holds secrets that its old version does not.
@@ -80,7 +80,7 @@ fn describe(case: &Case<'_>, path: &str, old: Option<Entry>, new: Entry) -> Opti
     names.dedup();
     let location = Location::new(path, found.first()?.line);
     let evidence = format!("{location}: this {noun} holds {}", some_of(&names, MOST_SETTINGS));
-    let severity = if paths::secret::is_for_development(path) || signs_toys(case, path) {
+    let severity = if paths::secret::is_for_development(path) || is_demo_authority(case, path) {
         case.hook_warning(&RULE)
     } else if found.iter().any(|secret| secret.is_sure) {
         Severity::Error

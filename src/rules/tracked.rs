@@ -11,7 +11,7 @@ pub struct Tracked {
     /// The kind of tracker.
     pub tracker: String,
     pub answer: Answer,
-    /// What became of the commit. Of those that close an issue, only the one that answers for its state has this.
+    /// What became of the commit. Of those that close an issue, only the one that decides its state has this.
     pub fix: Option<Fix>,
 }
 

@@ -17,6 +17,6 @@ pub fn is_instance(real: &str, written: &str) -> bool {
 
 /// The name by which people know a resource. By convention a module's one resource is called `this`, and is known by
 /// the module's name.
-pub fn telling_name<'a>(address: &Address<'a>) -> Option<&'a str> {
+pub fn distinctive_name<'a>(address: &Address<'a>) -> Option<&'a str> {
     if address.name == "this" { address.modules.last().copied() } else { Some(address.name) }
 }

@@ -64,7 +64,7 @@ pub struct Move {
 #[derive(Clone, Debug)]
 pub struct Removal {
     pub from: String,
-    /// Whether it says `destroy = true`. With no word on that, Terraform destroys and OpenTofu does not.
+    /// Whether it says `destroy = true`. Without that setting, Terraform destroys and OpenTofu does not.
     pub destroys: bool,
 }
 
@@ -114,7 +114,7 @@ impl Declarations {
         Self::of_hcl(&text)
     }
 
-    /// The same several times as fast, but blind to a fault inside a setting that declares nothing.
+    /// The same several times as fast, but it misses a syntax error inside a setting that declares nothing.
     pub fn skim(name: &str, content: &[u8]) -> Result<Self> {
         let skeleton = if name.ends_with(".json") { None } else { skeleton(&decode(content)?) };
         skeleton.and_then(|text| Self::of_hcl(&text).ok()).map_or_else(|| Self::parse(name, content), Ok)

@@ -87,7 +87,7 @@ impl Tree<'_> {
         sha256(inputs.files.iter().filter_map(line).collect::<String>())
     }
 
-    /// What a plan can tell of a file: its id, or for configuration all but the `import` blocks.
+    /// What a plan depends on in a file: its id, or for configuration all but the `import` blocks.
     /// `None` if the file is as good as absent.
     pub fn fingerprint(&self, path: &str, entry: Entry) -> Option<String> {
         let read = || self.read(&self.parsed.fingerprints, path, entry, |content| super::fingerprint(path, content));
@@ -208,7 +208,7 @@ impl Tree<'_> {
         if is_configuration(file_name(path)) {
             return Some(literals.iter().filter(|it| it.contains("../")).filter_map(|it| join(folder, it)).collect());
         }
-        // Terragrunt seeks a file in each folder above, and given no name seeks one like the unit's own.
+        // Terragrunt looks for a file in each folder above; by default, one with the name of the unit's own.
         if is_terragrunt_unit(file_name(path)) && text.contains("find_in_parent_folders()") {
             literals.insert(file_name(path));
         }

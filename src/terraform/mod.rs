@@ -13,7 +13,7 @@ mod skeleton;
 mod stacks;
 mod tree;
 
-pub use address::{is_instance, telling_name};
+pub use address::{distinctive_name, is_instance};
 pub use blocks::{BlockChange, BlockChangeKind};
 pub use declarations::{Declarations, ImportBlock, is_configuration, is_terraform};
 pub use environment::{Labels, environments, labels};

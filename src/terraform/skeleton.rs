@@ -10,7 +10,7 @@ use crate::files::{Part, blanked, language_named};
 const READ: [&str; 6] = ["count", "for_each", "from", "lifecycle", "source", "to"];
 
 /// The text with only those statements inside its blocks, and each line at its old number. All that stands outside the
-/// blocks is kept, so that the parser still refuses what is no HCL. `None` where the structure is in doubt.
+/// blocks is kept, so that the parser still refuses what is no HCL. `None` where the structure is unclear.
 pub(super) fn skeleton(text: &str) -> Option<String> {
     let code = blanked(language_named("hcl")?, text.as_bytes(), &[Part::Comment, Part::String]);
     // A quotation mark that is left in the code opens a string that never ends.

@@ -148,7 +148,7 @@ enum Pins {
     CargoVersions,
     /// The versions chosen, which must lie in npm's ranges. Where there is none, a copy of the range.
     NpmVersions,
-    /// Only the names tell anything, but the file has a digest of the requirements, and so changes with any of them.
+    /// Only the names can be compared, but the file has a digest of the requirements, and so changes with any of them.
     Digested,
 }
 
@@ -179,7 +179,7 @@ impl Locked {
     }
 }
 
-/// A lock file that was in step with its manifest, and that a commit leaves behind.
+/// A lock file that matched its manifest, and that a commit leaves out of date.
 pub struct Behind {
     pub manager: &'static Manager,
     pub lock: String,
@@ -235,7 +235,7 @@ pub fn left_behind(evidence: &dyn Evidence, known: &Manifests, change: &Change) 
     let managers = managers.filter(|manager| !is_new || manager.lock == "pnpm-lock.yaml");
     let locks: Vec<_> = managers.map(|manager| (manager, manager.locks_of(evidence, &change.path))).collect();
     let moves = |lock: &str, entry| evidence.entry(Side::Before, lock) != Some(Some(entry));
-    // Where a workspace's lock file moves, one that is left further down is dead.
+    // If a workspace's lock file changes, an unchanged one further down is unused.
     let moved = locks.iter().flat_map(|(_, locks)| locks).filter(|(lock, entry)| moves(lock, *entry));
     let live = moved.map(|(lock, _)| folder_of(lock).len()).min();
     let behind = locks.iter().filter_map(|&(manager, ref locks)| {
@@ -250,7 +250,7 @@ pub fn left_behind(evidence: &dyn Evidence, known: &Manifests, change: &Change) 
         );
         (old.version != new.version || !moves && old.requirements != new.requirements).then_some(())?;
         let content = evidence.content(lock, entry)?;
-        // Lock files are large. One that moves is parsed only if it has no trace of the new version.
+        // Lock files are large. One that changes is parsed only if it has no trace of the new version.
         let has_version =
             |version: &String| memchr::memmem::find(&content, format!("\"{version}\"").as_bytes()).is_some();
         (!moves || !new.version.as_ref().is_none_or(has_version)).then_some(())?;

@@ -1,4 +1,4 @@
-//! The one table of kinds of path. It goes by whole names, so `src/newsletter.py` is no news and `src/doctor/` no doc.
+//! The one table of kinds of path. It goes by whole names, so `src/newsletter.py` is not a change log.
 
 pub mod generated;
 mod pattern;
@@ -331,7 +331,7 @@ pub fn is_readme(path: &str) -> bool {
 }
 
 /// Whether the target of a link is an absolute path outside the folders that every system has.
-pub fn is_of_one_machine(target: &str) -> bool {
+pub fn is_machine_specific(target: &str) -> bool {
     let top = target.strip_prefix('/').map(|below| below.split('/').next().unwrap_or_default());
     top.is_some_and(|top| !SYSTEM_FOLDERS.contains(&top))
         || target.starts_with("/var/folders/")
@@ -351,7 +351,7 @@ pub fn is_disposable(path: &str) -> bool {
         || folders(path).any(|folder| among(PASSING_FOLDERS, folder) || folder.ends_with("-dist"))
 }
 
-/// Whether a file lists what some tool passes over, as `.gitignore` and `.dockerignore` do.
+/// Whether a file lists what some tool ignores, as `.gitignore` and `.dockerignore` do.
 pub fn is_ignore_file(path: &str) -> bool {
     path.ends_with("ignore")
 }

@@ -24,7 +24,7 @@ const TEMPLATE_MARKS: &[&str] =
     &["default", "defaults", "demo", "dist", "dummy", "example", "fake", "sample", "template", "tmpl", "tpl"];
 /// The parts of a path that mark a key made to be shared, for a server on one's own machine.
 const DEVELOPMENT_MARKS: &[&str] = &["ci", "dev", "development"];
-/// How the words begin that mark a toy anywhere in a path. A folder called `dev` or `ci` is often deployed; these are not.
+/// Prefixes of words that mark a demonstration anywhere in a path. A folder called `dev` or `ci` is often deployed; these are not.
 const TOY_PREFIXES: &[&str] =
     &["devcontainer", "dummy", "insecure", "localhost", "selfsigned", "snakeoil", "unsecure", "vagrant"];
 /// The same for whole words, which begin too many others.
@@ -63,11 +63,11 @@ pub fn is_for_development(path: &str) -> bool {
     has_part(file_name(path), DEVELOPMENT_MARKS) && file_name(path) != ".dev.vars" && !path.ends_with(".local")
         || super::is_made_for_tests(path)
         || super::is_documentation(path)
-        || is_toy(path)
+        || is_demo(path)
 }
 
 /// Whether a path belongs to a demonstration, a dummy or a server on one's own machine.
-pub fn is_toy(path: &str) -> bool {
+pub fn is_demo(path: &str) -> bool {
     // A domain such as `example.com` says nothing of the key that is kept for it.
     let lower = path.to_ascii_lowercase().replace("example.", "").replace("self-signed", "selfsigned");
     has_part(&lower, TOY_MARKS)

@@ -1,4 +1,4 @@
-//! Tells a file that a build or a user is meant to make from one that was forgotten.
+//! Distinguishes a forgotten file from one that a build or a user is meant to create.
 
 use memchr::memmem;
 use rustc_hash::FxHashSet;

@@ -247,7 +247,7 @@ impl<'a> References<'a> {
     fn may_examine(&self) -> bool {
         let examined = self.examined.replace(self.examined.get() + 1);
         if examined == MOST_MISSING {
-            let why = format!("references that lead nowhere: there are more than the limit of {MOST_MISSING}");
+            let why = format!("broken references: there are more than the limit of {MOST_MISSING}");
             self.after.evidence.left_unchecked(why);
         }
         examined < MOST_MISSING

@@ -52,7 +52,7 @@ const MOST_EXTENDED: usize = 5;
 /// What one `tsconfig.json` says of paths.
 #[derive(Default)]
 pub struct Aliases {
-    /// The files in the repository that it extends. The last one has the last word.
+    /// The files in the repository that it extends. Later ones override earlier ones.
     extends: Vec<String>,
     /// Whether it lets a relative path lead to another folder or name.
     redirects: bool,
@@ -103,7 +103,7 @@ pub fn module(site: &Site<'_>, target: &str) -> Option<Wanted> {
     let is_relative = matches!(target.split('/').next(), Some("." | ".."));
     let places = if is_relative { vec![join(site.folder(), target)?] } else { aliased(site, target)? };
     let (written, own) = (extension(target), extension(site.path));
-    // Nearly every import is met by one of the likeliest paths, and then the others need not be spelled out.
+    // Nearly every import resolves to one of the likeliest paths, and then the others need not be spelled out.
     if let ([place], "", "ts" | "tsx" | "js" | "jsx") = (&places[..], written, own) {
         let likeliest = Wanted::new([""], place, &["", &format!(".{own}"), ".ts", ".tsx", ".js", ".jsx"])?.only_files();
         if let Some(path) = locate(site.tree, &likeliest) {

@@ -64,7 +64,7 @@ fn owner(case: &Case<'_>, cited: &CommitRef) -> Option<Arc<Commit>> {
     case.evidence.commit_with_subject(subject, since).filter(|owner| !owner.id.starts_with(&cited.hex))
 }
 
-/// Puts the owner's hash in the place of the cited one.
+/// Suggests the hash of the commit with the quoted subject.
 fn correct(case: &Case<'_>, finding: &mut Finding, cited: &CommitRef, owner: &Commit) {
     let digits: String = owner.id.to_string().chars().take(cited.hex.len().max(FEWEST_DIGITS)).collect();
     finding.correction(&digits);
@@ -90,7 +90,7 @@ fn found(case: &Case<'_>, rulings: &mut Rulings<'_>, cited: &CommitRef, commit: 
             correct(case, finding, cited, &owner);
         }
     } else if doubtful && cited.verbatim && !reverts {
-        rulings.consistent(stated, format!("{}, which is little like the quoted subject", commit.title()));
+        rulings.consistent(stated, format!("{}, which barely resembles the quoted subject", commit.title()));
     } else if !reverts {
         // `commits/revert` judges a revert by its diff.
         rulings.confirm(stated, Basis::History, commit.title());

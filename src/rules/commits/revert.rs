@@ -60,7 +60,7 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
     }
 }
 
-/// Rules on the claim that this commit reverts that one. False only if it plainly does not.
+/// Judges the claim that this commit reverts that one. Returns false only if it clearly does not.
 fn undoes(case: &Case<'_>, rulings: &mut Rulings<'_>, stated: Stated, commit: &Commit) -> bool {
     let name = commit.id.short();
     let (Some(original), Some(revert)) = (case.evidence.changes_of(commit), case.evidence.changes()) else {
@@ -95,7 +95,7 @@ fn undoes(case: &Case<'_>, rulings: &mut Rulings<'_>, stated: Stated, commit: &C
                 .help("name the commit that is undone, or stage the revert");
             return false;
         }
-        _ => rulings.doubt(stated, format!("{name} exists, but the diff is not plainly its inverse")),
+        _ => rulings.doubt(stated, format!("{name} exists, but the diff is not clearly its inverse")),
     }
     true
 }

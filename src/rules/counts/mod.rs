@@ -19,7 +19,7 @@ A diffstat pasted before the last `git add`, or a count from memory, tells a rev
     12 files changed, 340 insertions(+), 18 deletions(-)        <- the commit has 9 files, +212 -18
     Delete 21 files                                             <- it deletes 4
 
-A count is compared with the files that it speaks of: \"3 Python files\", \"12 test files\", \"4 files in docs/\". One that
+A count is compared with the files that it refers to: \"3 Python files\", \"12 test files\", \"4 files in docs/\". One that
 only equals some other part of the diff is consistent. A diffstat must match, with or without renames.
 
 A number in a sentence is contradicted when it is larger than the diff allows; a smaller one may count a part. \"About\"
@@ -35,19 +35,20 @@ const MOST: usize = 200;
 /// The most files whose lines are compared for a number that may not be about the diff at all.
 const MOST_FOR_LOOSE: usize = 40;
 /// A smaller number of files or of lines, in words that may be about anything, equals the diff's too often by chance.
-const TELLING_FILES: u64 = 4;
-const TELLING_LINES: u64 = 20;
+const DISTINCTIVE_FILES: u64 = 4;
+const DISTINCTIVE_LINES: u64 = 20;
 
-fn is_of_lines(count: &Count) -> bool {
+fn counts_lines(count: &Count) -> bool {
     matches!(count.unit, Unit::Insertions | Unit::Deletions | Unit::Lines)
 }
 
 fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
-    let is_telling =
-        |count: &Count| count.number >= if is_of_lines(count) { TELLING_LINES } else { TELLING_FILES } && !count.about;
+    let is_distinctive = |count: &Count| {
+        count.number >= if counts_lines(count) { DISTINCTIVE_LINES } else { DISTINCTIVE_FILES } && !count.about
+    };
     let is_worth_it = |count: &&Count| {
         !case.excuses.cover(count.form)
-            && (count.form > Form::Loose || is_telling(count) && case.document.asserts(count.at))
+            && (count.form > Form::Loose || is_distinctive(count) && case.document.asserts(count.at))
     };
     // Several diffstats are those of several commits or folders.
     let diffstats = case.facts.counts.iter().filter(|it| it.form == Form::Listed && it.unit == Unit::Files).count();
@@ -56,7 +57,7 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
         let is_diffstat = count.form == Form::Listed && diffstats <= 1;
         let stated = Stated::in_form(Family::Counts, count.at, count.form).of_this_commit(is_diffstat);
         let is_dear =
-            |changes: &[Change]| count.form == Form::Loose && is_of_lines(count) && changes.len() > MOST_FOR_LOOSE;
+            |changes: &[Change]| count.form == Form::Loose && counts_lines(count) && changes.len() > MOST_FOR_LOOSE;
         let changes = case.evidence.changes().filter(|changes| !is_dear(changes));
         let Some((changes, measure)) = changes.and_then(|changes| Some((changes, measure(case, count, changes)?)))
         else {
@@ -119,7 +120,7 @@ fn misleads(count: &Count, measure: &Measure) -> bool {
 /// How far a number may be off. Diff algorithms differ by a few lines in a hundred. Words that may be about anything
 /// show that they are about the diff only by being exact.
 fn slack(count: &Count) -> u64 {
-    match (count.about, is_of_lines(count)) {
+    match (count.about, counts_lines(count)) {
         _ if count.form == Form::Loose => 0,
         (true, _) => count.number.div_ceil(4),
         (false, true) => count.number / 30,
@@ -130,9 +131,10 @@ fn slack(count: &Count) -> u64 {
 /// "Add two files" beside an edited Makefile speaks of their names in it, "add 3 files" beside three edited ones of parts
 /// of them, and a few lines are as often those of a program's output.
 fn counts_parts(count: &Count, measure: &Measure, changes: &[Change]) -> bool {
-    if is_of_lines(count) {
-        return count.number < TELLING_LINES;
+    if counts_lines(count) {
+        return count.number < DISTINCTIVE_LINES;
     }
     let is_plain = count.unit != Unit::Files && measure.most == 0 && !changes.is_empty();
-    is_plain && (count.number < TELLING_FILES || count.unit == Unit::FilesAdded && count.number == changes.len() as u64)
+    is_plain
+        && (count.number < DISTINCTIVE_FILES || count.unit == Unit::FilesAdded && count.number == changes.len() as u64)
 }

@@ -59,7 +59,7 @@ impl<'a> Judge<'a> {
     /// `neighbours` are the claims that stand beside this one, in its list or its sentence.
     pub fn answer(&self, claim: &FileClaim, neighbours: &[&FileClaim]) -> Answer {
         if !self.search.has_room_for(claim) {
-            return unknown("the message names too many paths that take a search");
+            return unknown("not checked: the message has too many paths to look up");
         }
         let matcher = Matcher::new(&claim.path);
         let touched = self.search.touched(claim, &matcher);
@@ -128,7 +128,7 @@ impl<'a> Judge<'a> {
         Some(path.clone())
     }
 
-    /// "Add a.rs" can be loose talk of a part of it. The opposite deed cannot, nor can a listed removal.
+    /// "Add a.rs" can be loose talk of a part of it. The opposite action cannot, nor can a listed removal.
     fn touched_otherwise(&self, claim: &FileClaim, change: &Change) -> Answer {
         let (opposite, removed) = (change.kind() != ChangeKind::Modified, claim.action == FileAction::Removed);
         let of_the_whole = opposite || removed && names_a_file(&claim.path);

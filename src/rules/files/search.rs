@@ -85,7 +85,7 @@ impl<'a> Search<'a> {
         let simple = !matches!(claim.action, FileAction::Untouched | FileAction::Renamed);
         simple && self.candidates(&claim.path).is_some_and(at_hand) || {
             let count = self.searches.replace(self.searches.get() + 1);
-            self.case.has_room(count, MOST_SEARCHES, "paths that take a search")
+            self.case.has_room(count, MOST_SEARCHES, "paths to look up")
         }
     }
 

@@ -1,4 +1,4 @@
-//! Newly added generated files that the message does not own up to.
+//! Newly added generated files that the message does not mention.
 
 use std::collections::BTreeMap;
 
@@ -18,7 +18,7 @@ use crate::rules::{Case, Check, Rule, Rulings};
 pub static RULE: Rule = Rule {
     id: "generated/undisclosed",
     severity: Some(Severity::Error),
-    summary: "Newly added generated files that the message does not own up to.",
+    summary: "Newly added generated files that the message does not mention.",
     doc: "\
 `git add -A` sweeps in whatever a tool left behind. State and plans hold secrets, and the rest goes stale.
 
@@ -27,7 +27,7 @@ pub static RULE: Rule = Rule {
 | error | Terraform state, saved plans and Terragrunt-generated files, known by their content under any name but that of source code or a picture; caches, `node_modules`, virtual environments, bytecode, and paths in `generated.patterns` |
 | warning | build output, test and coverage output, pending snapshots, compiled programs, SQLite databases, logs, files of running programs, per-user settings and histories of editors and coding agents, browser and profiler captures, archives at the root, and editor, merge and backup leftovers |
 
-A message owns up by naming the file or its folder, other than to ignore or remove it, or by saying what kind of file it
+A message discloses it by naming the file or its folder, other than to ignore or remove it, or by saying what kind of file it
 commits. Also left alone: moves and restores, test fixtures, paths that `.gitattributes` marks as generated, vendored or
 filtered or that `.gitignore` excepts by name, and what the repository plainly keeps, such as a name that most sibling
 folders have. Up to five files of a virtual environment among tests count as a fixture.
@@ -49,7 +49,7 @@ const MOST_HAND_MADE: usize = 5;
 const LISTED: usize = 8;
 
 /// Whether the message tells a reader that this file or folder is in the commit.
-pub(super) fn owns_up(case: &Case<'_>, unit: &str, kind: Kind) -> bool {
+pub(super) fn is_disclosed(case: &Case<'_>, unit: &str, kind: Kind) -> bool {
     let (words, subject, name) = (case.document.words(), case.document.subject(), file_name(unit));
     // A program is often called after its project, and a folder by a common word, which the message uses anyway.
     let is_a_word = name.chars().all(|c| c.is_alphabetic() || c == '-') && kind != Kind::Terragrunt;
@@ -72,7 +72,7 @@ fn is_restored(case: &Case<'_>, path: &str, entry: Entry) -> bool {
         && case.ancestors().take(RESTORE_DEPTH).any(|commit| has_it(commit.id))
 }
 
-/// The new generated files, each with its kind and with the folder that it stands or falls with.
+/// The new generated files, each with its kind and with the generated folder that it belongs to.
 fn generated<'c>(case: &'c Case<'_>) -> Vec<(&'c str, Entry, Kind, &'c str)> {
     let kind = |path, entry| kind_of(case.evidence, case.config, path, entry);
     // A state file that was empty, or encrypted, is as new as one that was not there.
@@ -122,8 +122,8 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
     let mut silent: BTreeMap<Severity, (BTreeMap<Kind, usize>, Vec<&str>)> = BTreeMap::new();
     for (path, entry, kind, unit) in found {
         let is_alone = verdicts.len() < MOST_VERDICTS || unit != path || kind.holds_secrets();
-        // A message names state as readily to ignore it or to move it elsewhere, and no words take the secrets out of it.
-        let is_told = || !kind.holds_secrets() && (owns_up(case, unit, kind) || is_restored(case, path, entry));
+        // A message names state as readily to ignore it or to move it elsewhere, and mentioning it does not remove its secrets.
+        let is_told = || !kind.holds_secrets() && (is_disclosed(case, unit, kind) || is_restored(case, path, entry));
         let verdict = verdicts.entry((kind, if is_alone { unit } else { extension(path) }));
         let Some(is_told) = *verdict.or_insert_with(|| (!is_kept(case, path, kind, unit)).then(is_told)) else {
             continue;

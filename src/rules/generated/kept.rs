@@ -1,4 +1,4 @@
-//! Whether a repository keeps a generated file on purpose. Where the tree cannot be read, it is taken to.
+//! Whether a repository keeps a generated file on purpose. True if the tree cannot be read.
 
 use super::kind_of;
 use crate::files::paths::generated::{Kept, Kind, is_sample};

@@ -1,8 +1,8 @@
-//! Tracked generated files that change in places which the message does not speak of.
+//! Tracked generated files that change in places which the message does not mention.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::added::owns_up;
+use super::added::is_disclosed;
 use crate::files::generated::kind_of_content;
 use crate::files::paths::generated::{Kind, is_generator_input};
 use crate::files::paths::is_lock;
@@ -25,13 +25,13 @@ Running a tool in one stack can rewrite the tracked generated files of others, a
 
 It needs at least three Terragrunt-generated files or paths in `generated.patterns`, in two or more folders that the
 message does not name and in which nothing else changes. A commit that changes the generator's input
-(`terragrunt.hcl` above them), or whose message speaks of generating, is left alone.
+(`terragrunt.hcl` above them), or whose message mentions generating, is left alone.
 
 Remedy: restore the files, or say that they were regenerated.",
     check: Check::Silence(check),
 };
 
-/// A tool that runs astray rewrites many files, in more than one folder.
+/// A tool that is run by mistake rewrites many files, in more than one folder.
 const LEAST_FILES: usize = 3;
 const LEAST_FOLDERS: usize = 2;
 /// In a commit with this many edits for each rewrite, the rewrites follow from the work.
@@ -87,7 +87,7 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
         !worked_in.contains(folder_of(path))
             && !above.any(|folder| fed.contains(folder))
             && !document.words().names(file_name(folder_of(path)))
-            && !owns_up(case, path, Kind::Terragrunt)
+            && !is_disclosed(case, path, Kind::Terragrunt)
     });
     let folders = paths.iter().map(|path| folder_of(path)).collect::<FxHashSet<_>>().len();
     if paths.len() >= LEAST_FILES && folders >= LEAST_FOLDERS && EDITS_FOR_EACH_REWRITE * paths.len() >= edited.len() {

@@ -9,7 +9,7 @@ use crate::rules::plan::environment::Environment;
 use crate::rules::plan::matching::{Match, matches};
 use crate::rules::{Case, Check, Rule, Rulings};
 use crate::runs::{Action, Kind, Run, Witness};
-use crate::terraform::{BlockChangeKind, is_instance, telling_name};
+use crate::terraform::{BlockChangeKind, distinctive_name, is_instance};
 
 pub static RULE: Rule = Rule {
     id: "runs/undisclosed-destroy",
@@ -101,7 +101,7 @@ fn is_named(case: &Case<'_>, told: &Disclosure, real: &str) -> bool {
             .iter()
             .any(|block| block.is_removal() && block.address.strip_prefix("module.") == Some(**module))
     };
-    let mut names = address.modules.iter().filter(is_removed).copied().chain(telling_name(&address));
+    let mut names = address.modules.iter().filter(is_removed).copied().chain(distinctive_name(&address));
     told.tells_of(&format!("{}.{}", address.kind, address.name))
         || case.facts.destroys.iter().take(MOST).any(|destroyed| is_instance(real, &destroyed.address))
         || names.any(|name| told.tells_of(name))

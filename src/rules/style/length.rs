@@ -52,7 +52,7 @@ fn body(case: &Case<'_>, rulings: &mut Rulings<'_>) {
     if let Some(first) = long.next().filter(|_| !written_by_git(case)) {
         let finding = flag(rulings, first, &format!("line {}", first.number), most).help("wrap the body");
         if let more @ 1.. = long.count() {
-            finding.evidence(format!("the limit is also passed on {}", counted(more, "later line")));
+            finding.evidence(format!("the limit is also exceeded on {}", counted(more, "later line")));
         }
     }
 }

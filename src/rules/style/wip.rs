@@ -15,7 +15,7 @@ Such commits are useful on the way, and should be gone before others build on th
     fixup! Add paging
 
 `no-wip = true` in `[style]` turns it on. The `commit-msg` hook lets these commits be made; `check` and the push hooks
-stop them. A subject that only speaks of WIP, such as `Show the WIP limit`, is left alone.
+stop them. A subject that only mentions WIP, such as `Show the WIP limit`, is left alone.
 
 Finish and reword the commit, or run `git rebase -i --autosquash`.",
     check: Check::Message(check),

@@ -1,4 +1,4 @@
-//! Shows that a diff lacks what a message says of a name. Whatever cannot be read counts for the message.
+//! Shows that a diff lacks what a message says of a name. Whatever cannot be read counts in the message's favour.
 
 use super::proof::Search;
 use crate::files::paths::{is_journal, is_lock};

@@ -23,7 +23,7 @@ staged, or that was done under another name.
     - Add `rate_limiter()`              <- no changed line has it
 
 The claim is confirmed with the line that defines, adds or loses the name, and \"Update `retry()`\" with a definition
-that changes. A mere use, or a line that is no definition while the sentence names other files, is consistent. Comments,
+that changes. A use alone, or a line that is no definition while the sentence names other files, is consistent. Comments,
 change logs and lock files prove nothing. It is contradicted where no changed line, path or enclosing block has the name
 in any spelling, or where a new function or type is called and nothing in the tree defines it. The finding names the
 recent commit that did the work, or in the hook the change that is not staged.
@@ -39,14 +39,14 @@ Remedy: stage the change, or correct the name, or drop the words.",
 
 /// The most names that are checked in one message.
 const MOST_NAMES: usize = 200;
-/// The most files that are read for one commit. In a larger one, a name that is not found is not missed.
+/// The most files that are read for one commit. In a larger one, a name that is not found is not reported.
 const MOST_FILES: usize = 400;
 
-/// The same where all the words are loose, so that nothing can be missed.
+/// The same where all the words are loose, so that nothing can be reported.
 const MOST_FILES_IF_LOOSE: usize = 10;
 
 /// Why a claim is false.
-struct Fault {
+struct FalseClaim {
     stated: Stated,
     proof: String,
     /// False for a name in plain prose of which the history shows nothing, since that may be loosely spelled.
@@ -63,7 +63,7 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
     let proofs = find_proofs(case, changes, &searches, &named);
     let only_locks = changes.iter().any(|it| paths::is_lock(&it.path))
         && changes.iter().all(|it| paths::is_lock(&it.path) || paths::is_manifest(&it.path));
-    let mut faults: Vec<(&Search<'_>, Fault)> = Vec::new();
+    let mut faults: Vec<(&Search<'_>, FalseClaim)> = Vec::new();
     for (search, proof) in searches.iter().zip(&proofs) {
         let symbol = search.symbol;
         let mut stated = Stated::in_form(Family::Symbols, symbol.at, symbol.form);
@@ -176,7 +176,7 @@ fn fault(
     search: &Search<'_>,
     near: Option<&Proof>,
     stated: Stated,
-) -> Option<Fault> {
+) -> Option<FalseClaim> {
     let (name, action) = (&search.symbol.name, search.symbol.action);
     // Where the message gives the file, what other files do is no excuse.
     let its_file = changes.iter().find(|change| search.is_its_file(&change.path));
@@ -197,7 +197,7 @@ fn fault(
     }
     let concerns = |path: &str| search.concerns(path);
     if let Some(Proof { path, .. }) = search.settled_by(Versions::unstaged(case, concerns)) {
-        return Some(Fault {
+        return Some(FalseClaim {
             stated,
             proof: format!("`{name}` is {action} in {path}, which is not staged"),
             is_sure: true,
@@ -219,5 +219,5 @@ fn fault(
         None if search.symbol.at.line == case.facts.subject.at.line => return None,
         None => (lack, false),
     };
-    Some(Fault { stated, proof, is_sure, unstaged: None })
+    Some(FalseClaim { stated, proof, is_sure, unstaged: None })
 }

@@ -1,4 +1,4 @@
-//! Looks for the place in a diff that bears out a claim about a name.
+//! Looks for the place in a diff that supports a claim about a name.
 
 use crate::files::paths::{self, Class};
 use crate::files::{Content, Role, Searched, Sighting, Sought, language};
@@ -86,7 +86,7 @@ impl<'a> Search<'a> {
         })
     }
 
-    fn is_borne_out_by(&self, path: &str, seen: Sighting, file: &Searched<'_>) -> bool {
+    fn is_supported_by(&self, path: &str, seen: Sighting, file: &Searched<'_>) -> bool {
         let is_declared = seen.role >= Role::Binding;
         let is_named = self.is_its_file(path) || self.beside.contains(&path);
         let is_use = matches!(seen.role, Role::Call | Role::Import) || !is_declared && paths::is_test(path);
@@ -96,7 +96,7 @@ impl<'a> Search<'a> {
             _ if seen.role == Role::Remark => {
                 !self.symbol.may_be_word && self.is_its_file(path) && paths::class(path) == Class::Document
             }
-            // Only a definition speaks from another file than those that the sentence names.
+            // Outside the files that the sentence names, only a definition counts.
             _ if !is_named && !self.beside.is_empty() && seen.role < Role::Definition => false,
             // A use may be all that the words mean, but it shows that only in the place that they give.
             _ if is_defined_thing && self.side() == Side::After && is_use && !is_named => false,
@@ -106,7 +106,7 @@ impl<'a> Search<'a> {
                 seen.role == Role::Definition || is_declared && seen.elsewhere.is_none()
             }
             SymbolKind::Word => seen.role > Role::Text && seen.elsewhere.is_none(),
-            // Loose words may tell of what a test or a program does with the name.
+            // Loose words may describe what a test or a program does with the name.
             _ if self.symbol.form == Form::Loose && !is_declared && self.within.is_none() && paths::is_test(path) => {
                 false
             }
@@ -150,7 +150,7 @@ impl<'a> Search<'a> {
                 is_result: true,
             });
         }
-        let deed = match (self.side(), seen.role) {
+        let verb = match (self.side(), seen.role) {
             (Side::After, Role::Definition) => "defines",
             (Side::After, Role::Remark) => "mentions",
             (Side::After, Role::Call | Role::Import) => "uses",
@@ -159,9 +159,9 @@ impl<'a> Search<'a> {
             (Side::Before, Role::Remark) => "is removed, and mentioned",
             (Side::Before, _) => "is removed, and had",
         };
-        let settles = in_place && self.is_borne_out_by(path, seen, &files[usize::from(self.side() == Side::After)]);
+        let settles = in_place && self.is_supported_by(path, seen, &files[usize::from(self.side() == Side::After)]);
         let is_result = seen.role == Role::Definition || seen.elsewhere <= Some(Role::Remark);
-        Some(Proof { path: path.to_owned(), text: format!("{path}:{} {deed} `{name}`", seen.line), settles, is_result })
+        Some(Proof { path: path.to_owned(), text: format!("{path}:{} {verb} `{name}`", seen.line), settles, is_result })
     }
 
     /// The first of some files that settles the claim.

@@ -37,7 +37,7 @@ const MOST_COUNTS: usize = 100;
 /// With more files of tests than this, a commit is not counted.
 const MOST_FILES: usize = 400;
 /// The least number that is taken for the diff's where the tests are not called new.
-const TELLING: u64 = 3;
+const DISTINCTIVE: u64 = 3;
 /// Nobody acts on fewer missing tests than this, or than a sixth of those that are claimed.
 const MISLEADING: u64 = 3;
 
@@ -59,14 +59,14 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
 }
 
 /// The tests that a number is about.
-struct Scope {
+struct CountedTests {
     tally: Tally,
     /// The file or the class; `None` for the whole diff.
     name: Option<String>,
     is_new_file: bool,
 }
 
-impl Scope {
+impl CountedTests {
     /// The file or the class of that name, if the diff has one, and otherwise the whole diff.
     fn of(within: Option<&str>, files: &[FileTests]) -> Self {
         let all: Vec<&FileTests> = files.iter().collect();
@@ -122,7 +122,7 @@ impl Scope {
 }
 
 fn judge(case: &Case<'_>, rulings: &mut Rulings<'_>, count: &TestCount, stated: Stated, files: &[FileTests]) {
-    let scope = Scope::of(count.within.as_deref(), files);
+    let scope = CountedTests::of(count.within.as_deref(), files);
     let (tally, number) = (&scope.tally, count.number);
     if !scope.is_that_of(count) && !count.added {
         return;
@@ -132,12 +132,12 @@ fn judge(case: &Case<'_>, rulings: &mut Rulings<'_>, count: &TestCount, stated: 
     let is_too_few =
         scope.is_new_file && !count.about && !count.added && number + 1 < tally.added && is_only(case, count);
     let stated = stated.of_result(scope.name.is_some());
-    let topic = count.within.is_none().then(|| Scope::of_topic(&count.topic, &scope, files)).flatten();
+    let topic = count.within.is_none().then(|| CountedTests::of_topic(&count.topic, &scope, files)).flatten();
     // The total says nothing of one topic among several, and a small number in loose words meets it by chance.
     let is_sibling =
         |other: &TestCount| other.added == count.added && other.number != number && !other.topic.is_empty();
     let is_total = (count.topic.is_empty() || !case.facts.test_counts.iter().any(is_sibling))
-        && (count.added || number >= TELLING && (count.form > Form::Loose || tally.places.len() == 1));
+        && (count.added || number >= DISTINCTIVE && (count.form > Form::Loose || tally.places.len() == 1));
     let meant = topic.as_ref().or((scope.is_that_of(count) && (scope.name.is_some() || is_total)).then_some(&scope));
     if let Some(meant) = meant.filter(|meant| meant.tally.adds(number)) {
         rulings.confirm(stated, Basis::Tree, meant.proof()).path = meant.tally.places.first().map(|it| it.0.clone());
@@ -160,7 +160,7 @@ fn is_only(case: &Case<'_>, count: &TestCount) -> bool {
     case.facts.test_counts.iter().filter(is_rival).count() == 1
 }
 
-fn accuse(case: &Case<'_>, rulings: &mut Rulings<'_>, count: &TestCount, stated: Stated, scope: &Scope) {
+fn accuse(case: &Case<'_>, rulings: &mut Rulings<'_>, count: &TestCount, stated: Stated, scope: &CountedTests) {
     // A documentation commit reports on other work.
     if stated.form == Form::Loose || case.document.calls_itself_documentation() || case.excuses.other_diffs {
         return rulings.doubt(stated, scope.proof());
@@ -172,7 +172,7 @@ fn accuse(case: &Case<'_>, rulings: &mut Rulings<'_>, count: &TestCount, stated:
     let finding = rulings.contradict(stated, Basis::Tree, severity, message, scope.proof());
     finding.help("correct the number");
     let added_by = |files: &mut dyn Iterator<Item = Versions>| {
-        let other = Scope::of(count.within.as_deref(), &files.map(FileTests::of).collect::<Vec<_>>());
+        let other = CountedTests::of(count.within.as_deref(), &files.map(FileTests::of).collect::<Vec<_>>());
         (other.is_that_of(count) && other.tally.added > 0).then_some(other.tally)
     };
     if missing > 0

@@ -24,7 +24,7 @@ count are weighed, less moves, generated or ignored files, change-log fragments,
 replace, and files that the commit's edits stop naming.
 
 - It is an error if the commit loses 20 files of code or settings across three top-level folders while it adds new
-  ones. Beside mere edits, or a removal in the body, that is a warning.
+  ones. Beside edits alone, or a removal in the body, that is a warning.
 - The hook warns if the message is only about other work, and three files go from top-level folders that the work does
   not touch; or 20 from anywhere, under a message that explains its work at length.
 - Any other loss of 20 files is a note, unless the subject is about a removal, a move or an upheaval.
@@ -79,7 +79,7 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
     } else {
         return;
     };
-    // A sparse work tree spares nothing for being named, so the remedy covers every deletion.
+    // A sparse work tree deletes files whether or not the message names them, so the remedy covers every deletion.
     let deleted = changes.iter().filter(|change| change.new.is_none()).map(|change| change.path.as_str());
     let paths: Vec<&str> = if is_scattered { deleted.collect() } else { lost };
     rulings

@@ -60,7 +60,7 @@ fn check_links(case: &Case<'_>, rulings: &mut Rulings<'_>) {
     let targets = links.filter_map(|(path, entry)| {
         Some((path, String::from_utf8(case.evidence.content(path, entry)?.to_vec()).ok()?))
     });
-    let found: Vec<_> = targets.filter(|(_, target)| paths::is_of_one_machine(target)).collect();
+    let found: Vec<_> = targets.filter(|(_, target)| paths::is_machine_specific(target)).collect();
     if !found.is_empty() {
         let finding =
             rulings.flag(Severity::Warning, format!("adds {} to an absolute path", counted(found.len(), "link")));

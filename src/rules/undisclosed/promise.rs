@@ -25,7 +25,7 @@ where every other file differs only in its comments, and consistent where layout
 too. A file of an unknown kind settles nothing.
 
 Under a `docs:` type only the hook warns. That needs a name or a value that goes from a program, or a changed setting, in a file that
-the message does not speak of. Tests, examples and the settings of tools are left alone.
+the message does not mention. Tests, examples and the settings of tools are left alone.
 
 Remedy: commit the code on its own, or change the type.",
     check: Check::Message(check),
@@ -37,7 +37,7 @@ const MOST: usize = 10;
 const MOST_FILES: usize = 200;
 
 /// How one changed file stands to a promise.
-enum Keeping {
+enum Outcome {
     Kept,
     /// No plain breach, but more than was promised.
     Stretched,
@@ -46,10 +46,10 @@ enum Keeping {
     Broken(Line, bool),
 }
 
-fn keeping(case: &Case<'_>, change: &Change, kind: PromiseKind) -> Keeping {
+fn keeping(case: &Case<'_>, change: &Change, kind: PromiseKind) -> Outcome {
     let class = paths::class(&change.path);
     if kind == PromiseKind::TestsOnly && class == Class::Test {
-        return Keeping::Kept;
+        return Outcome::Kept;
     }
     let read = |entry: Option<Entry>| match entry {
         Some(entry) => entry.is_file().then(|| case.evidence.content(&change.path, entry))?,
@@ -67,36 +67,36 @@ fn keeping(case: &Case<'_>, change: &Change, kind: PromiseKind) -> Keeping {
         }
     };
     match compared {
-        None => Keeping::Unknown,
-        Some(Difference::Comments) => Keeping::Kept,
+        None => Outcome::Unknown,
+        Some(Difference::Comments) => Outcome::Kept,
         Some(Difference::Code { line, replaces }) if !is_tolerated => {
             // Some languages keep their tests beside the code, which then only grows.
             let may_be_tests = kind == PromiseKind::TestsOnly && !replaces && change.old.is_some();
-            if may_be_tests { Keeping::Unknown } else { Keeping::Broken(line, replaces) }
+            if may_be_tests { Outcome::Unknown } else { Outcome::Broken(line, replaces) }
         }
-        Some(_) => Keeping::Stretched,
+        Some(_) => Outcome::Stretched,
     }
 }
 
-/// How each change that is not to a document stands, the worst first. Those past the limit stand as one that is unknown.
+/// Whether each change outside documents keeps the promise, the worst first. Those past the limit count as one unknown.
 fn survey<'c>(
     case: &Case<'_>,
     changes: impl Iterator<Item = &'c Change>,
     kind: PromiseKind,
-) -> Vec<(Keeping, &'c str)> {
+) -> Vec<(Outcome, &'c str)> {
     let mut found = Vec::new();
     for (count, change) in changes.filter(|change| paths::class(&change.path) != Class::Document).enumerate() {
         if !case.has_room(count, MOST_FILES, "source files compared with a promise") {
-            found.push((Keeping::Unknown, change.path.as_str()));
+            found.push((Outcome::Unknown, change.path.as_str()));
             break;
         }
         found.push((keeping(case, change, kind), change.path.as_str()));
     }
     found.sort_by_key(|(keeping, _)| match keeping {
-        Keeping::Broken(..) => 0,
-        Keeping::Unknown => 1,
-        Keeping::Stretched => 2,
-        Keeping::Kept => 3,
+        Outcome::Broken(..) => 0,
+        Outcome::Unknown => 1,
+        Outcome::Stretched => 2,
+        Outcome::Kept => 3,
     });
     found
 }
@@ -118,7 +118,7 @@ fn is_broken(case: &Case<'_>, rulings: &mut Rulings<'_>, promise: &Promise) -> b
     let found = survey(case, changes.iter(), promise.kind);
     match found.first() {
         None if promise.kind == PromiseKind::TestsOnly => rulings.doubt(stated, "only documents change"),
-        None | Some((Keeping::Kept, _)) => {
+        None | Some((Outcome::Kept, _)) => {
             let what = if promise.kind == PromiseKind::TestsOnly { "no code outside tests" } else { "no code" };
             rulings.confirm(
                 stated,
@@ -126,11 +126,11 @@ fn is_broken(case: &Case<'_>, rulings: &mut Rulings<'_>, promise: &Promise) -> b
                 format!("{what} changes in the {}", counted(changes.len(), "changed file")),
             );
         }
-        Some((Keeping::Stretched, path)) => {
+        Some((Outcome::Stretched, path)) => {
             rulings.consistent(stated, format!("{path} changes in more than its comments"))
         }
-        Some((Keeping::Unknown, path)) => rulings.doubt(stated, format!("what changes in {path} cannot be told")),
-        Some((Keeping::Broken(..), path)) => {
+        Some((Outcome::Unknown, path)) => rulings.doubt(stated, format!("cannot tell what changes in {path}")),
+        Some((Outcome::Broken(..), path)) => {
             let message = format!("the message says \"{}\"", case.document.quote(promise.at));
             let finding =
                 rulings.contradict(stated, Basis::Tree, Severity::Warning, message, format!("{path} changes code"));
@@ -154,7 +154,7 @@ fn under_docs_type(case: &Case<'_>, rulings: &mut Rulings<'_>) {
     };
     let mut found = survey(case, changes.iter().filter(is_unnamed), PromiseKind::DocsOnly);
     found.retain(|(keeping, path)| {
-        matches!(keeping, Keeping::Broken(line, replaces) if (*replaces || paths::is_configuration(path)) && !words.speaks_of_line(&line.text))
+        matches!(keeping, Outcome::Broken(line, replaces) if (*replaces || paths::is_configuration(path)) && !words.speaks_of_line(&line.text))
     });
     if !found.is_empty() && !case.excuses.other_diffs {
         let finding =
@@ -163,12 +163,12 @@ fn under_docs_type(case: &Case<'_>, rulings: &mut Rulings<'_>) {
     }
 }
 
-fn show_breaches(finding: &mut Finding, changes: &[Change], found: &[(Keeping, &str)]) {
+fn show_breaches(finding: &mut Finding, changes: &[Change], found: &[(Outcome, &str)]) {
     let broken = found.iter().filter_map(|(keeping, path)| match keeping {
-        Keeping::Broken(Line { side: Side::After, number, .. }, _) => {
+        Outcome::Broken(Line { side: Side::After, number, .. }, _) => {
             Some((*path, EvidenceLine::at(Location::new(*path, *number), "changes")))
         }
-        Keeping::Broken(Line { number, .. }, _) => {
+        Outcome::Broken(Line { number, .. }, _) => {
             Some((*path, format!("{path} loses code from line {number}").into()))
         }
         _ => None,

@@ -24,7 +24,7 @@ An editor, a copy or a checkout on Windows drops the bit, and the script fails w
 It needs a script that begins with `#!`. It is a warning if the commit calls the script directly, or if a shell script
 loses the bit. Only the hook warns of other scripts that lose it, and of a new shell script in a folder where nearly all
 others have it. It is a note if the commit runs the script through an interpreter, as in `bash ci/test.sh`. It leaves alone
-a file that the commit sources or gives to `chmod`, a message that speaks of permissions, and a commit of modes alone.
+a file that the commit sources or gives to `chmod`, a message that mentions permissions, and a commit of modes alone.
 
 Remedy: `git update-index --chmod=+x FILE`, and `chmod +x FILE`.",
     check: Check::Silence(check),

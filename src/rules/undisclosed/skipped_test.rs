@@ -17,7 +17,7 @@ Skipping a failing test makes the suite pass without fixing anything, and a forg
 
 It finds a skip, ignore or expected failure that is put on an existing test or its group, and any new focus marker, in
 the languages that `tests/count` reads. It leaves alone a test that is new, a skip with a condition, and a message that
-speaks of skipping or disabling.
+mentions skipping or disabling.
 
 Remedy: remove the marker, or say in the message which test is switched off and why.",
     check: Check::Silence(check),

@@ -16,7 +16,7 @@ pub static RULE: Rule = Rule {
 
     Fix the greeting                <- also undoes \"Bump core\"
 
-It looks at the last 200 commits. A message that names the submodule or speaks of undoing is left alone.
+It looks at the last 200 commits. A message that names the submodule or mentions undoing is left alone.
 
 Remedy: `git submodule update` once the path is unstaged, or say why it goes back.",
     check: Check::Silence(check),

@@ -63,7 +63,7 @@ impl File<'_> {
     }
 
     /// The last tests of a line that has the value under a key that fits.
-    fn bears_out(&self, bump: &Bump<'_>, settings: &Settings, number: u32, line: &str) -> bool {
+    fn supports(&self, bump: &Bump<'_>, settings: &Settings, number: u32, line: &str) -> bool {
         let (path, name) = (&self.change.path, &bump.name);
         let goes_the_other_way = || {
             let [old] = self.replaced(number, line)[..] else { return false };
@@ -92,7 +92,7 @@ impl File<'_> {
         let numbers: Vec<u32> = holders.iter().map(|&(number, _)| number).collect();
         let &(first, _) = holders.first()?;
         let own = bump.name.own_lines(path, settings, &numbers, value::is_distinctive(to));
-        holders.retain(|&(number, line)| own.contains(&number) && self.bears_out(bump, settings, number, line));
+        holders.retain(|&(number, line)| own.contains(&number) && self.supports(bump, settings, number, line));
         let Some(from) = &bump.value.from else {
             // A line that is only moved, or changed in something else, had the value before.
             let fresh = holders.iter().find(|&&(number, line)| !self.replaced(number, line).contains(&line));
@@ -142,7 +142,7 @@ impl<'a> Edited<'a> {
         Self { case, changes, files }
     }
 
-    /// Prose tells of values and sets none, unless the claim is about it. A claim that names its files is about no others.
+    /// Prose mentions values and sets none, unless the claim is about it. A claim that names its files is about no others.
     fn counts(&self, file: &File<'_>, bump: &Bump<'_>) -> bool {
         if bump.value.form == Form::Loose && self.case.is_bulk(file.change) {
             return false;

@@ -6,7 +6,7 @@ mod standing;
 use std::cmp::Ordering;
 
 use self::edited::{Edited, Found};
-use self::standing::{Standing, standing};
+use self::standing::{Unchanged, standing};
 use super::diff::describe;
 use super::{Case, Check, Rule, Rulings, Stated};
 use crate::files::{Name, value};
@@ -63,7 +63,7 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
     let mut bumps = Vec::new();
     for value in values {
         let area = [&subject.tag, &subject.scope, &subject.kind].into_iter().flatten().map(String::as_str);
-        // The name keeps its capitals, which part the words of `appVersion`.
+        // The name keeps its capitals, which separate the words of `appVersion`.
         let keys = value.name.split(' ').filter(|word| value.keys.iter().any(|key| key.eq_ignore_ascii_case(word)));
         let name = Name::new(&keys.collect::<Vec<_>>(), value.place.as_deref().unwrap_or_default(), area);
         let words = case.document.words_at(value.at);
@@ -137,11 +137,11 @@ fn judge(case: &Case<'_>, rulings: &mut Rulings<'_>, bump: &Bump<'_>, found: Fou
         }
         _ if let Some((standing, place)) = standing(case, bump, edited, matches!(found, Found::Elsewhere(_))) => {
             let (truth, proof) = match standing {
-                Standing::Old => (
+                Unchanged::Old => (
                     "the commit leaves it as it was",
                     format!("still has {}", from.as_deref().unwrap_or("another value")),
                 ),
-                Standing::New => ("it had that value before", format!("already had {to}")),
+                Unchanged::New => ("it had that value before", format!("already had {to}")),
             };
             let message = format!("the message says {name} goes to {to}, but {truth}");
             (message, EvidenceLine::at(place, proof), None)

@@ -12,13 +12,13 @@ use crate::rules::Case;
 const MOST_FILES: usize = 20;
 
 /// The value that a setting has both before and after.
-pub enum Standing {
+pub enum Unchanged {
     Old,
     New,
 }
 
 /// Looks in the changed files and in the manifests at the root. `arrives` says that the new value is set under another key.
-pub fn standing(case: &Case<'_>, bump: &Bump<'_>, edited: &Edited<'_>, arrives: bool) -> Option<(Standing, Location)> {
+pub fn standing(case: &Case<'_>, bump: &Bump<'_>, edited: &Edited<'_>, arrives: bool) -> Option<(Unchanged, Location)> {
     let (from, to) = (bump.value.from.as_deref(), bump.value.to.as_str());
     let files: Vec<_> = edited.files.iter().filter(|file| file.class != Class::Document).collect();
     let hides_versions = |class, kind| class == Class::Lock || kind == Some(EntryKind::Submodule);
@@ -56,9 +56,9 @@ pub fn standing(case: &Case<'_>, bump: &Bump<'_>, edited: &Edited<'_>, arrives: 
         }
     }
     let standing = if named.iter().all(|(_, line)| has(line, to)) {
-        Standing::New
+        Unchanged::New
     } else if named.iter().all(|(_, line)| from.map_or(arrives && !has(line, to), |from| has(line, from))) {
-        Standing::Old
+        Unchanged::Old
     } else {
         return None;
     };
