@@ -113,3 +113,17 @@ fn a_file_that_cannot_be_read_is_not_taken_for_the_defaults() {
     let (repo, _) = faulty("Go on");
     repo.shell("ln -s gone.toml .git-audit.toml && git-audit").expect(2, ".git-audit.toml is no regular file");
 }
+
+#[test]
+fn a_rule_that_is_off_reads_nothing_unless_it_settles_claims() {
+    let repo = Repo::new();
+    repo.write("app.toml", "timeout = 30\n").commit("Begin");
+    repo.write("app.toml", "timeout = 60\n").commit("Raise timeout from 30 to 60");
+    repo.write("cart.py", "import os\n").commit("Go on");
+    let blob = repo.git(&["rev-parse", "HEAD:cart.py"]);
+    repo.remove(&format!(".git/objects/{}/{}", &blob[..2], &blob[2..]));
+    assert!(repo.check("HEAD")["unchecked"].is_array());
+    repo.write(".git-audit.toml", "[rules]\nforgotten = \"off\"\nundisclosed = \"off\"\nvalues = \"off\"\n");
+    assert!(repo.check("HEAD")["unchecked"].is_null());
+    assert_eq!(repo.check("HEAD~")["claims"][0]["verdict"], "confirmed");
+}
