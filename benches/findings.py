@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Replay clones through two builds of git-audit, and list the findings gained and lost.
 
-benches/findings.py OLD_BINARY NEW_BINARY CLONE...
+benches/findings.py [-n COUNT] OLD_BINARY NEW_BINARY CLONE...
 """
 
 import argparse
@@ -20,9 +20,10 @@ class Finding(NamedTuple):
     line: int
 
 
-def audit(binary: Path, clone: Path) -> dict[Finding, str]:
+def audit(binary: Path, clone: Path, count: int | None) -> dict[Finding, str]:
     """The errors and warnings on the history of HEAD, each with its text."""
     command = [str(binary), "-C", str(clone), "check", "--format", "json", "--fail-on", "never"]
+    command += ["-n", str(count)] if count else []
     done = subprocess.run(command, capture_output=True, check=False)
     if done.returncode != 0:
         sys.exit(f"{binary} on {clone}: {done.stderr.decode(errors='replace').strip()}")
@@ -39,10 +40,11 @@ def main() -> int:
     parser.add_argument("old", type=Path)
     parser.add_argument("new", type=Path)
     parser.add_argument("clones", type=Path, nargs="+")
+    parser.add_argument("-n", type=int, metavar="COUNT", help="audit only the newest COUNT commits")
     args = parser.parse_args()
     totals: Counter[tuple[str, str]] = Counter()
     for clone in args.clones:
-        old, new = audit(args.old.resolve(), clone), audit(args.new.resolve(), clone)
+        old, new = audit(args.old.resolve(), clone, args.n), audit(args.new.resolve(), clone, args.n)
         print(f"{clone}: {len(old)} findings before, {len(new)} after")
         for sign, these, those in ("+", new, old), ("-", old, new):
             for found in sorted(these.keys() - those.keys()):

@@ -22,7 +22,7 @@ fn claims_past_a_cap_are_named() {
         (11, "Docs only.\n", "promises"),
         (21, "Removes the generated files.\n", "statements about generated files"),
         (101, "Plan: 1 to add, 0 to destroy\nApply: 1 added, 0 destroyed\n", "plans and applies"),
-        (1001, "Does not touch src/old.py.\n", "paths that take a search"),
+        (1001, "Does not touch src/old.py.\n", "paths to look up"),
         (1001, "abc1234N\n", "cited commits"),
     ] {
         let body = |count| repeated(count, |n| line.replace('N', &n.to_string()));
