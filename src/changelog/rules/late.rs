@@ -89,7 +89,7 @@ pub fn late_entries(evidence: &dyn Evidence, commit: &Commit, path: &str, conten
     let tags = LazyCell::new(|| {
         let tags = evidence.tags().unwrap_or_default().iter().filter_map(|tag| Some((tag, tag.version.as_ref()?)));
         let releases = Series::of(&whole, path, tags).into_iter().flat_map(|series| series.releases);
-        let releases = releases.filter(|release| release.section.heading.through.is_none());
+        let releases = releases.filter(|it| it.section.heading.through.is_none() && !it.section.heading.unreleased);
         releases.filter_map(|release| Some((release.version, release.tag?))).collect::<BTreeMap<_, _>>()
     });
     let before: Vec<_> = commit.parents.iter().filter_map(|&parent| Some((parent, read(parent)?))).collect();

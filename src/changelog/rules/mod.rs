@@ -23,7 +23,8 @@ Whoever runs that version cannot look up what changed in it.
 
 It is a warning for a gap of up to three releases in a log that is otherwise kept. One note stands for all the
 releases before the log begins, one for all after it was given up, and one for those that it leaves out by habit: more
-than one in five. A version that the log mentions elsewhere is a note too. It leaves alone pre-releases, tags that
+than one in five. A version that the log mentions elsewhere, or that a patch replaced within a day, is a note too.
+It leaves alone pre-releases, tags that
 HEAD does not reach, floating tags such as `v1`, and the tags of other packages.
 
 Add the section, even if it only says that the release repeats another.",

@@ -127,7 +127,14 @@ pub fn missing(scope: &Scope<'_>, found: &mut Vec<LogFinding>) {
 
     let versions: Vec<_> = tags.iter().map(|&(_, version)| (version, has_section(version))).collect();
     let mentioned = std::cell::LazyCell::new(|| scope.source.log.versions_mentioned());
-    let excuse = |at: usize| mentioned.contains(&*tags[at].1.bare).then_some("the log mentions the version elsewhere");
+    let excuse = |at: usize| {
+        let (tag, version) = tags[at];
+        let is_replaced = tags.get(at + 1).is_some_and(|(next, patch)| {
+            patch.numbers[..2] == version.numbers[..2] && (next.committed - tag.committed).num_days() == 0
+        });
+        let is_mentioned = || mentioned.contains(&*version.bare).then_some("the log mentions the version elsewhere");
+        is_replaced.then_some("a patch release replaced it within a day").or_else(is_mentioned)
+    };
     for (cause, places) in causes(&versions, excuse) {
         let lacking = places.into_iter().map(|at| tags[at]);
         let lacking: Vec<_> = lacking.filter(|(tag, version)| scope.focus.wants(version) && reached(tag)).collect();

@@ -86,6 +86,8 @@ pub struct Dangling {
     pub paths: Vec<String>,
     /// False where the target may be a library's, or something that the build makes.
     pub is_local: bool,
+    /// Whether its language looks for the target in the tree alone.
+    pub is_exact: bool,
 }
 
 /// The new references of a file that do not resolve.
@@ -286,8 +288,14 @@ impl<'a> References<'a> {
                 continue;
             }
             let wanted = missing.remove(&reference)?;
-            let is_local = wanted.origin == Origin::Local;
-            found.push(Dangling { from: file.path.to_owned(), line: line + 1, paths: wanted.paths, is_local });
+            let (is_local, is_exact) = (wanted.origin == Origin::Local, READERS[file.reader].is_exact);
+            found.push(Dangling {
+                from: file.path.to_owned(),
+                line: line + 1,
+                paths: wanted.paths,
+                is_local,
+                is_exact,
+            });
         }
         found.sort_by_key(|dangling| dangling.line);
         Some(found)

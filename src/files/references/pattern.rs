@@ -66,7 +66,13 @@ impl Pattern {
                     continue;
                 }
                 let window = &text[at..text.len().min(at + LONGEST)];
-                let line = window[..memchr2(b'\r', b'\n', window).unwrap_or(window.len())].utf8_chunks().next();
+                // A longer line ends at a space or a separator, so that no name is cut in two.
+                let end = memchr2(b'\r', b'\n', window).or((window.len() < LONGEST).then_some(window.len()));
+                let line = window[..end
+                    .or_else(|| window.iter().rposition(|byte| b" ;,".contains(byte)).map(|at| at + 1))
+                    .unwrap_or(LONGEST)]
+                    .utf8_chunks()
+                    .next();
                 let fitted = line.and_then(|line| self.fit(line.valid()));
                 found.extend(fitted.map(|(target, rest)| Match { at, target, rest }));
             }

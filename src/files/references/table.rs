@@ -16,6 +16,8 @@ pub struct Reader {
     pub reaches: &'static [&'static str],
     /// Whether it refers to those files only by their folder.
     pub by_folder: bool,
+    /// Whether the tree alone decides what a reference means. Elsewhere a search path or the user may supply the file.
+    pub is_exact: bool,
     pub guard: Guard,
     pub rows: &'static [Row],
 }
@@ -58,6 +60,7 @@ const ANY: Reader = Reader {
     reads: |_| true,
     reaches: &[],
     by_folder: false,
+    is_exact: false,
     guard: Guard::Near(&[]),
     rows: &[],
 };
@@ -66,6 +69,7 @@ const ANY: Reader = Reader {
 pub static READERS: [Reader; 19] = [
     Reader {
         languages: &["JavaScript", "TypeScript", "Vue", "Svelte", "Astro"],
+        is_exact: true,
         reaches: &[
             "js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts", "vue", "svelte", "astro", "json", "css", "scss",
             "less", "svg", "png", "jpg", "webp",
@@ -97,6 +101,7 @@ pub static READERS: [Reader; 19] = [
     },
     Reader {
         languages: &["Rust"],
+        is_exact: true,
         reaches: &["rs"],
         guard: Guard::ModulePath,
         rows: &[
@@ -108,6 +113,7 @@ pub static READERS: [Reader; 19] = [
     },
     Reader {
         languages: &["Go"],
+        is_exact: true,
         reaches: &["go"],
         by_folder: true,
         guard: Guard::GoImports,
@@ -121,6 +127,7 @@ pub static READERS: [Reader; 19] = [
     },
     Reader {
         languages: &["Java", "Kotlin", "Scala", "Groovy"],
+        is_exact: true,
         reaches: &["java", "kt", "scala", "groovy"],
         rows: &[line("^import {}", modules::jvm), line("^import static {}", modules::jvm)],
         ..ANY
@@ -146,6 +153,7 @@ pub static READERS: [Reader; 19] = [
     },
     Reader {
         languages: &["MSBuild"],
+        is_exact: true,
         reads: |path| extension(path).ends_with("proj"),
         guard: Guard::Near(&["Exists(", "<Target ", "<AutoGen>"]),
         rows: &[
@@ -162,6 +170,7 @@ pub static READERS: [Reader; 19] = [
     },
     Reader {
         languages: &["XML"],
+        is_exact: true,
         reads: |path| extension(path) == "resx",
         rows: &[line("<value>{..\\};", lookup::windows)],
         ..ANY
@@ -180,6 +189,7 @@ pub static READERS: [Reader; 19] = [
     },
     Reader {
         languages: &["Nix"],
+        is_exact: true,
         guard: Guard::Near(&["pathExists", "tryEval"]),
         rows: &[line("{./}", lookup::nix), line("{../}", lookup::nix)],
         ..ANY

@@ -17,11 +17,11 @@ A rebase changes hashes and leaves the messages that cite them behind.
     This reverts commit 0123456789abcdef0123456789abcdef01234567.     <- no such commit
     Since 1a2b3c4d (cache: drop the lock, 2026-01-05) …              <- that subject belongs to 9f8e7d6c
 
-A hash that does not resolve is a warning only where its quoted subject belongs to another commit here, or where the
-message calls it a commit or reverts it. Bare hexadecimal digits, another project's commit, a squash body, a
+A hash that does not resolve is a warning where its quoted subject belongs to another commit here. Where the message only
+calls it a commit or reverts it, only the hook warns. Bare hexadecimal digits, another project's commit, a squash body, a
 paraphrased subject and a shallow clone are left alone. A hash that resolves need not be an ancestor. A range reports
 the newest hash that does not resolve, and counts the others. In a revert that was never rebased, the hash was right
-until the history was rewritten, so only the hook warns.
+until the history was rewritten, so that is a note.
 
 Remedy: cite the hash that the commit has on this branch.",
     check: Check::Message(check),
@@ -103,7 +103,11 @@ fn missing(case: &Case<'_>, rulings: &mut Rulings<'_>, cited: &CommitRef) {
     let message = format!("commit {} is not in this repository", &cited.hex[..cited.hex.len().min(DIGITS_SHOWN)]);
     // git writes the hash into a revert. Unless the revert was rebased, it was right until the whole history was rewritten.
     let was_right = cited.role == CommitRole::Reverts && case.commit.author.time == case.commit.committer.time;
-    let severity = if was_right { case.hook_warning(&RULE) } else { Severity::Warning };
+    let severity = match owner {
+        _ if was_right => Severity::Note,
+        Some(_) => Severity::Warning,
+        None => case.hook_warning(&RULE),
+    };
     if let Some(owner) = owner {
         if cited.role == CommitRole::Reverts {
             rulings.reverts(owner.id);

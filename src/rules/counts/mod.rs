@@ -11,7 +11,7 @@ use crate::model::{Basis, Change, Count, Family, Form, Severity, Unit};
 
 pub static RULE: Rule = Rule {
     id: "counts/mismatch",
-    severity: Some(Severity::Warning),
+    severity: Some(Severity::Note),
     summary: "A number of files or lines, or a pasted diffstat, that is not the commit's.",
     doc: "\
 A diffstat pasted before the last `git add`, or a count from memory, tells a reviewer that the commit is something else.
@@ -24,7 +24,7 @@ only equals some other part of the diff is consistent. A diffstat must match, wi
 
 A number in a sentence is contradicted when it is larger than the diff allows; a smaller one may count a part. \"About\"
 allows a quarter either way. Numbers that are not the object of a verb of editing, as in \"across 12 files\", can only be
-confirmed. It is a warning if a diffstat is off by a tenth or a sentence doubles the diff, and otherwise a note.
+confirmed. It is a note, since a wrong number often sums up several commits.
 
 Remedy: correct the number, or stage what is missing.",
     check: Check::Message(check),
@@ -98,22 +98,12 @@ fn accuse(case: &Case<'_>, rulings: &mut Rulings<'_>, wrong: &[(Stated, &Count, 
         format!("the message says {}, but {}", counted(count.number as usize, &measure.noun), measure.describe());
     let claims =
         wrong.iter().map(|(stated, count, measure)| (*stated, format!("{}, not {}", measure.describe(), count.number)));
-    let severity =
-        if wrong.iter().any(|(_, count, it)| misleads(count, it)) { Severity::Warning } else { Severity::Note };
-    let finding = rulings.contradict_all(claims, Basis::Tree, severity, message);
+    let finding = rulings.contradict_all(claims, Basis::Tree, Severity::Note, message);
     // The message already says what the first proof does.
     finding.evidence[0] = describe(case.evidence.changes().unwrap_or_default());
     finding.help("correct the number, or stage what is missing");
     if measure.real > 0 {
         case.document.renumber(finding, count.at, measure.real);
-    }
-}
-
-/// Whether a wrong number is worth correcting: a diffstat that is off by a tenth, or a sentence that doubles the diff.
-fn misleads(count: &Count, measure: &Measure) -> bool {
-    match count.form {
-        Form::Listed => 10 * count.number.abs_diff(measure.real) > count.number,
-        _ => count.number >= 2 * measure.most,
     }
 }
 

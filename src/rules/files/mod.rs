@@ -51,8 +51,10 @@ A file that is spoken of and not in the diff was most often never staged.
 The verb must open the sentence and have the path as its whole object. A bare path is no claim. Nor is a name that
 the changed lines themselves mention (\"Add cache.db to .gitignore\"), or anything under a heading such as
 \"Next steps\". Such words can still be confirmed. A file that is nowhere is suspect only if its folder exists, or if the
-files named beside it are in the commit. A symbolic link stands for its target. A message of over 30 lines often recaps
-more than its commit, so there only the hook warns.
+files named beside it are in the commit. A symbolic link stands for its target.
+
+It is a warning if the file is said to be untouched. The rest is right about half the time, so only the hook warns, and
+not in a message of over 30 lines, which often recaps more than its commit.
 
 Remedy: stage the file, or correct the sentence.",
     check: Check::Message(|case, rulings| check(case, rulings, false)),
@@ -108,7 +110,7 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>, listed: bool) {
                 );
                 // The tree has shown what the words left open.
                 let stated = Stated { form: Form::Sentence, ..stated(claim) };
-                untrue.push(Untrue { claim, stated, severity: Severity::Warning, path, evidence });
+                untrue.push(Untrue { claim, stated, severity: case.hook_warning(&STATED), path, evidence });
             }
             Answer::Unknown(why) => rulings.doubt(stated(claim), why),
             Answer::False { path, mut evidence, plain } => {
@@ -119,8 +121,10 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>, listed: bool) {
                 // Lists often recap earlier commits too, so the tree alone makes an error only of a removal.
                 let severity = match claim.form {
                     Form::Listed if is_unstaged || plain && claim.action == FileAction::Removed => Severity::Error,
-                    Form::Sentence if case.document.is_long() => case.hook_warning(&STATED),
-                    _ => Severity::Warning,
+                    Form::Listed => Severity::Warning,
+                    _ if is_unstaged || claim.action == FileAction::Untouched => Severity::Warning,
+                    _ if case.document.is_long() => Severity::Note,
+                    _ => case.hook_warning(&STATED),
                 };
                 untrue.push(Untrue { claim, stated: stated(claim), severity, path, evidence });
             }

@@ -25,9 +25,10 @@ It reads local imports and includes in JavaScript and TypeScript (with the alias
 Java, Ruby, C and C++; .NET project and resource files; Terraform's `file`, `templatefile` and local modules; and Nix,
 kustomizations, Helm, Compose, Dockerfiles, Ansible, CI workflows and the scripts of `package.json`.
 
-It is a warning, also for a path that the commit has only in another letter case. In the hook it is an error if the file
-is on disk: untracked, or code that a broad pattern of `.gitignore` hides. It is a note if one file gains five or more
-missing targets at once, as a bundle or a copied library does.
+It is a warning in JavaScript, TypeScript, Rust, Go, Java, Nix and .NET, and for a path that the commit has only in
+another letter case. Elsewhere a search path or the user may supply the file, so only the hook warns. In the hook it is an
+error if the file is on disk: untracked, or code that a broad pattern of `.gitignore` hides. It is a note if one file
+gains five or more missing targets at once, as a bundle or a copied library does.
 
 It leaves alone comments, strings and references behind a test for existence; paths through a link or a submodule;
 secrets, ignored files and what the build makes; targets that the project did without before; references in fixtures,
@@ -47,6 +48,8 @@ enum Whereabouts {
     Untracked,
     Ignored,
     Nowhere,
+    /// Nowhere, but a search path or the user may supply it.
+    PerhapsElsewhere,
     /// Nowhere, like many others that the same file names.
     Bundled,
     /// In the commit, in another letter case.
@@ -80,7 +83,7 @@ fn broken_references(case: &Case<'_>) -> Vec<(Whereabouts, Dangling)> {
         missing.extend(in_other_case.into_iter().map(|reference| (Whereabouts::OtherCase, reference)));
         let found: Vec<_> = added.into_iter().filter_map(|reference| whereabouts(case, reference)).collect();
         let targets: FxHashSet<&String> = found.iter().map(|(_, reference)| &reference.paths[0]).collect();
-        let is_bundle = targets.len() >= LEAST_OF_BUNDLE && found.iter().all(|it| it.0 == Whereabouts::Nowhere);
+        let is_bundle = targets.len() >= LEAST_OF_BUNDLE && found.iter().all(|it| it.0 >= Whereabouts::Nowhere);
         missing.extend(
             found.into_iter().map(|(it, reference)| (if is_bundle { Whereabouts::Bundled } else { it }, reference)),
         );
@@ -101,7 +104,8 @@ fn whereabouts(case: &Case<'_>, mut reference: Dangling) -> Option<(Whereabouts,
     }
     let is_kept = |path: &String| case.evidence.is_ignored(Side::After, path) == Some(false);
     let is_kept = reference.paths.iter().take(2).all(is_kept) && is_kept(&format!("{}/", reference.paths[0]));
-    is_kept.then_some((Whereabouts::Nowhere, reference))
+    let whereabouts = if reference.is_exact { Whereabouts::Nowhere } else { Whereabouts::PerhapsElsewhere };
+    is_kept.then_some((whereabouts, reference))
 }
 
 /// Which of the paths is on disk, if it is safe to add.
@@ -116,15 +120,15 @@ fn on_disk(case: &Case<'_>, disk: &dyn WorkTree, places: &[String]) -> Option<(W
 }
 
 fn finding(case: &Case<'_>, group: &[(Whereabouts, Dangling)]) -> Finding {
+    const ADD: &str = "add the file, or correct the reference";
     let mut seen = FxHashSet::default();
     let references: Vec<&Dangling> = group.iter().map(|(_, it)| it).filter(|it| seen.insert(&it.paths[0])).collect();
     let wanted: Vec<&str> = references.iter().map(|reference| reference.paths[0].as_str()).collect();
     let (severity, state, help) = match group[0].0 {
         Whereabouts::Untracked => (Severity::Error, "on disk but not staged", git_add(case, &wanted, false)),
         Whereabouts::Ignored => (Severity::Error, "on disk but ignored", git_add(case, &wanted, true)),
-        Whereabouts::Nowhere => {
-            (Severity::Warning, "not in the commit", "add the file, or correct the reference".to_owned())
-        }
+        Whereabouts::Nowhere => (Severity::Warning, "not in the commit", ADD.to_owned()),
+        Whereabouts::PerhapsElsewhere => (case.hook_warning(&RULE), "not in the commit", ADD.to_owned()),
         Whereabouts::OtherCase => {
             let help = format!("write it as {}; only macOS and Windows ignore the difference", references[0].paths[1]);
             (Severity::Warning, "in the commit only in another letter case", help)
