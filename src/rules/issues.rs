@@ -35,6 +35,8 @@ GitHub, GitLab and Gitea look for a keyword and a number and for nothing else.
 
     This does not fix #7.           <- closes #7 when it reaches the default branch
 
+Only the hook warns, since it is too late afterwards.
+
 Remedy: part the keyword from the number: \"#7 stays open\", \"Refs #7\".",
     check: Check::Message(negated),
 };
@@ -143,7 +145,7 @@ fn negated(case: &Case<'_>, rulings: &mut Rulings<'_>) {
             let id = &issue.id;
             rulings
                 .flag(
-                    Severity::Warning,
+                    case.hook_warning(&NEGATED),
                     format!("a forge reads \"{keyword} {id}\" here, and closes the issue despite the negation"),
                 )
                 .at(issue.at)

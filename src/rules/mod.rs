@@ -1,5 +1,6 @@
 //! The rules: each compares the facts of a message with the evidence on its commit.
 
+pub mod accuracy;
 mod case;
 mod change_set;
 mod commits;

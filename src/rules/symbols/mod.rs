@@ -29,9 +29,9 @@ in any spelling, or where a new function or type is called and nothing in the tr
 recent commit that did the work, or in the hook the change that is not staged.
 
 Only a verb with the name for its object is held against the diff. \"Add tests for `fetch()`\", \"Drop the `limit` upper
-bound\" and \"The job removes `session_id`\" are not. A word that may be a product's name is contradicted only where
-a recent commit or an unstaged change did the work. So is a name in the subject that is not written as code, in backticks
-or with `()`. Of such a name in the body, only the hook warns.
+bound\" and \"The job removes `session_id`\" are not. A word that may be a product's name, or a name in the subject that is
+not written as code, is contradicted only where a recent commit or an unstaged change did the work. Those are the
+warnings; of a name that is nowhere, only the hook warns.
 
 Remedy: stage the change, or correct the name, or drop the words.",
     check: Check::Message(check),
@@ -214,7 +214,7 @@ fn fault(
         Some(_) if search.symbol.form == Form::Loose => return None,
         Some((commit, proof)) => (format!("{lack}; it was {action} earlier, in {}: {commit}", proof.path), true),
         None if search.symbol.may_be_word => return None,
-        None if changes.is_empty() || case.document.is_code(search.symbol.at) => (lack, true),
+        None if changes.is_empty() || case.document.is_code(search.symbol.at) => (lack, false),
         // A subject is short of room, and names things as people say them.
         None if search.symbol.at.line == case.facts.subject.at.line => return None,
         None => (lack, false),

@@ -22,7 +22,8 @@ A number of tests is easily guessed, or carried over from an earlier commit, and
 Tests are counted by their definitions, for the usual frameworks of Python, JavaScript, TypeScript, Rust, Go, Java,
 Kotlin, Ruby and C#. The number is confirmed when it is that of the commit, or of the file, class or topic that it is
 given for. It is contradicted when it is more than the diff could hold, or when it is not that of a new file. That is a
-warning if three tests and a sixth of them are missing, or if the hook finds them unstaged, and otherwise a note.
+warning if the commit adds some tests, but three and a sixth of them are missing, or if the hook finds them unstaged.
+Otherwise it is a note.
 
 A smaller number may be a subtotal. A larger one is left alone where tests are parametrised, made in a loop or written
 for an unknown framework, and in a commit that calls itself documentation. A test that moves may be counted as new.
@@ -168,7 +169,12 @@ fn accuse(case: &Case<'_>, rulings: &mut Rulings<'_>, count: &TestCount, stated:
     let tally = &scope.tally;
     let message = format!("the message says {}, but {}", counted(count.number as usize, "test"), scope.gain());
     let missing = count.number.saturating_sub(tally.added);
-    let severity = if missing >= MISLEADING.max(count.number.div_ceil(6)) { Severity::Warning } else { Severity::Note };
+    // A number beside no new test at all sums up earlier commits.
+    let severity = if tally.added > 0 && missing >= MISLEADING.max(count.number.div_ceil(6)) {
+        Severity::Warning
+    } else {
+        Severity::Note
+    };
     let finding = rulings.contradict(stated, Basis::Tree, severity, message, scope.proof());
     finding.help("correct the number");
     let added_by = |files: &mut dyn Iterator<Item = Versions>| {

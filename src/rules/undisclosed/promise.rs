@@ -22,7 +22,7 @@ Reviewers and release tools skip a commit that calls itself documentation.
 
 \"Docs only\", \"comments only\", \"tests only\" and \"no code changes\" are claims that the diff settles. They are confirmed
 where every other file differs only in its comments, and consistent where layout or the wording of sentences changes
-too. A file of an unknown kind settles nothing.
+too. A file of an unknown kind settles nothing. A contradiction is a note, since such words often speak of a part.
 
 Under a `docs:` type only the hook warns. That needs a name or a value that goes from a program, or a changed setting, in a file that
 the message does not mention. Tests, examples and the settings of tools are left alone.
@@ -133,7 +133,7 @@ fn is_broken(case: &Case<'_>, rulings: &mut Rulings<'_>, promise: &Promise) -> b
         Some((Outcome::Broken(..), path)) => {
             let message = format!("the message says \"{}\"", case.document.quote(promise.at));
             let finding =
-                rulings.contradict(stated, Basis::Tree, Severity::Warning, message, format!("{path} changes code"));
+                rulings.contradict(stated, Basis::Tree, Severity::Note, message, format!("{path} changes code"));
             show_breaches(finding, changes, &found);
             return promise.form > Form::Loose;
         }

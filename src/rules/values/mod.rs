@@ -29,8 +29,8 @@ that the message uses, and none of those may be another key of that file. It is 
 value and had the old one. Either may have a `v`, more digits (`4.51.0` for `4.51`) or other units (`4096Mi` for `4Gi`).
 The value under a key that is not plainly the one meant is consistent. A comment, a report or a change log shows nothing.
 
-It is contradicted when the key takes another value, had another, keeps the old one or had the new one already, and
-when the subject bumps a version and the diff changes no number. Reverts, plans, values changed on a live system and
+It is a warning when the key takes another value or keeps the old one, and when the subject bumps a version and the diff
+changes no number. It is a note when the key had another value, or had the new one already. Reverts, plans, values changed on a live system and
 versions pinned by hash are left alone.
 
 Remedy: correct the message, or the value.",
@@ -109,6 +109,7 @@ fn judge(case: &Case<'_>, rulings: &mut Rulings<'_>, bump: &Bump<'_>, found: Fou
     // Any other text in a file may be a secret.
     let may_print = |real: &str| value::is_plain(real) || real == to || from.as_deref() == Some(real);
     let shown = |real: &str| if may_print(real) { real.to_owned() } else { "another value".to_owned() };
+    let mut severity = Severity::Note;
     let (message, proof, fix) = match found {
         Found::Set(place) => {
             rulings.confirm(stated, Basis::Tree, format!("{place} now has {to}"));
@@ -125,6 +126,7 @@ fn judge(case: &Case<'_>, rulings: &mut Rulings<'_>, bump: &Bump<'_>, found: Fou
             )
         }
         _ if let Some((place, old, new)) = edited.other_value(bump) => {
+            severity = Severity::Warning;
             let proof = match old.filter(|old| may_print(old)) {
                 Some(old) => format!("goes from {old} to {}", shown(&new)),
                 None => format!("now has {}", shown(&new)),
@@ -137,10 +139,13 @@ fn judge(case: &Case<'_>, rulings: &mut Rulings<'_>, bump: &Bump<'_>, found: Fou
         }
         _ if let Some((standing, place)) = standing(case, bump, edited, matches!(found, Found::Elsewhere(_))) => {
             let (truth, proof) = match standing {
-                Unchanged::Old => (
-                    "the commit leaves it as it was",
-                    format!("still has {}", from.as_deref().unwrap_or("another value")),
-                ),
+                Unchanged::Old => {
+                    severity = Severity::Warning;
+                    (
+                        "the commit leaves it as it was",
+                        format!("still has {}", from.as_deref().unwrap_or("another value")),
+                    )
+                }
                 Unchanged::New => ("it had that value before", format!("already had {to}")),
             };
             let message = format!("the message says {name} goes to {to}, but {truth}");
@@ -150,6 +155,7 @@ fn judge(case: &Case<'_>, rulings: &mut Rulings<'_>, bump: &Bump<'_>, found: Fou
             return rulings.consistent(stated, format!("{place} now has {to}, which may be what is meant"));
         }
         Found::Nowhere if is_version_bump(case, bump) && edited.sets_no_number(to) => {
+            severity = Severity::Warning;
             (format!("the message says {to}, but the diff sets no version"), describe(edited.changes), None)
         }
         Found::Nowhere if value::is_word(to) => return,
@@ -158,7 +164,7 @@ fn judge(case: &Case<'_>, rulings: &mut Rulings<'_>, bump: &Bump<'_>, found: Fou
         }
     };
     let path = proof.location.as_ref().map(|location| location.path.clone());
-    let finding = rulings.contradict(stated, Basis::Tree, Severity::Warning, message, proof).paths(path);
+    let finding = rulings.contradict(stated, Basis::Tree, severity, message, proof).paths(path);
     finding.help(if fix.is_some() {
         "correct the message, or the value"
     } else {
