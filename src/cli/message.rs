@@ -87,7 +87,7 @@ impl Args {
             None => Ok(attempt.audit_text(auditor, Commit::decode(text, None))?.audit),
         };
         let mut audit = judge(text)?;
-        if branch.is_none() && audit.worst() > Some(Severity::Note) && attempt.may_amend(&audit.commit) {
+        if branch.is_none() && !audit.findings.is_empty() && attempt.may_amend(&audit.commit) {
             tell(Severity::Note, "the text has HEAD's subject, so --fix leaves it alone; for an amend, add --amend");
             audit.findings.iter_mut().for_each(|finding| finding.edit = None);
         }

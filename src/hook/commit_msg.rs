@@ -177,7 +177,7 @@ impl<'r> Attempt<'r> {
         if self.bypasses_index(audit.commit.tree, &reader) {
             audit.findings.retain(Finding::is_style);
             audit.unchecked = vec!["the tree, since GitButler stages nothing; the push will be audited".to_owned()];
-        } else if let Some(other) = other.filter(|_| audit.worst() > Some(Severity::Note)) {
+        } else if let Some(other) = other.filter(|_| !audit.findings.is_empty()) {
             let others = auditor.audit_staged(&reader, other, &stale).findings;
             audit.findings.retain_mut(|finding| others.iter().any(|other| narrow(finding, other)));
         }

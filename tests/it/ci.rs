@@ -17,7 +17,7 @@ fn started(init: &[&str]) -> Repo {
 /// A clean commit, an error with a path, a warning, and an error with no path, in text that tries to break out.
 fn hostile() -> Repo {
     let repo = started(&[]);
-    repo.write(".git/config.toml", "[[style.pattern]]\nforbid = 'Empty'\n");
+    repo.write(".git/config.toml", "rules.'files/stated' = 'warning'\n[[style.pattern]]\nforbid = 'Empty'\n");
     repo.write("x, y:\n::error::z%/terraform.tfstate", "{}")
         .commit("</a> & \"]]>\" ##[error] [x](1) {0} \x1b[31m\u{ffff}");
     repo.write("b.tf", "# b\n").commit("Remove a.tf");

@@ -25,8 +25,7 @@ fn the_page_has_every_command_option_and_rule() {
         }
     }
     let rules = repo.audit(&["explain", "--markdown"]).stdout;
-    let ids: Vec<&str> =
-        rules.lines().filter_map(|line| line.strip_prefix("## ")).map(|id| id.trim_matches('`')).collect();
+    let ids: Vec<&str> = rules.lines().filter_map(|line| line.strip_prefix("| `")?.split('`').next()).collect();
     assert!(ids.contains(&"files/listed") && ids.iter().all(|id| page.contains(id)));
     assert_eq!(page.matches("--jobs").count(), 1);
 }

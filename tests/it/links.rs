@@ -133,7 +133,7 @@ fn the_hashes_of_a_rewritten_history_are_reported_once() {
     repo.commit("Begin");
     repo.write(".git-audit.toml", "rules.'commits/wrong-hash' = 'warning'\n");
     for digit in 1..=3 {
-        repo.commit(format!("Take it back\n\nThis reverts commit {digit}123456789abcdef0123456789abcdef01234567."));
+        repo.commit(format!("Go on\n\nFollow-up to commit {digit}123456789abcdef0123456789abcdef01234567."));
     }
     let text = repo.audit(&["check", "--fail-on", "warning"]);
     text.expect(1, "commits/wrong-hash: 2 more findings with the same cause");

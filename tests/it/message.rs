@@ -148,7 +148,8 @@ fn fix_holds_back_while_the_change_may_be_unfinished() {
         let repo = staging_two();
         repo.write(path, STATE).shell(step).expect(0, "");
         let (run, fixed) = fix(&repo, COUNTS_NINE, &["--fail-on", "warning"]);
-        run.expect(1, "not corrected, line 3").expect(1, &format!("is to hold {path}"));
+        let status = i32::from(path.ends_with("tfstate"));
+        run.expect(status, "not corrected, line 3").expect(status, &format!("is to hold {path}"));
         assert_eq!(fixed, COUNTS_NINE.as_bytes());
     }
     let repo = staging_two();
@@ -188,7 +189,7 @@ fn the_instructions_for_agents_work_in_a_linked_work_tree() {
     repo.shell(&format!("{commit} -am 'Update b.tf'")).expect(1, "warning[files/stated]");
     repo.shell(&format!("{commit} -am 'Update a.tf'")).expect(0, "");
     let check = check.replace("BASE", "trunk");
-    repo.shell(&format!("echo 'Update b.tf' | {check}")).expect(1, "files/stated");
+    repo.shell(&format!("printf 'Go on\\n\\nFiles changed:\\n- b.tf' | {check}")).expect(1, "files/listed");
     repo.shell(&format!("echo 'Update a.tf' | {check}")).expect(0, "");
 }
 
@@ -213,7 +214,7 @@ fn fix_leaves_what_may_be_an_amend_until_it_is_told() {
     repo.commit("Explain both");
     repo.write("c.tf", "# c\n# 2\n").git(&["add", "c.tf"]);
     let (run, fixed) = fix(&repo, COUNTS_NINE, &["--fail-on", "warning"]);
-    run.expect(1, "add --amend");
+    run.expect(0, "add --amend");
     assert_eq!(fixed, COUNTS_NINE.as_bytes());
     let (run, fixed) = fix(&repo, COUNTS_NINE, &["--fail-on", "warning", "--amend"]);
     run.expect(0, "9 -> 3");

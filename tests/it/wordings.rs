@@ -99,7 +99,7 @@ fn true_claims_are_confirmed_and_false_ones_caught() {
                 .map(|c| (c["family"].as_str().unwrap(), c["verdict"].as_str().unwrap()))
                 .collect();
             let right = found == [("counts", verdict), ("files", verdict)]
-                && raised(record).len() == if claim.1 { 0 } else { 2 };
+                && record["findings"].as_array().unwrap().len() == if claim.1 { 0 } else { 2 };
             (!right).then(|| format!("{claim:?}: {found:?} {:?}", raised(record)))
         })
         .collect();

@@ -34,7 +34,8 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
         let Some(listing) = case.evidence.folder(Side::After, folder) else { continue };
         let mut first_spellings = FxHashMap::default();
         for name in listing.items().map(|item| item.name()) {
-            if let Some(other) = first_spellings.insert(name.to_lowercase(), name.clone()) {
+            // Names that are not UTF-8 may read the same.
+            if let Some(other) = first_spellings.insert(name.to_lowercase(), name.clone()).filter(|it| *it != name) {
                 let [one, other] = [name, other].map(|name| child(folder, &name));
                 let is_new = |path: &str| added.contains(path) && case.evidence.entry(Side::Before, path) == Some(None);
                 pairs.extend([(one.clone(), other.clone()), (other, one)].into_iter().find(|(new, _)| is_new(new)));

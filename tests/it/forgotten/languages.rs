@@ -64,7 +64,7 @@ fn a_file_is_forgotten_then_added_then_lost() {
     for (number, &(others, path, text, needed)) in SAMPLES.iter().enumerate() {
         let repo = Repo::new();
         others.iter().for_each(|(path, text)| _ = repo.write(path, text));
-        repo.commit("Start");
+        repo.write(".git-audit.toml", "rules.'forgotten/file' = 'warning'\n").commit("Start");
         let windows = format!("\u{feff}{}", text.replace('\n', "\r\n"));
         repo.write(path, if number % 2 == 0 { text } else { &windows }).commit("Begin the work");
         let fix = repo.write(needed, "").commit("Go on");

@@ -35,8 +35,8 @@ fn only_new_commits_are_audited_on_new_moved_forced_and_deleted_refs() {
         repo.git(&["reset", "-q", "--hard", "HEAD~2"]);
         repo.write("b.tf", "# 3\n").commit(REMOVES_A);
         push(&repo, &["--force", "main"]).stopped(LISTED).expect(1, "git commit --amend");
-        repo.git(&["commit", "--amend", "-m", "Remove a.tf"]);
-        push(&repo, &["--force", "main"]).expect(0, "warning[files/stated]");
+        repo.git(&["commit", "--amend", "-m", "Go on\n\nFiles changed:\n- a.tf"]);
+        push(&repo, &["--force", "main"]).expect(0, "warning[files/listed]");
         repo.git(&["tag", "file", "HEAD:a.tf"]);
         push(&repo, &[":topic", "file"]).silent();
     }

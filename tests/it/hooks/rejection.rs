@@ -81,6 +81,7 @@ fn the_printed_trailer_waives_once_it_has_a_reason() {
 #[test]
 fn a_wrong_number_is_corrected() {
     let repo = Repo::hooked(&[]);
+    repo.write(".git-audit.toml", "rules.counts = 'warning'\n").commit("Configure");
     repo.write("a.tf", "# 2\n").write("b.tf", "# 2\n");
     let message = "Explain both\n\n 9 files changed, 2 insertions(+), 2 deletions(-)";
     repo.attempt(&["commit", "-qam", message]).expect(0, "counts/mismatch").expect(0, "should be: 2");
