@@ -42,7 +42,7 @@ fn projects_in_use(repo: &Repo, commit: Id) -> FxHashSet<String> {
     }
     // The parser knows the families that are no issues, such as `UTF-8` and `ADR-12`.
     let is_jira = |project: &str| {
-        crate::message::issue_named(&format!("{project}-1"), &[]).is_some_and(|it| it.kind == IssueKind::Jira)
+        crate::message::closed_issue(&format!("{project}-1"), &[]).is_some_and(|it| it.kind == IssueKind::Jira)
     };
     by_project
         .into_iter()

@@ -293,7 +293,8 @@ fn idle(sentence: Sentence<'_>) -> Option<Plan> {
                     && terraform()
             }
             false if of_this_plan(context) => {
-                (ends || is_placed) && (context.len() <= 6 || sentence.text.has(Terraform | Applying | Stack))
+                let is_label = context.len() <= 6 || context.ends_as((Colon, Planning, Colon));
+                (ends || is_placed) && (is_label || sentence.text.has(Terraform | Applying | Stack))
             }
             false => {
                 let is_printed =

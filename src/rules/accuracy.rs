@@ -109,6 +109,7 @@ static TABLE: &[Row] = &[
     sample("changelog/untagged-section", Warning, 16, 20),
     sample("changelog/duplicate-section", Warning, 3, 3),
     sample("changelog/wrong-date", Warning, 1, 1),
+    unseen("changelog/manifest-version", Warning),
     sample("changelog/outside-release", Warning, 5, 6),
     sample("changelog/reverted-entry", Warning, 4, 5),
     unseen("issues/not-found", Warning).because(TRACKER),
