@@ -19,7 +19,7 @@ fn pages() -> impl Iterator<Item = PathBuf> {
     let docs = files_under(&Path::new(ROOT).join("docs"))
         .into_iter()
         .filter(|path| path.extension().is_some_and(|e| e == "md"));
-    docs.chain([Path::new(ROOT).join("README.md")])
+    docs.chain(["README.md", "CHANGELOG.md"].map(|page| Path::new(ROOT).join(page)))
 }
 
 /// The history that `samples/replay.sh` builds.
@@ -35,6 +35,7 @@ fn shell(repo: &Repo, line: &str) -> Run {
         repo.command("bash")
             .args(["-c", line])
             .env("HOME", repo.scratch.path())
+            .env_remove("TF_CLI_CONFIG_FILE")
             .env("GITHUB_STEP_SUMMARY", "../summary"),
         b"",
     )
@@ -68,15 +69,47 @@ fn commands_run() {
     assert!(count > 20);
 }
 
+/// Runs the commands of the session under `heading`, and compares what each prints. `[…]` stands for the rest.
+#[track_caller]
+fn replay(repo: &Repo, page: &str, heading: &str) {
+    let session = format!("\n{}", example(&read(page), heading));
+    assert!(session.starts_with("\n$ "), "{page} has no session under {heading}");
+    for step in session.split("\n$ ").skip(1) {
+        let (command, shown) = step.split_once('\n').unwrap();
+        let printed = shell(repo, &format!("exec 2>&1; {command}")).stdout;
+        match shown.split_once("[…]") {
+            Some((start, _)) => assert!(printed.starts_with(start), "{page}: {command}\n{printed}"),
+            None => assert_eq!(printed.trim_end(), shown.trim_end(), "{page}: {command}"),
+        }
+    }
+}
+
 #[test]
 fn output_is_real() {
-    let repo = sample();
-    for page in ["README.md", "docs/getting-started.md"] {
-        let text = read(page);
-        let mut blocks = text.split("```console\n$ ").filter_map(|rest| rest.split("```").next()?.split_once('\n'));
-        let (command, shown) = blocks.find(|(command, _)| command.starts_with("git-audit ")).unwrap();
-        assert_eq!(shell(&repo, command).stdout, shown, "{page}");
-    }
+    replay(&sample(), "docs/getting-started.md", "## Read the result");
+}
+
+#[test]
+fn the_example_for_an_application_is_real() {
+    let manifest = |version| format!("{{\n  \"dependencies\": {{\n    \"axios\": \"{version}\"\n  }}\n}}\n");
+    let repo = Repo::new();
+    repo.write("package.json", manifest("1.7.2")).write("src/upload.ts", "export {};\n").commit("Begin");
+    repo.audit(&["install"]).expect(0, "");
+    repo.write("package.json", manifest("1.7.4")).write("src/retry.ts", "export const retry = 3;\n");
+    repo.write("src/upload.ts", "import { retry } from './retry';\n");
+    replay(&repo, "README.md", "## For an application team");
+}
+
+#[test]
+#[ignore = "needs OpenTofu"]
+fn the_example_for_infrastructure_is_real() {
+    let repo = Repo::new();
+    repo.write("main.tf", "resource \"terraform_data\" \"db\" {}\nresource \"terraform_data\" \"replica\" {}\n");
+    repo.write(".gitignore", "*.tfstate*\n").commit("Begin");
+    shell(&repo, "tofu apply -auto-approve && git-audit install").expect(0, "2 added");
+    repo.write("main.tf", "resource \"terraform_data\" \"db\" { input = \"large\" }\n");
+    replay(&repo, "README.md", "## For an infrastructure team");
+    shell(&repo, "git commit -qam 'Resize the database and remove the replica'").expect(0, "");
 }
 
 #[test]
