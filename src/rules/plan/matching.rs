@@ -117,8 +117,9 @@ fn agreeing<'w>(case: &'w Case<'_>, plan: &'w Plan) -> Match<'w> {
         .filter(|runs| !runs.is_empty())
         .or_else(|| [concerned, latest, applies].into_iter().find(is_sum));
     let weak = || equal(&weak).pop().and_then(|run| Some(Match::Weak(run, weakness(run)?)));
+    let current: Vec<&Witness> = finished.iter().copied().filter(|it| !it.run.earlier).collect();
     match same {
-        Some(runs) if leaves_environment_out(case, plan, &runs, &sound) => {
+        Some(runs) if leaves_environment_out(case, plan, &runs, &current) => {
             Match::Weak(runs[0], "only in one of the environments that the words may be about")
         }
         Some(runs) => Match::Same(runs),
