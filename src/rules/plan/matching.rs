@@ -32,7 +32,12 @@ pub fn matches<'w>(case: &'w Case<'_>) -> Vec<Match<'w>> {
         };
         told.extend(runs.iter().map(|run| (plan.stage == Stage::Apply, std::ptr::from_ref(*run))));
     }
-    for (plan, found) in case.plans().iter().zip(&mut found).filter(|(_, found)| matches!(found, Match::Unknown)) {
+    for (plan, found) in case.plans().iter().zip(&mut found) {
+        match found {
+            Match::Unknown => {}
+            Match::Weak(run, _) if case.environment(plan, run) != Environment::Same => {}
+            _ => continue,
+        }
         // An apply is reported twice: as its plan, and as its result.
         let is_told = |it: &Witness| {
             told.contains(&(plan.stage == Stage::Apply && it.run.kind.applies(), std::ptr::from_ref(it)))

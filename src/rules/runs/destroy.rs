@@ -47,7 +47,10 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
         };
         let untold: Vec<String> = untold.map(shown).collect();
         if !untold.is_empty() || listed.is_empty() {
-            let is_vague = untold.len() == listed.len() && case.facts.destroys.is_empty() && told.admits_loss();
+            // A destroy that is admitted of another environment says nothing of this one.
+            let is_elsewhere = |plan| case.environment(plan, witness) == Environment::Other;
+            let admits_loss = told.admits_loss() && !case.plans().iter().any(is_elsewhere);
+            let is_vague = untold.len() == listed.len() && case.facts.destroys.is_empty() && admits_loss;
             let (severity, fault) = if is_vague { (Severity::Warning, "which") } else { (Severity::Error, "so") };
             let number = counted(run.destroyed() as usize, "resource");
             let finding =
