@@ -35,7 +35,7 @@ def write(file: Path, content: bytes) -> None:
 
 
 def build_wheel(folder: Path, options: list[str]) -> None:
-    subprocess.run(["maturin", "build", "--release", "--out", str(folder), *options], cwd=ROOT, check=True)
+    subprocess.run(["maturin", "build", "--profile", "dist", "--out", str(folder), *options], cwd=ROOT, check=True)
 
 
 def unpack_program(wheel: Path, folder: Path) -> Path:
