@@ -52,7 +52,7 @@ impl Witness {
         let is_comparable = match (&self.file, &plan.file) {
             (_, None) => true,
             (None, Some(_)) => false,
-            (Some(ours), Some(theirs)) => ours == theirs || self.run.kind.applies() && self.labels() == plan.labels(),
+            (Some(_), Some(_)) => self.run.kind.applies() && self.labels() == plan.labels(),
         };
         is_comparable && self.run.has_target_of(&plan.run) && !self.run.failed && !self.run.narrowed
     }
@@ -93,7 +93,9 @@ impl Runs {
         witnesses.sort_by_key(|it| it.run.time);
         witnesses.extend(supplied.saved.iter().map(|plan| {
             let stack = stack_of(plan, stacks);
-            let concerned = stack.as_ref().is_none_or(|stack| stacks.concerns(stack) || changes_var_file(stacks));
+            // A name that is no stack's, perhaps misspelt, does not show that the plan is of other commits' work.
+            let is_elsewhere = |stack: &str| stacks.tree.lasts(stack) && !stacks.concerns(stack);
+            let concerned = !stack.as_deref().is_some_and(is_elsewhere) || changes_var_file(stacks);
             let (placed, folder) = (stack.is_some(), stack.unwrap_or_default());
             Witness { run: Run { folder, ..plan.run.clone() }, file: Some(plan.file.clone()), placed, concerned }
         }));

@@ -1,8 +1,9 @@
 //! Whether a run is of the environment that some words name.
 
+use crate::model::path::{file_name, folder_of};
 use crate::model::{At, Plan};
 use crate::rules::Case;
-use crate::runs::Witness;
+use crate::runs::{Run, Witness};
 use crate::terraform::{Labels, environments, labels};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -29,6 +30,35 @@ impl Case<'_> {
         let words = self.stacks.labels_around(at);
         let of_runs = self.runs().witnesses.iter().filter_map(|it| it.run.target.name()).map(labels);
         of_runs.filter(|name| name.is_subset(&words)).flatten().chain(environments(&words)).collect()
+    }
+
+    /// Whether the words are about every environment, as in "No changes in both workspaces".
+    pub(super) fn is_of_all_environments(&self, plan: &Plan) -> bool {
+        let words = self.stacks.labels_around(plan.at);
+        let has = |list: &str| list.split(' ').any(|word| words.contains(word));
+        has("all both each every any") && has("env envs environment environments workspace workspaces")
+    }
+
+    /// A variable file of another environment of the run's stack, which the commit changes and no run has read.
+    pub(in crate::rules) fn unplanned_var_file(&self, run: &Run) -> Option<&str> {
+        // Terragrunt and wrappers pass files that a run does not show.
+        if run.is_v1 || !matches!(run.program.as_str(), "tofu" | "terraform") {
+            return None;
+        }
+        let changes = self.evidence.changes()?.iter().filter(|change| change.new.is_some());
+        changes.map(|change| change.path.as_str()).find(|path| {
+            let (name, folder) = (file_name(path), folder_of(path));
+            let Some(stem) = name.trim_end_matches(".json").strip_suffix(".tfvars") else { return false };
+            let is_passed = !stem.ends_with(".auto") && !stem.contains("backend") && !stem.contains("example");
+            let is_like = |read: &String| folder_of(read) == folder || file_name(read) == name;
+            let in_stack = path.strip_prefix(&run.folder).filter(|_| stem != "terraform" || folder != run.folder);
+            let is_its = match self.terraform().stack_above(path) {
+                Some(stack) => stack == run.folder && in_stack.is_some_and(|it| !environments(&labels(it)).is_empty()),
+                None => run.target.var_files.iter().any(is_like),
+            };
+            let reads = |it: &Witness| it.file.is_some() || it.run.target.var_files.iter().any(|read| read == path);
+            is_passed && is_its && !self.runs().witnesses.iter().any(reads)
+        })
     }
 
     /// Whether any stack, variable file or run has this label.

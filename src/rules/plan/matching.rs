@@ -133,22 +133,37 @@ fn agreeing<'w>(case: &'w Case<'_>, plan: &'w Plan) -> Match<'w> {
 }
 
 /// Whether the words name an environment that has no agreeing run. If they name none, whether another environment of
-/// the same stack has other counts, which the message gives nowhere.
+/// the stack is changed and has no run, or has other counts, which the message gives nowhere.
 fn leaves_environment_out(case: &Case<'_>, plan: &Plan, agreeing: &[&Witness], all: &[&Witness]) -> bool {
-    let named = case.environments_of(plan);
+    let mut named = case.environments_of(plan);
+    if case.is_of_all_environments(plan) {
+        if agreeing.iter().all(|it| it.file.is_none() && it.run.has_target_of(&agreeing[0].run)) {
+            return true;
+        }
+        named.extend(environments(case.stacks.labels()));
+    }
     if !named.is_empty() {
         let is_placed = agreeing.iter().any(|it| !named.is_disjoint(&it.labels()));
         return is_placed && named.iter().any(|name| agreeing.iter().all(|it| !it.labels().contains(name)));
     }
     let is_elsewhere = |other: &Witness, it: &Witness| {
-        !other.run.has_subject_of(&it.run) || environments(&other.labels()) != environments(&it.labels())
+        let may_be = other.file.is_some() && plan.stage == Stage::Plan && other.run.tally != it.run.tally;
+        may_be || !other.run.has_subject_of(&it.run) || environments(&other.labels()) != environments(&it.labels())
+    };
+    // With Terragrunt, each environment has a folder of its own.
+    let is_counterpart = |other: &Witness, it: &Witness| {
+        let (theirs, ours) = (environments(&other.labels()), environments(&it.labels()));
+        let is_meant =
+            other.concerned && case.stack_name(plan).is_none() && case.stacks.environments_in_subject() != ours;
+        it.run.folder == other.run.folder || is_meant && !theirs.is_empty() && !ours.is_empty() && theirs != ours
     };
     let is_stated = |run: &Run| run.tally.is_some_and(|it| case.plans().iter().any(|plan| plan.tally.agrees_with(&it)));
-    all.iter().any(|other| {
-        agreeing.iter().any(|it| it.run.folder == other.run.folder)
-            && agreeing.iter().all(|it| is_elsewhere(other, it))
-            && !all.iter().any(|it| !is_elsewhere(other, it) && is_stated(&it.run))
-    })
+    agreeing.iter().any(|it| case.unplanned_var_file(&it.run).is_some())
+        || all.iter().any(|other| {
+            agreeing.iter().any(|it| is_counterpart(other, it))
+                && agreeing.iter().all(|it| is_elsewhere(other, it))
+                && !all.iter().any(|it| !is_elsewhere(other, it) && is_stated(&it.run))
+        })
 }
 
 fn has_more_stacks_than_plans(case: &Case<'_>) -> bool {

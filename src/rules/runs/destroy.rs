@@ -23,10 +23,11 @@ whole plan of each workspace and set of variables that has no whole apply.
 
 A message discloses a destroy by a count, by the address, or by the resource's name. Neither the `Audit-Run:` trailer
 nor a tag such as `[db]` is a disclosure. Nor are words that say that it stays. A message that admits to a destroy and
-names nothing gets a warning.
+names nothing gets a warning. The hook also stops a `fixup!` whose apply destroyed something, since a rebase drops its
+message and the record with it.
 
 Remedy: say what is destroyed and why. If it was not meant, fix the code and plan again.",
-    check: Check::Silence(check),
+    check: Check::Message(check),
 };
 
 /// The most resources, and the most statements about destroys, that are compared one by one.
@@ -36,7 +37,12 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
     let (told, refuted) = (LazyCell::new(|| case.document.disclosure()), LazyCell::new(|| refuting_runs(case)));
     for witness in case.runs().decisive().filter(|it| it.run.destroyed() > 0) {
         let run = &witness.run;
-        if is_counted(case, witness) || refuted.iter().any(|other| other.has_target_of(run)) {
+        if case.commit.subject().starts_with("fixup! ") && run.has_acted() && case.evidence.work_tree().is_some() {
+            let message = format!("{witness} destroys resources, and a rebase drops a fixup's record of that");
+            rulings.flag(Severity::Error, message).help("commit it with `--squash` or `--amend`, or on its own");
+        }
+        let is_excused = case.commit.is_merge() || case.facts.subject.autosquash;
+        if is_excused || is_counted(case, witness) || refuted.iter().any(|other| other.has_target_of(run)) {
             continue;
         }
         let listed: Vec<_> = run.resources.iter().filter(|(action, _)| action.destroys()).take(MOST).collect();

@@ -54,6 +54,12 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
         lacking.extend(touched.map(|stack| {
             (format!("a change to {} requires a recorded plan", label(stack)), None, Wanted::Terraform(Some(stack)))
         }));
+        let mut of_required = sound().filter(|it| required.require_plan.names(&it.run.folder));
+        lacking.extend(of_required.find_map(|it| {
+            let message =
+                format!("a change to {} requires a recorded plan that reads it", case.unplanned_var_file(&it.run)?);
+            Some((message, None, Wanted::Terraform(Some(&it.run.folder))))
+        }));
     }
     let is_tested = || {
         let runs = standing_tests(case.runs().witnesses.iter().map(|it| &it.run));

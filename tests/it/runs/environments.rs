@@ -89,6 +89,8 @@ fn words_that_name_an_environment_are_settled_only_by_its_runs() {
         "Move on\n\nPlan for production: No changes.",
         "Move on\n\nstacks/db (prod): Plan: No changes.",
         "Move on\n\nStaging and prod plan: No changes.",
+        "Move on\n\nPlan in both workspaces: No changes.",
+        "Move on\n\nPlan shows no changes in all environments.",
         "Move production on\n\nPlan: No changes.",
     ] {
         assert_eq!(verdict(message), "consistent", "{message}");
@@ -105,6 +107,40 @@ fn words_that_name_an_environment_are_settled_only_by_its_runs() {
     repo.in_environment("prod", "plan", &destroying(), 0).in_environment("staging", "plan", &destroying(), 0);
     let record = repo.would_get(&format!("Move on\n\nStaging plan: {}", &plan(0, 0, 1)[6..]));
     assert_eq!(raised(&record), ["error runs/undisclosed-destroy"]);
+}
+
+#[test]
+fn one_environment_does_not_speak_for_another_that_changes() {
+    let (claim, repo) = ("Move on\n\nPlan: No changes.", Repo::with_var_files());
+    repo.write(".git-audit.toml", "[runs]\nrequire-plan = ['stacks/db']\n").commit("Require plans");
+    repo.set_input("db", "v2").write("envs/prod.tfvars", "n = 0\n").in_environment("staging", "plan", CLEAN, 0);
+    let record = repo.would_get(claim);
+    assert_eq!([verdicts(&record, "plan"), raised(&record)], [["consistent"], ["error runs/required"]]);
+    repo.in_environment("prod", "plan", CLEAN, 0);
+    for message in [claim, "Move on\n\nPlan in both workspaces: No changes."] {
+        let record = repo.would_get(message);
+        assert_eq!((verdicts(&record, "plan").join(", "), raised(&record).len()), ("confirmed run".into(), 0));
+    }
+
+    let repo = Repo::with_stacks();
+    for (name, output) in [("prod", &*plan(0, 1, 0)), ("staging", CLEAN)] {
+        let unit = format!("live/{name}/db");
+        repo.write(&format!("{unit}/terragrunt.hcl"), "inputs = {}\n").pretend(&unit, "terragrunt plan", output, 0);
+    }
+    repo.git(&["add", "-A"]);
+    assert_eq!(verdicts(&repo.would_get(claim), "plan"), ["consistent"]);
+    assert_eq!(verdicts(&repo.would_get("Move on\n\nStaging plan: No changes."), "plan"), ["confirmed run"]);
+}
+
+#[test]
+fn a_fixup_cannot_carry_a_destroy_that_its_rebase_would_drop() {
+    let repo = Repo::with_stacks();
+    repo.set_input("db", "v2").commit("Move on");
+    repo.write("stacks/db/main.tf", resource("main", "v2")).pretend("stacks/db", "tofu apply", DESTROYED, 0);
+    repo.commit_all("fixup! Move on").expect(1, "--squash");
+    repo.commit_all("squash! Move on").expect(0, "");
+    repo.shell("GIT_SEQUENCE_EDITOR=: GIT_EDITOR=: git rebase -qi --autosquash HEAD~2");
+    assert_eq!(told(&repo, &["--kind=destroy"]), ["destroy stacks/db terraform_data.replica run"]);
 }
 
 #[test]

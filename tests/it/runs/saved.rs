@@ -55,7 +55,7 @@ fn counts_and_imports_are_checked_against_a_real_plan() {
                 (claim["verdict"].as_str().unwrap(), claim["evidence"].as_str().unwrap().starts_with("the saved plan"))
             })
             .collect();
-        assert_eq!(evidence, [("confirmed", false), ("confirmed", false), ("confirmed", true)], "{file}");
+        assert_eq!(evidence, [("unverifiable", false), ("unverifiable", false), ("confirmed", true)], "{file}");
         assert_eq!(
             raised(&with_plan(&repo, "Adopt\n\nPlan: 2 to add, 2 to change, 0 to destroy.", file)),
             ["error plan/saved"],
@@ -100,6 +100,18 @@ fn plans_are_read_by_stack_from_several_files() {
     assert_eq!(verdicts(&record, "plan"), ["confirmed run", "contradicted run"]);
     assert!(record["findings"][0]["message"].as_str().unwrap().contains("stacks/dns in ../dns.txt"));
     assert_eq!(verdicts(&show(&["--plan", "../db.txt"]), "plan"), ["consistent"; 2]);
+}
+
+#[test]
+fn a_later_plan_in_the_file_and_a_misspelt_stack_hide_no_destroy() {
+    let repo = Repo::with_stacks();
+    repo.set_input("db", "v2").commit("Move to v2");
+    repo.write("../one.txt", plan(0, 0, 1)).write("../two.txt", plan(0, 0, 1) + "No changes.\n");
+    for option in ["--plan=stacks/db=../two.txt", "--plan=stack/bd=../one.txt"] {
+        repo.audit(&["check", "HEAD~..", option]).expect(1, "runs/undisclosed-destroy");
+    }
+    repo.set_input("db", "v3");
+    assert_eq!(verdicts(&with_plan(&repo, "Move on\n\nPlan: No changes.", "../two.txt"), "plan"), ["consistent"]);
 }
 
 #[test]
