@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::files::paths::{is_documentation, is_fixture, is_test};
 use crate::files::{Switch, has_known_tests, switched_off_tests};
 use crate::model::path::{extension, is_within};
-use crate::model::{Basis, Family, Severity, Side, TestResult};
+use crate::model::{Basis, Entry, Family, Severity, Side, TestResult};
 use crate::rules::{Case, Check, Rule, Rulings, Stated};
 use crate::runs::command::Framework;
 use crate::runs::{Run, standing_tests};
@@ -98,6 +98,8 @@ fn judge_passes(case: &Case<'_>, rulings: &mut Rulings<'_>, claim: &TestResult, 
     let but = |reason: &str| format!("{proof}, but {reason}");
     if let Some(place) = switched_off(case, run) {
         rulings.consistent(stated, but(&format!("the commit switches tests off at {place}")));
+    } else if let Some(path) = may_switch_off(case, run) {
+        rulings.consistent(stated, but(&format!("the commit may switch tests off in {path}")));
     } else if claim.partial && picked.is_some() {
         rulings.confirm(stated, Basis::Run, &proof);
     } else if let Some(defined) = run.defined {
@@ -130,6 +132,18 @@ fn switched_off(case: &Case<'_>, run: &Run) -> Option<String> {
     let found = switched_off_tests(case.evidence, case.evidence.changes().unwrap_or_default());
     let test = found.into_iter().find(|test| test.switch != Switch::ConditionalSkip || !skipped_none)?;
     Some(format!("{}:{}", test.path, test.line))
+}
+
+/// A file of the tests that speaks of skipping more often than before, if the run skipped any. No list of markers is whole.
+fn may_switch_off<'c>(case: &'c Case<'_>, run: &Run) -> Option<&'c str> {
+    run.tests.filter(|tests| tests.skipped > 0)?;
+    let mentions = |path: &str, entry: Option<Entry>| {
+        let text = entry.and_then(|entry| case.evidence.content(path, entry)).unwrap_or_default();
+        let text = String::from_utf8_lossy(&text).to_lowercase();
+        ["skip", "xfail", "todo:t", "todo: t"].iter().map(|word| text.matches(word).count()).sum::<usize>()
+    };
+    let mut of_tests = case.evidence.changes()?.iter().filter(|it| is_test(&it.path) && !is_fixture(&it.path));
+    of_tests.find(|it| mentions(&it.path, it.new) > mentions(&it.path, it.old)).map(|it| it.path.as_str())
 }
 
 /// Why the runs say nothing of some changed code: it is in another folder, or has tests in another language.

@@ -130,6 +130,19 @@ fn a_commit_that_skips_a_test_is_not_confirmed_and_its_draft_says_so() {
 }
 
 #[test]
+fn a_skip_without_a_known_marker_is_not_confirmed_either() {
+    for (path, text) in [
+        ("conftest.py", "def pytest_collection_modifyitems(items):\n    items[0].add_marker('skip')\n"),
+        ("test_a.py", "def test_one(): pytest.importorskip('absent')\n"),
+    ] {
+        let repo = project(&[("test_a.py", ONE), ("conftest.py", "")]);
+        repo.write(path, text).pretend(".", "pytest", "1 passed, 1 skipped in 1s\n", 0);
+        assert_eq!(outcome(&repo, CLAIM), "consistent", "{text}");
+        assert_eq!(outcome(repo.pretend(".", "pytest", "2 passed in 1s\n", 0), CLAIM), "confirmed run");
+    }
+}
+
+#[test]
 fn a_failure_stands_until_the_same_command_passes() {
     let repo = project(&[]);
     repo.pretend(".", "pytest -k a", "1 failed in 1s\n", 1).pretend(".", "pytest -k b", "1 passed in 1s\n", 0);
