@@ -30,6 +30,9 @@ pub(super) fn write(repo: &Repo, head: Option<Id>, record: &Record) -> Result<Ve
     }
     if !lines.is_empty() {
         repo.add_to_note(head, &lines)?;
+        if !attached_to(repo, head).is_ok_and(|runs| !runs.is_empty()) {
+            warnings.push("the run is in HEAD's note, but that is too large or damaged, and proves nothing".to_owned());
+        }
     }
     Ok(warnings)
 }

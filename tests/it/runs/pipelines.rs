@@ -84,6 +84,7 @@ fn a_damaged_huge_or_foreign_note_is_named_and_proves_nothing() {
         let log = repo.audit(&["log", "-1", "--format=csv"]);
         assert!(!log.expect(0, "its note: ").stdout.contains(",run,"));
     }
+    repo.pipeline(ATTACH).expect(0, "too large or damaged");
 }
 
 #[test]
