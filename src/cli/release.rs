@@ -144,7 +144,8 @@ fn hint(release: &Release, repo: &Repo) -> Option<String> {
     }
     let last = scope.from().filter(|_| scope.kind == ScopeKind::Unreleased)?;
     if release.commits.is_empty() {
-        return Some(format!("nothing is unreleased; name the tag {last} to audit that release"));
+        let hint = format!("nothing is unreleased; name the tag {last} to audit that release");
+        return scope.revs.paths.is_empty().then_some(hint);
     }
     let tags = Tags::of(repo).ok()?;
     let prefixes: Vec<&str> = tags.prefixes().into_iter().filter(|prefix| !prefix.is_empty()).collect();

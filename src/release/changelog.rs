@@ -76,8 +76,26 @@ impl Changelog {
         focus.since = focus.only().or(base.as_ref().filter(own)).or(covered.first().copied().filter(own));
         focus.cleared = Some(&cleared);
         let (commit, damage) = place_of_log(repo, scope);
-        let Some(mut audit) = auditor.changelog(commit, &focus)? else { return Ok(None) };
+        let read = |commit| Self::read(auditor, commit, &focus, &covered, unreleased, damage.clone());
+        let log = read(commit)?;
+        // Some projects start their log afresh with each series.
+        if commit != scope.tip && log.as_ref().is_none_or(|log| log.sections == 0) {
+            return Ok(read(scope.tip)?.filter(|at_tag| at_tag.sections > 0).or(log));
+        }
+        Ok(log)
+    }
 
+    /// The log at `commit`, as far as it is about the `covered` releases and what is `unreleased`.
+    fn read(
+        auditor: &Auditor<'_>,
+        commit: Id,
+        focus: &Focus<'_>,
+        covered: &[&Tag],
+        unreleased: bool,
+        damage: Option<String>,
+    ) -> Result<Option<Self>> {
+        let repo = auditor.repo;
+        let Some(mut audit) = auditor.changelog(commit, focus)? else { return Ok(None) };
         let Some(file) = audit.files.pop() else { return Ok(None) };
         let versions = covered.iter().filter_map(|tag| tag.version.as_ref());
         let versions: BTreeSet<Version> = versions
@@ -93,9 +111,11 @@ impl Changelog {
         unchecked.extend(cut_short.map(|cause| format!("{} is checked only in part, since {cause}", file.path)));
         let log = Source::in_tree(&repo.reader(), repo.reader().commit(commit)?.tree, &file.path)?.map(|it| it.log);
         let is_covered = |section: &&Section| match Version::parse(section.name()) {
-            Some(version) => {
-                covered.iter().filter_map(|tag| tag.version.as_ref()).any(|it| it.cmp_bare(&version).is_eq())
-            }
+            // A final release takes in its pre-releases.
+            Some(version) => covered.iter().filter_map(|tag| tag.version.as_ref()).any(|it| {
+                it.cmp_bare(&version).is_eq()
+                    || version.pre.is_some() && it.pre.is_none() && it.stem() == version.stem()
+            }),
             None => unreleased,
         };
         let (mut sections, mut breaking) = (0, Vec::new());

@@ -72,7 +72,6 @@ impl<'a> Gathering<'a> {
             stacks: self.stacks.share(stacks.into()),
             is_merge: commit.is_merge(),
             skipped: audit.skipped,
-            is_breaking: audit.facts.subject.breaking,
             lacks_ticket: trail.issues.is_empty() && merge.as_ref().is_none_or(|merge| !merge.names_ticket),
             cancels: false,
             findings: audit.findings.as_slice().into(),

@@ -66,7 +66,7 @@ impl<'a> Merges<'a> {
 }
 
 /// Whether a merge takes in the main branch, as `git pull` does. What that brings is no one change.
-fn only_catches_up(subject: &str) -> bool {
+pub(super) fn only_catches_up(subject: &str) -> bool {
     let branch = subject.strip_prefix("Merge ").and_then(|rest| rest.split('\'').nth(1)?.rsplit('/').next());
     matches!(branch, Some("main" | "master" | "trunk"))
 }

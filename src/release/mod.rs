@@ -75,6 +75,8 @@ pub struct Release {
     pub unread_changelog: Option<String>,
     /// What a missing object or a size limit kept out of the ledger.
     pub unread_events: Vec<String>,
+    /// Why the period may lack commits that landed in it, or hold others.
+    pub period_doubts: Vec<String>,
     /// Whether a forge was asked who approved the changes.
     pub asked_forge: bool,
     pub statements: Statements,
@@ -176,6 +178,7 @@ impl Release {
             changelog,
             unread_changelog,
             unread_events,
+            period_doubts: scope.doubts(repo)?,
             asked_forge: options.arrivals.is_some(),
             statements,
             issues: Issues::of(&commits, mentions, auditor.home.as_ref()),
@@ -209,10 +212,10 @@ impl Release {
         self.commits.iter().flat_map(|record| record.detail().events.iter().map(move |event| (record, event)))
     }
 
-    /// What was left unchecked outside the commits' audits: in the change log, in the ledger, and in the tree at the end.
+    /// What was left unchecked outside the commits' audits: the period, the change log, the ledger, the tree at the end.
     pub fn unchecked(&self) -> impl Iterator<Item = &String> {
         let of_log = self.changelog.iter().flat_map(|log| &log.unchecked).chain(&self.unread_changelog);
-        of_log.chain(&self.unread_events).chain(&self.leftovers.unchecked)
+        self.period_doubts.iter().chain(of_log).chain(&self.unread_events).chain(&self.leftovers.unchecked)
     }
 }
 

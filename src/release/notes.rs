@@ -54,7 +54,7 @@ pub struct Group {
 pub struct Note {
     pub scopes: BTreeSet<String>,
     pub text: String,
-    /// What a `BREAKING CHANGE` trailer says.
+    /// What the body of the message says is broken.
     pub breaking: Option<String>,
     pub commits: Vec<Id>,
 }
@@ -84,7 +84,7 @@ impl Notes {
     /// Without a `grouping`, by type if most subjects that have a type or a scope have a type.
     pub(super) fn of(records: &[Record], grouping: Option<Grouping>) -> Self {
         let count = |test: fn(&Record) -> bool| records.iter().filter(|record| test(record)).count();
-        let listed = || records.iter().enumerate().filter(|(_, r)| r.stands() && (!r.is_merge || r.is_breaking));
+        let listed = || records.iter().enumerate().filter(|(_, r)| r.stands() && (!r.is_merge || r.is_breaking()));
         let mut scopes: FxHashMap<String, usize> = FxHashMap::default();
         let (mut typed, mut scoped) = (0, 0);
         for (_, record) in listed() {
@@ -101,7 +101,7 @@ impl Notes {
             let subject = &message::subject(&record.subject);
             let shared = || scopes_of(subject).next().map(str::to_lowercase).filter(|scope| scopes[scope] > 1);
             let place = match grouping {
-                _ if record.is_breaking => Place::Breaking,
+                _ if record.is_breaking() => Place::Breaking,
                 Grouping::Type => type_of(subject).map_or(Place::Other, Place::Type),
                 Grouping::Scope => shared().map_or(Place::Other, Place::Scope),
             };
@@ -124,7 +124,7 @@ impl Notes {
             groups,
             cancelled: count(Record::is_cancelled),
             duplicates: count(|record| record.detail().duplicate_of.is_some() && !record.is_cancelled()),
-            merges: count(|record| record.stands() && record.is_merge && !record.is_breaking),
+            merges: count(|record| record.stands() && record.is_merge && !record.is_breaking()),
         }
     }
 }
@@ -155,7 +155,7 @@ impl Group {
         Note {
             scopes: scopes.filter(|scope| !scope.is_empty()).collect(),
             text: text_of(first, &subject).to_owned(),
-            breaking: first.detail().breaking_change.clone(),
+            breaking: first.detail().breaking_change.clone().filter(|words| !words.is_empty()),
             commits: [first].into_iter().chain(others).map(|record| record.id).collect(),
         }
     }

@@ -23,7 +23,6 @@ pub struct Record {
     pub stacks: Arc<Vec<String>>,
     pub is_merge: bool,
     pub skipped: bool,
-    pub is_breaking: bool,
     /// Whether its change needs a ticket, and none of that change's commits names one.
     pub lacks_ticket: bool,
     /// Whether it reverts commits of this release and no others, so that together they come to nothing.
@@ -44,7 +43,7 @@ pub struct Detail {
     pub events: Vec<Event>,
     /// `[ci skip]` or the like, as written.
     pub ci_skip: Option<String>,
-    /// What a `BREAKING CHANGE` trailer says.
+    /// Set for a breaking change, and empty where its subject says it all.
     pub breaking_change: Option<String>,
     pub unchecked: Vec<String>,
 }
@@ -69,7 +68,7 @@ impl Detail {
             reverts: audit.footprint.reverts.clone(),
             events: events.iter().filter(|event| event.issue.is_none()).cloned().collect(),
             ci_skip: ci_skip.map(|operation| operation.text.clone()),
-            breaking_change: super::risks::breaking_change(audit).map(str::to_owned),
+            breaking_change: super::risks::breaking_change(audit),
             unchecked: audit.unchecked.clone(),
         };
         detail.events.shrink_to_fit();
@@ -88,6 +87,10 @@ impl Record {
 
     pub fn detail(&self) -> &Detail {
         self.detail.as_deref().unwrap_or(Detail::BLANK)
+    }
+
+    pub fn is_breaking(&self) -> bool {
+        self.detail().breaking_change.is_some()
     }
 
     /// Whether it is reverted, or is a revert that cancels out.

@@ -2,13 +2,28 @@
 //! None of it is a fault. The release report and the Markdown of `check` both list it.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::LazyLock;
 
+use regex::Regex;
 use serde::Serialize;
 
 use crate::files::value::is_version_range;
 use crate::files::{Switch, locks, paths, switched_off_tests};
 use crate::git::{Reader, Snapshot};
-use crate::model::{Audit, Change, Entry, Id, digest};
+use crate::model::wording::one_line;
+use crate::model::{Audit, Change, Commit, Commits, Entry, Id, Trees, digest};
+
+/// `BREAKING CHANGE:`, `breaking(api):` or `[breaking]` at the start of a line, or `* feat!:` as a step of a squash.
+static LABEL: LazyLock<Regex> = LazyLock::new(|| {
+    let (word, scope) = ("breaking(?:[ -]changes?)?", r"(?:\([^)\n]*\))?");
+    let label = format!(r"^[ *-]*(?:\[[^\]\n]{{2,}}\] *)*?(?:\[{word}\]:?|{word}{scope}[*!]*:)");
+    let step = format!(r"^\* (?:feat|fix|refactor|perf|build|chore){scope}!:");
+    Regex::new(&format!("(?im){label}|{step}")).expect("the pattern is valid")
+});
+
+/// How a template's question about breaking changes is answered when there is none.
+static NOTHING: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?i)^\W*(?:none\b|n/a\b|no *(?:$|[^\w ]))").expect("the pattern is valid"));
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -28,13 +43,16 @@ pub struct Risk {
     pub line: Option<u32>,
     /// The dependency, how a test is switched off, or the words that announce a breaking change.
     pub name: Option<String>,
-    /// What a `BREAKING CHANGE` trailer says.
+    /// What the body of the message says is broken.
     pub detail: Option<String>,
     /// A file or a dependency before the first of the commits and after the last; `None` where it does not exist.
     pub before: Option<State>,
     pub after: Option<State>,
     /// Newest first.
     pub commits: Vec<Id>,
+    /// Whether it is a package of the same project, which only moves to each new version with it.
+    #[serde(skip)]
+    only_follows: bool,
 }
 
 #[derive(PartialEq, Serialize)]
@@ -62,15 +80,16 @@ impl Risks {
         }
     }
 
-    /// Adds the entries that a change log calls breaking, but for those that repeat the subject of a breaking commit.
+    /// Adds the entries that a change log calls breaking, but for those that repeat a breaking subject or entry.
     pub(super) fn add_entries(&mut self, file: &str, entries: Vec<(u32, String)>) {
         let subjects = self.of(Topic::Breaking).filter_map(|risk| risk.name.as_ref());
         let described = subjects.map(|subject| crate::message::subject(subject).description.to_lowercase());
-        let described = Vec::from_iter(described.filter_map(|it| Some(it.split(" (#").next()?.to_owned())));
+        let mut told = Vec::from_iter(described.filter_map(|it| Some(it.split(" (#").next()?.to_owned())));
         for (line, entry) in entries {
             let words = entry.to_lowercase();
-            if !described.iter().any(|description| !description.is_empty() && words.contains(description)) {
+            if !told.iter().any(|description| !description.is_empty() && words.contains(description)) {
                 self.insert(Risk { line: Some(line), name: Some(entry), ..Risk::new(Topic::Breaking, Some(file)) });
+                told.push(words);
             }
         }
     }
@@ -80,6 +99,7 @@ impl Risks {
         match self.0.get_mut(&key) {
             Some(later) => {
                 later.before = risk.before;
+                later.only_follows &= risk.only_follows;
                 later.commits.extend(risk.commits);
             }
             None => _ = self.0.insert(key, risk),
@@ -90,7 +110,7 @@ impl Risks {
     pub fn iter(&self) -> impl Iterator<Item = &Risk> {
         let has_effect =
             |risk: &&Risk| matches!(risk.topic, Topic::Breaking | Topic::TestOff) || risk.before != risk.after;
-        self.0.values().filter(has_effect)
+        self.0.values().filter(has_effect).filter(|risk| !risk.only_follows)
     }
 
     pub fn of(&self, topic: Topic) -> impl Iterator<Item = &Risk> {
@@ -101,11 +121,13 @@ impl Risks {
 impl Risk {
     /// Those of one commit, or of the net change of a branch.
     pub fn find(reader: &Reader<'_>, audit: &Audit) -> Vec<Self> {
-        let (changes, mut risks) = (&audit.footprint.changes, Vec::new());
-        if audit.facts.subject.breaking {
-            let (name, detail) = (Some(audit.commit.subject().to_owned()), breaking_change(audit).map(str::to_owned));
-            risks.push(Self { name, detail, ..Self::new(Topic::Breaking, None) });
-        }
+        let of_merge = audit.commit.is_merge().then(|| added_by_merge(reader, &audit.commit)).flatten();
+        let changes = of_merge.as_ref().unwrap_or(&audit.footprint.changes);
+        let mut risks = Vec::from_iter(breaking_change(audit).map(|words| Self {
+            name: Some(audit.commit.subject().to_owned()),
+            detail: Some(words).filter(|words| !words.is_empty()),
+            ..Self::new(Topic::Breaking, None)
+        }));
         let is_shipped = |path: &str| !paths::is_set_aside(path) && !paths::is_test(path) && !paths::is_example(path);
         let says_migration = audit.facts.subject.description.to_lowercase().contains("migration");
         let changes_manifest = changes.iter().any(|change| paths::is_manifest(&change.path));
@@ -134,8 +156,8 @@ impl Risk {
     }
 
     fn new(topic: Topic, path: Option<&str>) -> Self {
-        let (line, name, detail, before, after, commits) = Default::default();
-        Self { topic, path: path.map(str::to_owned), line, name, detail, before, after, commits }
+        let (line, name, detail, before, after, commits, only_follows) = Default::default();
+        Self { topic, path: path.map(str::to_owned), line, name, detail, before, after, commits, only_follows }
     }
 
     fn has_states(&self) -> bool {
@@ -156,7 +178,6 @@ impl Risk {
         let (old, new) = (read(change.old)?, read(change.new)?);
         let own = |entry: Option<Entry>| locks::own_version(&change.path, &reader.blob(entry?.id).ok()?);
         let own = std::cell::LazyCell::new(|| own(change.old).zip(own(change.new)));
-        // The packages of one project move to its new version together.
         let is_sibling = |name: &String| {
             let is = |range: Option<&String>, own: &str| {
                 range.is_some_and(|it| it.trim_start_matches(['^', '~', '=']) == own)
@@ -170,13 +191,41 @@ impl Risk {
             name: Some(name.clone()),
             before: old.get(name).map(state),
             after: new.get(name).map(state),
+            only_follows: is_sibling(name),
             ..Self::new(Topic::Dependency, Some(&change.path))
         };
-        Some(names.into_iter().filter(|name| !is_sibling(name)).map(risk).collect())
+        Some(names.into_iter().map(risk).collect())
     }
 }
 
-/// What a `BREAKING CHANGE` trailer says.
-pub(super) fn breaking_change(audit: &Audit) -> Option<&str> {
-    audit.facts.trailers.iter().find(|trailer| trailer.key.starts_with("BREAKING")).map(|trailer| &*trailer.value)
+/// The files that a merge changes although all its parents agree on them, and so on no other commit's account.
+fn added_by_merge(reader: &Reader<'_>, merge: &Commit) -> Option<Vec<Change>> {
+    let merged = Snapshot::new(reader, merge);
+    let mut changes = merged.merged_by_hand()?;
+    changes.retain(|it| merge.parents[1..].iter().all(|&parent| merged.entry_in(parent, &it.path) == Some(it.old)));
+    Some(changes)
+}
+
+/// What the message says is broken, if it calls anything breaking. That is empty where the subject says it all.
+pub(super) fn breaking_change(audit: &Audit) -> Option<String> {
+    let (message, subject) = (audit.commit.message.trim_start(), audit.commit.subject());
+    if !audit.facts.subject.breaking && !["reaking", "REAKING", "!:"].iter().any(|mark| message.contains(mark)) {
+        return None;
+    }
+    let is_trailer = |line: &str| audit.facts.trailers.iter().any(|it| line.split(':').next() == Some(&it.key));
+    let goes_on = |line: &&str| !line.trim().is_empty() && !is_trailer(line) && !LABEL.is_match(line);
+    let (mut in_subject, mut told) = (crate::message::subject(subject).breaking, Vec::new());
+    for label in LABEL.find_iter(message) {
+        let mut lines = message[label.end()..].trim_start_matches(['*', ' ', '\r', '\n']).lines();
+        let first = lines.next().unwrap_or_default();
+        if label.start() == 0 {
+            in_subject = true;
+        } else if !NOTHING.is_match(first) {
+            let is_item = label.as_str().trim_start().starts_with("* ");
+            told.push(
+                lines.take_while(|line| !is_item && goes_on(line)).fold(first.to_owned(), |all, it| all + " " + it),
+            );
+        }
+    }
+    (in_subject || !told.is_empty()).then(|| one_line(&told.join("; "), 2_000))
 }

@@ -3,10 +3,11 @@
 use anyhow::{Result, bail, ensure};
 use serde::Serialize;
 
+use super::merges::only_catches_up;
 use crate::git::release_tags::Tags;
 use crate::git::{Repo, Revs};
 use crate::model::wording::some_of;
-use crate::model::{Id, Tag, Version};
+use crate::model::{Commit, Id, Tag, Version};
 
 /// What the user asks for.
 #[derive(Default)]
@@ -90,6 +91,35 @@ impl Scope {
         let revs = repo.by_landing(Revs { specs, since, until, paths, ..Revs::default() })?;
         let to = tag.as_ref().map_or(to, |tag| &tag.name).to_owned();
         Ok(Self { kind, bases, to, tip, tag, prefix, state, revs })
+    }
+
+    /// The places where git cannot tell whether some commits reached the branch within the period.
+    pub(super) fn doubts(&self, repo: &Repo) -> Result<Vec<String>> {
+        let (Revs { since, until, specs, .. }, mut doubts) = (&self.revs, Vec::new());
+        if since.or(*until).is_none() {
+            return Ok(doubts);
+        }
+        let period = since.unwrap_or(i64::MIN)..=until.unwrap_or(i64::MAX);
+        let is_within = |commit: &Commit| period.contains(&commit.committer.time.timestamp());
+        let mut line = repo.walk(&Revs { specs: specs.clone(), first_parent: true, ..Revs::default() })?.peekable();
+        while let Some(commit) = line.next() {
+            let (id, is_across) = (commit.id.short(), |other: &Commit| is_within(other) != is_within(&commit));
+            if let Some(parent) = line.peek().filter(|it| it.committer.time > commit.committer.time && is_across(it)) {
+                let parent = parent.id.short();
+                doubts.push(format!("{id} is dated before its parent {parent}, so either may be in the wrong period"));
+            }
+            // After `git pull` and a push, the branch had the second parent first.
+            if let [ours, theirs] = commit.parents[..]
+                && only_catches_up(commit.subject())
+                && repo
+                    .walk_between(&[ours], &[theirs])
+                    .chain(repo.walk_between(&[theirs], &[ours]))
+                    .any(|it| is_across(&it))
+            {
+                doubts.push(format!("{id} merges the main branch in, so what it joins may be in the wrong period"));
+            }
+        }
+        Ok(doubts)
     }
 
     /// The previous release, or the start of a range.

@@ -6,10 +6,11 @@ use regex::Regex;
 
 use super::{Changelog, Entry, Role, Section};
 
-/// The word as a label, as in `**Breaking:**`, `(breaking)` and `BREAKING CHANGE`, and not as in "line breaking".
+/// The word as a label, as in `**Breaking:**` and `(breaking)`, or in "is a breaking change"; not in "line breaking".
 static LABEL: LazyLock<Regex> = LazyLock::new(|| {
     let label = r"(?:^|[^-\w])BREAKING\b|(?i)(?:^|[(\[*_])\s*(?:breaking|(?:backwards?[ -])?incompatible)(?: changes?)?\s*[:)\]*_!]";
-    Regex::new(label).expect("the pattern is valid")
+    let statement = r"\b(?:contains|includes|introduces|is) (?:a|some|several|many|a few) breaking change";
+    Regex::new(&format!("{label}|{statement}")).expect("the pattern is valid")
 });
 
 impl Changelog {

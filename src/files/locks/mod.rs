@@ -103,10 +103,17 @@ pub fn own_version(path: &str, content: &[u8]) -> Option<String> {
 /// The range that a manifest asks for of each package; `None` if it is of an unknown kind or cannot be parsed.
 pub fn dependencies(path: &str, content: &[u8]) -> Option<BTreeMap<String, String>> {
     let mut ranges: BTreeMap<String, String> = BTreeMap::new();
-    for Requirement { name, range, .. } in readings(path, content).last()?.requirements {
+    for Requirement { name, range, section, .. } in readings(path, content).last()?.requirements {
+        if section == manifests::PEERS {
+            continue;
+        }
         let all = ranges.entry(name).or_default();
         all.extend([if all.is_empty() { "" } else { " || " }, &range]);
     }
+    // What the users of a package must have stands apart from the version that it is developed with.
+    let package = (file_name(path) == "package.json").then(|| super::data::json(content)).flatten();
+    let peers = package.iter().flat_map(|package| super::data::entries(&package[manifests::PEERS]));
+    ranges.extend(peers.map(|(name, range)| (format!("{name} (peer)"), manifests::text(range))));
     Some(ranges)
 }
 

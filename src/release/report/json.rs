@@ -117,9 +117,8 @@ impl Writer {
         if let Some(cause) = &release.unread_changelog {
             member(out, "unread_changelog", cause)?;
         }
-        if !release.unread_events.is_empty() {
-            member(out, "unread_events", &release.unread_events)?;
-        }
+        let gaps = [("unread_events", &release.unread_events), ("period_doubts", &release.period_doubts)];
+        gaps.iter().filter(|(_, list)| !list.is_empty()).try_for_each(|(name, list)| member(out, name, list))?;
         write!(out, ",\n\"events\":[")?;
         io::copy(&mut self.events.read()?, out)?;
         write!(out, "]")?;

@@ -246,3 +246,30 @@ fn a_period_holds_what_reached_the_branch_in_it() {
     let events = Value::from(crate::log::events(&repo, &april));
     assert_eq!(each(&events, "stack"), ["april", "march"]);
 }
+
+#[test]
+fn a_period_says_where_git_cannot_tell_what_landed_in_it() {
+    let month = |repo: &Repo, month| repo.audit(&["release", "--since", month, "--until", month]);
+    let repo = Repo::new();
+    for (day, subject) in [("03-01", "a"), ("04-02", "b"), ("03-15", "backdated"), ("04-20", "c"), ("05-05", "d")] {
+        commit_on(&repo, &format!("2026-{day} 12:00:00"), subject);
+    }
+    month(&repo, "2026-04").expect(0, "The period may lack commits;").expect(0, "is dated before its parent");
+    month(&repo, "2026-05").expect(0, "\nNo ticket for 1 of 1 change");
+
+    repo.git(&["branch", "topic"]);
+    commit_on(&repo, "2026-06-10 12:00:00", "pushed in June");
+    repo.git(&["switch", "-q", "topic"]);
+    commit_on(&repo, "2026-07-01 12:00:00", "local work");
+    repo.git(&["merge", "-q", "--no-ff", "--no-commit", "main"]);
+    commit_on(&repo, "2026-07-02 12:00:00", "Merge branch 'main' of example.com:o/r");
+    month(&repo, "2026-06").expect(0, "The period may lack commits;").expect(0, "merges the main branch in");
+    month(&repo, "2026-05").expect(0, "\nNo ticket for 1 of 1 change");
+}
+
+#[test]
+fn a_path_that_nothing_changes_does_not_mean_that_all_is_released() {
+    let repo = Repo::new();
+    line(&repo, &["a v1.0.0", "b"]);
+    assert_eq!(repo.audit(&["release", "--", "nowhere"]).expect(0, "No commits to audit").stderr, "");
+}

@@ -120,3 +120,63 @@ fn a_tag_is_checked_against_a_manifest_that_usually_follows() {
     assert_eq!(status("package.json", ["1.0.0", "1.0.0", "1.0.0", "1.0.0"]), 0);
     assert_eq!(status("package.json", ["1.1.0", "1.2.0", "1.3.0", "0.0.0-development"]), 0);
 }
+
+#[test]
+fn a_message_can_call_a_change_breaking_in_any_usual_way() {
+    let repo = Repo::new();
+    let cases = [
+        ("BREAKING: drop Node 16", Some("")),
+        ("[api] [Breaking] Drop v1", Some("")),
+        (
+            "a\n\nBREAKING CHANGE: old keys\nno longer work.\nReviewed-by: Reader <r@example.com>",
+            Some("old keys no longer work."),
+        ),
+        ("b\n\nBREAKING CHANGES:\n- x is gone\n- y is gone\n\nThanks", Some("- x is gone - y is gone")),
+        ("c (#9)\n\n* [v5] breaking: drop x\n\n* fix: a typo\n\n* feat(api)!: drop y", Some("drop x; drop y")),
+        ("d\n\nBREAKING CHANGE: no longer reads x", Some("no longer reads x")),
+        ("e\n\nBREAKING CHANGE: none", None),
+        ("f\n\n**Breaking change:** No\n\n- [ ] Breaking change: it needs a major version", None),
+        ("Fix line breaking: wrap at words\n\n* write!: flush", None),
+    ];
+    repo.commit("Start");
+    for (message, expected) in cases {
+        repo.commit(message);
+        let found = report(&repo, &["HEAD~.."])["needs_a_look"].take();
+        assert_eq!(found.get(0).map(|risk| risk["detail"].as_str().unwrap_or_default()), expected, "{message}");
+    }
+}
+
+#[test]
+fn the_log_is_read_with_its_pre_releases_and_at_the_tag_if_it_was_started_afresh() {
+    let repo = shop();
+    let log = "## 3.0.0\n\nThis release contains several breaking changes.\n\n- **Breaking:** carts expire\n\n\
+               ## 3.0.0-rc.1\n\n- **Breaking:** carts expire\n- **Breaking:** orders are final\n";
+    repo.write("CHANGELOG.md", log).commit("Release");
+    repo.git(&["tag", "v3.0.0"]);
+    repo.audit(&["release", "v3.0.0"]).expect(0, "3 breaking changes;").expect(0, "orders are final");
+    let run = repo.audit(&["release", "v2.0.0"]);
+    assert!(!run.expect(0, "Node 18 is not supported").stdout.contains("no section"), "{}", run.stdout);
+}
+
+#[test]
+fn what_only_a_merge_changes_needs_a_look_too() {
+    let repo = shop();
+    repo.git(&["switch", "-qc", "topic"]);
+    repo.write("README", "A shop\n").commit("Describe it");
+    repo.git(&["switch", "-q", "main"]);
+    repo.git(&["merge", "-q", "--no-ff", "--no-commit", "topic"]);
+    repo.write("db/migrations/003_orders.sql", "drop table orders;\n").commit("Merge pull request #5 from o/topic");
+    repo.audit(&["release"]).expect(0, "[added] db/migrations/003_orders.sql");
+}
+
+#[test]
+fn a_dependency_ends_at_its_last_version_and_a_peer_stands_apart() {
+    let repo = Repo::new();
+    for (version, has_core, peer) in [("1.0.0", false, ">=16"), ("2.0.0-rc.1", true, ">=18"), ("2.0.0", true, ">=18")] {
+        let core = if has_core { json!({"shop-core": version}) } else { json!({}) };
+        let manifest = json!({"version": version, "dependencies": core, "devDependencies": {"react": "19.0.0"},
+                              "peerDependencies": {"react": peer}});
+        repo.write("package.json", manifest.to_string()).commit("Release");
+    }
+    repo.audit(&["release", "HEAD~2.."]).expect(0, "shop-core 2.0.0 in").expect(0, "react (peer) >=16 → >=18");
+}

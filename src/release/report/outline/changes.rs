@@ -1,7 +1,6 @@
 //! A row for each change: those with exceptions, and then all.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
@@ -30,34 +29,30 @@ fn label(kind: ExceptionKind) -> Span {
 }
 
 impl<'a> Report<'a> {
-    /// The exceptions that evidence shows, the changes that lack only a ticket, and what rests on words alone.
-    pub(super) fn exceptions(self) -> [Part<'a>; 3] {
-        let repeats = Rc::new(self.repeats());
-        let part = |names, rank, stated: bool, gravest_fits: fn(ExceptionKind) -> bool| {
-            let own = move |change: LandedChange<'a>| {
-                Vec::from_iter(change.exceptions().into_iter().filter(|it| it.kind.is_stated() == stated))
-            };
-            let (mut changes, mut counts) = (Vec::new(), BTreeMap::<ExceptionKind, usize>::new());
-            for change in self.release.changes() {
-                let kinds = BTreeSet::from_iter(own(change).iter().map(|exception| exception.kind));
-                if let Some(&gravest) = kinds.first().filter(|&&kind| gravest_fits(kind)) {
-                    changes.push((gravest, change));
-                    kinds.into_iter().for_each(|kind| *counts.entry(kind).or_default() += 1);
-                }
-            }
-            changes.sort_by_key(|(gravest, _)| *gravest);
-            let totals = tally(counts.into_iter().map(|(kind, count)| (label(kind), count)), usize::MAX - 1);
-            let repeats = repeats.clone();
-            (Part::new(names, rank, changes, move |&(_, change)| self.excepted(change, &own(change), &repeats)), totals)
+    /// The exceptions that evidence shows, or else those that are `stated` in words alone. A change that lacks only a
+    /// ticket is marked among all changes instead.
+    pub(super) fn exceptions(self, stated: bool) -> Part<'a> {
+        let own = move |change: LandedChange<'a>| {
+            Vec::from_iter(change.exceptions().into_iter().filter(|it| it.kind.is_stated() == stated))
         };
-        let names = ["exceptions", "Exceptions", "change"];
-        let (shown, totals) = part(names, Rank::Exceptions, false, |kind| kind < ExceptionKind::NoTicket);
-        let names = ["no-ticket", "Lacking only a ticket", "change"];
-        let (ticketless, _) = part(names, Rank::Record, false, |kind| kind == ExceptionKind::NoTicket);
-        let (stated, words) =
-            part(["stated", "What the messages say was done", "change"], Rank::NeedsLook, true, |_| true);
+        let (mut changes, mut counts) = (Vec::new(), BTreeMap::<ExceptionKind, usize>::new());
+        for change in self.release.changes() {
+            let kinds = BTreeSet::from_iter(own(change).iter().map(|exception| exception.kind));
+            if let Some(&gravest) = kinds.first().filter(|&&kind| kind != ExceptionKind::NoTicket) {
+                changes.push((gravest, change));
+                kinds.into_iter().for_each(|kind| *counts.entry(kind).or_default() += 1);
+            }
+        }
+        changes.sort_by_key(|(gravest, _)| *gravest);
+        let totals = tally(counts.into_iter().map(|(kind, count)| (label(kind), count)), usize::MAX - 1);
+        let repeats = self.repeats();
+        let row = move |&(_, change): &_| self.excepted(change, &own(change), &repeats);
+        if !stated {
+            return Part::new(["exceptions", "Exceptions", "change"], Rank::Exceptions, changes, row).note(totals);
+        }
         let caveat = vec![faint("their words alone, so this can be misread or incomplete")];
-        [shown.note(totals), ticketless, stated.note(joined([words, caveat], " · "))]
+        Part::new(["stated", "What the messages say was done", "change"], Rank::NeedsLook, changes, row)
+            .note(joined([totals, caveat], " · "))
     }
 
     fn excepted(
@@ -79,10 +74,7 @@ impl<'a> Report<'a> {
                     row.folded.extend(self.evidence(finding));
                     self.finding(commit, finding, repeats)
                 }
-                (ExceptionKind::NoTicket, _) => {
-                    row.line = joined([row.line, label], " ");
-                    continue;
-                }
+                (ExceptionKind::NoTicket, _) => continue,
                 (ExceptionKind::NoReview, _) => {
                     let is_whole = batch.len() == change.commits().len();
                     ids = batch.iter().filter(|_| !is_whole).map(|exception| exception.commit.id).collect();
@@ -108,7 +100,8 @@ impl<'a> Report<'a> {
         let title = change.title().strip_suffix(&own_number).unwrap_or(change.title());
         let authors = BTreeSet::from_iter(change.work().into_iter().map(|record| &record.credit.author));
         let aside = joined([vec![faint(some_of(&Vec::from_iter(authors), 2))], vec![day(change.landed())]], ", ");
-        Row { lead: vec![lead], line: vec![subject(title)], aside, ..Row::default() }
+        let lack = Vec::from_iter(change.head().lacks_ticket.then(|| label(ExceptionKind::NoTicket)));
+        Row { lead: vec![lead], line: joined([vec![subject(title)], lack], " "), aside, ..Row::default() }
     }
 
     pub(super) fn changes(self) -> Part<'a> {
@@ -137,7 +130,7 @@ impl<'a> Report<'a> {
 fn marks(record: &Record) -> Line {
     let detail = record.detail();
     let marks = [
-        ("breaking", record.is_breaking),
+        ("breaking", record.is_breaking()),
         ("reverted", detail.reverted_by.is_some()),
         ("duplicate", detail.duplicate_of.is_some()),
         ("skips CI", detail.ci_skip.is_some()),

@@ -45,8 +45,8 @@ impl<'a> Outline<'a> {
         let report = Report { release, links };
         let log = release.changelog.as_ref().map(|log| log.commit);
         let [breaking, others @ ..] = risks(&release.risks, links, release.scope.state, log);
-        let mut parts = vec![breaking, report.own_findings()];
-        parts.extend(report.exceptions().into_iter().chain(others));
+        let mut parts = vec![breaking, report.own_findings(), report.exceptions(false), report.exceptions(true)];
+        parts.extend(others);
         parts.extend([report.unchecked(), report.changes(), report.ledger(), report.settled(), report.claims()]);
         parts.extend([report.issues(), report.leftovers(), report.remarks()]);
         parts.extend([report.notes(), report.authors(), report.inputs(options)]);

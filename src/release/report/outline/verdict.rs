@@ -20,7 +20,8 @@ pub struct Check {
 
 impl Verdict {
     pub(super) fn of(release: &Release) -> Self {
-        if release.commits.is_empty() && release.summary.failure().is_none() && release.own_findings().count() == 0 {
+        let is_sure = release.summary.failure().is_none() && release.period_doubts.is_empty();
+        if release.commits.is_empty() && is_sure && release.own_findings().count() == 0 {
             return Self { grade: Grade::Quiet, headline: "No commits to audit".to_owned(), checks: Vec::new() };
         }
         let checks = [Some(findings(release)), Some(reviews(release)), Some(tickets(release)), applies(release)];
@@ -34,6 +35,7 @@ impl Verdict {
         let (breaking, changes) = (release.risks.of(Topic::Breaking).count(), counted(gravest.len(), "change"));
 
         let mut clauses = Vec::from_iter(release.summary.failure().map(|_| "the audit is incomplete".to_owned()));
+        clauses.extend(release.period_doubts.first().map(|_| "the period may lack commits".to_owned()));
         clauses.extend((breaking > 0).then(|| counted(breaking, "breaking change")));
         clauses.extend((!own.is_empty()).then(|| format!("{} on the release itself", counted(own.len(), "finding"))));
         clauses.push(match (grave().count(), ticketless) {
