@@ -126,10 +126,14 @@ pub(super) fn differing_files(repo: &Repo, commit: Id, record: &Record) -> Resul
 /// The runs in a commit's trailers that fit it, and the trailers that have lapsed.
 fn carried_by(commit: &Commit, tree: &Tree<'_>) -> (Vec<Run>, Vec<Trailer>) {
     let (mut fitting, mut lapsed) = (Vec::new(), Vec::new());
+    // Such a message will replace an earlier commit's, so the copies of its trailers must stay.
+    let rewords = commit.subject().starts_with("amend! ");
     for recorded in recorded(commit, tree, "") {
         match (recorded.standing, recorded.at) {
             (Standing::Proven, Some(_)) => fitting.push(recorded.run),
-            (Standing::Lapsed, Some(at)) => lapsed.extend(Trailer::parse(&commit.message[at.range()])),
+            (standing, Some(at)) if standing == Standing::Lapsed || rewords => {
+                lapsed.extend(Trailer::parse(&commit.message[at.range()]));
+            }
             _ => {}
         }
     }

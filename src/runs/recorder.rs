@@ -144,9 +144,7 @@ impl<'r> Recorder<'r> {
             let is_unit = self.root.join(&self.folder).join("terragrunt.hcl").exists();
             ensure!(unnamed <= usize::from(is_unit), "the output does not say which unit each result is of");
         } else {
-            // A wrapper may plan before it applies, and Terragrunt tries again after some errors.
-            outcomes.retain(|outcome| outcome.unit.is_none());
-            outcomes = vec![outcomes.pop().unwrap_or_default()];
+            outcomes = Outcome::of_one_stack(outcomes, self.command.kind);
         }
         let runs = outcomes
             .into_iter()

@@ -155,6 +155,17 @@ impl Transcript {
 }
 
 impl Outcome {
+    /// The last outcome, and before it any that changed the state. A wrapper may plan before it applies, and Terragrunt
+    /// tries again after some errors. Results that differ may be of several environments, so none is whole.
+    pub fn of_one_stack(mut outcomes: Vec<Self>, kind: Kind) -> Vec<Self> {
+        outcomes.retain(|it| it.unit.is_none());
+        let mut last = outcomes.pop().unwrap_or_default();
+        let result = |it: &Self| if kind.applies() { it.applied } else { it.tally() }.filter(|_| !it.erred);
+        last.narrowed |= outcomes.iter().any(|it| result(it).is_some() && result(it) != result(&last));
+        let acted = outcomes.into_iter().filter(|it| kind.applies() && !it.done.is_empty());
+        acted.map(|it| Self { narrowed: true, ..it }).chain([last]).collect()
+    }
+
     /// The last counts that it gave. A plan that changes only outputs has none, and so has zeros.
     pub fn tally(&self) -> Option<Tally> {
         self.applied.or(self.planned).or(self.changes_outputs.then_some(NOTHING))

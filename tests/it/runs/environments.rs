@@ -144,6 +144,28 @@ fn a_fixup_cannot_carry_a_destroy_that_its_rebase_would_drop() {
 }
 
 #[test]
+fn a_destroy_survives_a_fixup_that_rewords_its_commit() {
+    let repo = retired();
+    let script = "export GIT_SEQUENCE_EDITOR=: GIT_EDITOR=:; git commit -q --fixup=reword:HEAD && git rebase -qi --autosquash main";
+    repo.shell(script).expect(0, "");
+    assert_eq!(told(&repo, &["--kind=destroy"]), ["destroy stacks/db terraform_data.replica run"]);
+}
+
+#[test]
+fn the_last_result_of_a_wrapper_does_not_speak_for_those_before_it() {
+    let repo = Repo::with_stacks();
+    repo.set_input("db", "v2").with_stand_ins("git-audit run --as plan -- tofu version", &(destroying() + CLEAN));
+    assert_eq!(verdicts(&repo.would_get("Move on\n\nPlan: No changes."), "plan"), ["consistent"]);
+    let second = format!("OpenTofu will perform the following actions:\n{}{UNCHANGED}", plan(0, 0, 0));
+    for first in [DESTROYED, "terraform_data.replica: Destruction complete after 0s\nError: try again\n"] {
+        let repo = Repo::with_stacks();
+        let output = format!("{}{first}{second}", destroying());
+        repo.set_input("db", "v2").with_stand_ins("git-audit run --as apply -- tofu version", &output);
+        repo.commit_all("Tidy the stack").expect(1, "not named: terraform_data.replica");
+    }
+}
+
+#[test]
 fn a_stack_with_one_environment_need_not_name_it() {
     let claim = "Move on\n\nProd plan: 0 to add, 1 to change, 0 to destroy.";
     assert_eq!(verdicts(&Repo::planned().would_get(claim), "plan"), ["confirmed run"]);
