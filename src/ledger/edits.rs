@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::blocks::stack_of;
 use super::{Event, Kind, Source};
 use crate::model::path::{extension, file_name, folder_of};
-use crate::model::wording::some_of;
+use crate::model::wording::counted;
 use crate::model::{Change, Entry, Side, digest};
 use crate::terraform::{Settings, Tree, is_configuration, is_terraform, spelled};
 
@@ -40,7 +40,8 @@ pub(super) fn add_to(events: &mut Vec<Event>, tree: &Tree<'_>) {
         others.entry(&folder.stack).or_default().extend(folder.changes.iter().map(|change| change.path.as_str()));
     }
     events.extend(others.into_iter().map(|(stack, paths)| {
-        Event::new(Kind::Changed, Source::Tree, Some(stack.to_owned()), format!("changed in {}", some_of(&paths, 3)))
+        let files = if paths.len() > 3 { counted(paths.len(), "file") } else { paths.join(", ") };
+        Event::new(Kind::Changed, Source::Tree, Some(stack.to_owned()), format!("changed in {files}"))
     }));
 }
 

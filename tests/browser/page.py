@@ -157,7 +157,8 @@ def printing(page: Page, *_: str) -> None:
     page.emulate_media(media="print")
     page.evaluate("dispatchEvent(new Event('beforeprint'))")
     assert page.evaluate("[...document.querySelectorAll('.row, .detail, #verdict')].every(e => e.checkVisibility())")
-    assert not re.search(r"\d+ more\b(?!;)|Show the rest", " ".join(page.locator("section").all_inner_texts()))
+    cut = re.search(r".*(\d+ more\b(?!;)|Show the rest).*", "\n".join(page.locator("section").all_inner_texts()))
+    assert not cut, cut[0]
     expect(page.locator("#exceptions").get_by_text("stacks/edge/generated-9.tf", exact=True)).to_be_visible()
     parts = ("#changes .row", "#signature", "#notes")
     tops = [page.locator(part).last.evaluate("e => e.getBoundingClientRect().top") for part in parts]

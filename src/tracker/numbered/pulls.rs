@@ -64,15 +64,40 @@ impl Forge for Numbered {
 
 impl Numbered {
     /// Gitea says itself whose review counts, and compares the patch at each push.
-    fn on_gitea(&self, pull: &MergedPull, reviews: &[Value], details: Details) -> Result<Details> {
-        let judged = |item: &Value| {
-            let discounts = [(item["official"] != true, Discount::Outsider), (item["stale"] != false, Discount::Stale)];
-            review(item, discounts.into_iter().find_map(|(applies, discount)| applies.then_some(discount)))
-        };
+    fn on_gitea(&self, pull: &MergedPull, reviews: &[Value], mut details: Details) -> Result<Details> {
         // The listed head follows the branch even after the merge, and this ref does not.
         let refs = self.client.get(&self.path(&format!("git/refs/pull/{}/head", pull.number)))?.json;
-        let head = text(&refs[0]["object"]["sha"]).unwrap_or(details.head);
-        Ok(Details { head, reviews: reviews.iter().map(judged).collect(), ..details })
+        details.head = text(&refs[0]["object"]["sha"]).unwrap_or(details.head);
+        for item in reviews {
+            let discount = if item["official"] != true {
+                Some(Discount::Outsider)
+            } else if item["stale"] != false {
+                Some(Discount::Stale)
+            } else {
+                self.discount_of_pushes(&string(&item["commit_id"]), &details)?
+            };
+            details.reviews.push(review(item, discount));
+        }
+        Ok(details)
+    }
+
+    /// Gitea marks a review as stale in the background, and never if the merge comes first. So the branch must have
+    /// had only merges since the commit `seen`, or if it was rewritten, must end with the same change.
+    fn discount_of_pushes(&self, seen: &str, details: &Details) -> Result<Option<Discount>> {
+        let listed = |id: &str| details.commits.iter().find(|commit| commit.id == id);
+        if seen == details.head || listed(seen).is_some() {
+            let line = std::iter::successors(listed(&details.head), |commit| listed(commit.parents.first()?));
+            let mut later = line.take(details.commits.len()).take_while(|commit| commit.id != seen);
+            return Ok(later.any(|commit| commit.parents.len() < 2).then_some(Discount::Stale));
+        }
+        let patch = |id: &str| -> Result<Option<Patch>> {
+            if id.is_empty() || !id.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+                return Ok(None);
+            }
+            Ok(self.client.get(&self.path(&format!("git/commits/{id}.diff")))?.text.as_deref().map(Patch::parse))
+        };
+        let is_same = patch(seen)?.zip(patch(&details.head)?).is_some_and(|(old, new)| !old.has_other_lines(&new));
+        Ok((!is_same).then_some(Discount::Unverified))
     }
 
     fn on_github(&self, pull: &MergedPull, reviews: &[Value], mut details: Details) -> Result<Details> {

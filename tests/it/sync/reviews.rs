@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::gitea::{Project, forward, setting};
 use super::mock::{Api, LATER, Mock, timestamp};
-use super::server::Reply;
+use super::server::{Reply, Server};
 use super::{change, history};
 use crate::support::{BINARY, Repo, Run};
 
@@ -96,7 +96,7 @@ fn a_recorded_destroy_survives_a_squash() {
     team.merge(&pull, "squash");
     let (repo, release) = team.clone();
     repo.audit(&["log", "--kind=destroy"]).expect(0, "No events");
-    assert!(release(&repo, &["--format=csv"]).stdout.contains("terraform_data.replica"));
+    release(&repo, &[]).expect(0, "[says destroyed] [db] terraform_data.replica");
     let mut log = repo.command(BINARY);
     log.args(["log", "--resource=terraform_data.replica", "--url", &repo.git(&["remote", "get-url", "origin"])]);
     Run::of(log.env("GITEA_TOKEN", setting("TEST_GITEA_TOKEN")), b"").expect(0, "destroyed");
@@ -183,6 +183,30 @@ fn only_a_standing_approval_of_what_was_merged_counts() {
         "updated (#6): approved #6 ann",
     ];
     assert_eq!(reviews(&repo, &release(&repo, &["--format=json"])), expected);
+}
+
+#[test]
+#[ignore = "needs Gitea"]
+fn a_push_after_the_approval_counts_even_if_the_merge_came_before_gitea_marked_it() {
+    let team = Team::new("quick");
+    let pull = team.propose("quick", "");
+    team.review(&pull, "APPROVED");
+    team.push("quick", "quick 3");
+    let is_marked = |_| {
+        std::thread::sleep(std::time::Duration::from_millis(200));
+        team.project.call("GET", &format!("{pull}/reviews"), Value::Null)[0]["stale"] == true
+    };
+    assert!((0..150).any(is_marked));
+    team.merge(&pull, "merge");
+    let proxy = Server::start(|request| {
+        forward("GET", &request.target, request.header("authorization"), &Value::Null)
+            .replace(r#""stale":true"#, r#""stale":false"#)
+    });
+    let (repo, _) = team.clone();
+    let mut release = repo.command(BINARY);
+    release.args(["release", "HEAD~..", "--format=json", "--tracker=gitea", "--url", &proxy.url]);
+    release.args(["--project", &team.project.name]).env("GITEA_TOKEN", setting("TEST_GITEA_TOKEN"));
+    assert_eq!(reviews(&repo, &Run::of(&mut release, b"")), [1, 2, 3].map(|n| format!("quick {n}: unapproved #2")));
 }
 
 #[test]
