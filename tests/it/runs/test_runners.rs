@@ -53,7 +53,7 @@ fn a_run_of_no_test_is_not_recorded() {
 #[test]
 fn a_run_is_whole_only_if_it_reaches_the_tests_of_its_folder() {
     let root = "[package]\nname = \"a\"\n[workspace]\nmembers = [\"b\"]\n";
-    let table: [(&[(&str, &str)], &str, &str, bool); 17] = [
+    let table: [(&[_], _, _, _); 17] = [
         (&[("tests/test_a.py", ONE)], "pytest tests/", "1 passed in 1s\n", true),
         (
             &[("tests/test_a.py", ONE), ("examples/test_b.py", ONE), ("b.test.js", "it('b', f);")],
