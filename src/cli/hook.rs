@@ -74,7 +74,8 @@ fn commit_msg(context: &Context, file: Option<PathBuf>, plans: Vec<PathBuf>) -> 
             return Ok(Status::Findings);
         }
         if !findings.blocks() {
-            if let Some(trailers) = outcome.trailers.filter(|_| file.is_file() && !message.aborts) {
+            let trailers = if message.aborts { Some(Vec::new()) } else { outcome.trailers };
+            if let Some(trailers) = trailers.filter(|_| file.is_file()) {
                 let with_trailers = attempt.with_trailers(&typed, &message, &trailers);
                 std::fs::write(&file, with_trailers).with_context(|| format!("cannot write {}", file.display()))?;
             }

@@ -3,7 +3,7 @@
 use super::invocation::Invocation;
 use crate::git::Settings;
 use crate::model::Commit;
-use crate::runs::SCISSORS;
+use crate::runs::{SCISSORS, Trailer};
 
 /// The characters from which `core.commentChar=auto` picks.
 const CANDIDATES: &[u8] = b"#;@!$%^&|:";
@@ -15,7 +15,7 @@ pub struct Cleaned {
     pub resembles_comment: bool,
     /// What begins a comment.
     pub comment: Vec<u8>,
-    /// Whether git takes it for an aborted commit. A trailer added to it would let that commit through.
+    /// Whether git takes it for an aborted commit, once it has no recorded run. One of those would let that commit through.
     pub aborts: bool,
 }
 
@@ -49,7 +49,8 @@ pub fn clean(file: &[u8], template: &[u8], settings: &Settings, invocation: Opti
         true => memchr::memmem::find(&bytes, b"\n\n").map_or(&[][..], |end| &bytes[end..]),
         false => bytes.strip_prefix(&tidy(lines(template).filter(stays))[..]).unwrap_or(&bytes),
     };
-    let is_unwritten = lines(written).all(|line| line.trim_ascii().is_empty() || line.starts_with(b"Signed-off-by: "));
+    let is_unwritten = lines(written)
+        .all(|line| line.trim_ascii().is_empty() || line.starts_with(b"Signed-off-by: ") || Trailer::is_line(line));
     let aborts = bytes.is_empty() || is_unwritten && mode != Some("verbatim");
     Cleaned { bytes, resembles_comment, comment: prefix.to_vec(), aborts }
 }

@@ -55,8 +55,13 @@ fn lines_of(trailers: &[Trailer]) -> String {
 
 /// The lines of a text, except the recorded runs. A line that only begins like one is the author's.
 fn without_runs(text: &[u8]) -> Vec<&[u8]> {
-    let is_run = |line: &[u8]| line.to_str().is_ok_and(|line| Trailer::parse(line).is_some());
-    text.lines_with_terminator().filter(|line| !is_run(line)).collect()
+    text.lines_with_terminator().filter(|line| !Trailer::is_line(line)).collect()
+}
+
+impl Trailer {
+    pub fn is_line(line: &[u8]) -> bool {
+        line.to_str().is_ok_and(|line| Self::parse(line).is_some())
+    }
 }
 
 fn is_blank(line: &[u8]) -> bool {

@@ -97,6 +97,7 @@ fn a_commit_that_git_would_abort_stays_aborted() {
     repo.shell("GIT_EDITOR='sed -i.old 2,9d' git commit --fixup=amend:HEAD").expect(1, "Aborting commit");
     repo.edit(&["commit", "-t", "../template"], "Explain b\n").expect(0, "");
     assert!(repo.git(&["log", "-1", "--format=%(trailers)"]).contains("Audit-Run: v2 "));
+    repo.shell("GIT_EDITOR='sed -i.old /^Audit-Run/!d' git commit --amend").expect(1, "Aborting commit");
 }
 
 #[test]
