@@ -17,12 +17,13 @@ pub struct FileMention<'l> {
 }
 
 impl<'l> FileMention<'l> {
-    /// Those of one line. Patterns such as `*.test.js` are none, and neither is a member such as `json` in `reply.json()`.
+    /// Those of one line. A web address is none, nor a pattern such as `*.test.js`, nor the member in `reply.json()`.
     pub fn all_in(line: &'l str) -> impl Iterator<Item = Self> {
         let runs = line.split(|c: char| !c.is_alphanumeric() && !"_-./\\@".contains(c));
         runs.filter(|run| run.len() > 2).flat_map(move |run| {
             let start = run.as_ptr().addr() - line.as_ptr().addr();
-            let (is_pattern, is_call) = (line[..start].ends_with('*'), line[start + run.len()..].starts_with('('));
+            let is_elsewhere = ["*", "http:", "https:"].iter().any(|sign| line[..start].ends_with(sign));
+            let is_call = line[start + run.len()..].starts_with('(');
             let run = run.trim_start_matches(['-', '@']).trim_end_matches(['.', '\\', '/']);
             let name_at = run.rfind(['/', '\\']).map_or(0, |slash| slash + 1);
             let up_to = |end: usize| Self { written: &run[..end], name: &run[name_at..end] };
@@ -30,7 +31,7 @@ impl<'l> FileMention<'l> {
             let is_file_name = dot.is_some() && !is_call && (language(run).is_some() || paths::is_media(run));
             let whole = (dot.is_some() && !is_call).then(|| up_to(run.len()));
             let stem = (!is_file_name).then(|| up_to(dot.unwrap_or(run.len())));
-            whole.into_iter().chain(stem).filter(move |it| !is_pattern && it.name.len() > 2)
+            whole.into_iter().chain(stem).filter(move |it| !is_elsewhere && it.name.len() > 2)
         })
     }
 

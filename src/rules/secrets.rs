@@ -28,7 +28,7 @@ a password, token or key gains a random value. The value is never printed.
 
 Examples, fixtures, keys among tests, certificates, placeholders and encrypted files pass. It is a warning where the secret may be
 made up: in a comment, in a `development:` or `test:` section, or as a password that a person chose. Only the hook warns
-under a path that suggests development or a demonstration (`localhost.key`, `shop-demo/`, `.devcontainer/`).
+under a path that suggests development, a demonstration or another project (`localhost.key`, `shop-demo/`, `vendor/`).
 Naming the file in the message is no excuse; only a waiver is. A range reports the newest change to the same files,
 and counts the others.
 

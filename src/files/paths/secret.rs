@@ -48,21 +48,21 @@ pub fn is_for_secrets(path: &str) -> bool {
     by_name(path).is_some() || ends_like_any(path, &["*.key", "*.pem", "id_*sa", "id_ed25519", "*kubeconfig*"])
 }
 
-/// Whether the path says that the values in a file are made up, or are someone else's.
+/// Whether the path says that the values in a file are made up, or were installed with a package.
 pub fn is_sample(path: &str) -> bool {
     has_part(file_name(path), TEMPLATE_MARKS)
         || super::is_test(file_name(path))
         || super::is_fixture(path)
         || super::is_example(path)
-        || super::is_vendored(path)
         || matches!(super::generated::by_name(path), Some((Kind::Dependencies | Kind::Environment, _)))
 }
 
-/// Whether the path says that the values in a file may be for development alone.
+/// Whether the path says that the values in a file may be for development alone, or someone else's.
 pub fn is_for_development(path: &str) -> bool {
     has_part(file_name(path), DEVELOPMENT_MARKS) && file_name(path) != ".dev.vars" && !path.ends_with(".local")
         || super::is_made_for_tests(path)
         || super::is_documentation(path)
+        || super::is_vendored(path)
         || is_demo(path)
 }
 

@@ -1,5 +1,7 @@
 //! A name that the staged lines use, and that only an unstaged edit defines.
 
+use std::rc::Rc;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::on_disk::{is_same_language, parent_has, staged_code, staged_defines};
@@ -7,7 +9,7 @@ use super::{MOST_EVIDENCE_LINES, git_add};
 use crate::files::file_mentions::is_compound;
 use crate::files::{Content, Role, Searched, language};
 use crate::model::wording::some_of;
-use crate::model::{Change, EvidenceLine, Location, Remedy, Severity, Side};
+use crate::model::{Change, EvidenceLine, LineDiff, Location, Remedy, Severity, Side, WorkTree};
 use crate::rules::versions::text;
 use crate::rules::{Case, Check, Rule, Rulings};
 
@@ -26,7 +28,7 @@ Remedy: stage the definition, with `git add -p` if the file holds other work too
     check: Check::Change(check),
 };
 
-/// The most unstaged files that are read, and the most names for which the parent is searched.
+/// The most files on disk that are read, and the most names for which the parent is searched.
 const MOST_FILES: usize = 50;
 const MOST_SEARCHES: usize = 8;
 /// A shorter name is a local variable's.
@@ -37,22 +39,24 @@ fn names(text: &str) -> impl Iterator<Item = &str> {
     words.filter(|word| word.len() >= SHORTEST_NAME && !word.starts_with(|c: char| c.is_ascii_digit()))
 }
 
-fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
-    let Some(disk) = case.evidence.work_tree() else { return };
-    let mut staged = staged_code(case);
-    staged.retain(|(change, _)| language(&change.path).is_none_or(|it| it.content == Content::Code));
-    if staged.is_empty() || disk.unstaged().is_empty() {
-        return;
-    }
+/// Those of these files on disk that define a name which the staged lines use and the commit lacks, with the proof.
+pub(super) fn needed<'d>(
+    case: &Case<'_>,
+    disk: &dyn WorkTree,
+    mut staged: Vec<(&Change, Rc<LineDiff>)>,
+    paths: Vec<&'d String>,
+) -> Vec<(&'d str, EvidenceLine)> {
+    staged
+        .retain(|(change, _)| !paths.is_empty() && language(&change.path).is_none_or(|it| it.content == Content::Code));
     let mut users: FxHashMap<&str, &Change> = FxHashMap::default();
     for (change, lines) in &staged {
         users.extend(lines.added.iter().flat_map(|line| names(line)).map(|name| (name, *change)));
     }
     let may_define = |path: &&String| staged.iter().any(|(change, _)| is_same_language(path, &change.path));
     let (mut found, mut searches) = (Vec::new(), 0..MOST_SEARCHES);
-    for path in disk.unstaged().iter().filter(may_define).take(MOST_FILES) {
-        let in_index = case.evidence.entry(Side::After, path).and_then(|entry| text(case, path, entry));
-        let Some((in_index, on_disk)) = in_index.and_then(|it| Some((it, disk.content(path)?))) else { continue };
+    for path in paths.into_iter().filter(may_define).take(MOST_FILES) {
+        let Some(entry) = case.evidence.entry(Side::After, path) else { continue };
+        let Some((in_index, on_disk)) = text(case, path, entry).zip(disk.content(path)) else { continue };
         let (old, new) = (String::from_utf8_lossy(&in_index), String::from_utf8_lossy(&on_disk));
         // In a file that is staged in part, the use is among the old names.
         let mut seen: FxHashSet<&str> =
@@ -68,7 +72,9 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
             let may_be_bound = is_compound(name) && (place.is_member || !name.contains(char::is_lowercase));
             let least = if may_be_bound { Role::Binding } else { Role::Definition };
             let definition = file.find(name).into_iter().find(|it| it.role >= least && !it.is_member)?;
+            // An import says where the name comes from, so a new file that it does not lead to is another's.
             let is_new = !is_local
+                && (entry.is_some() || place.role != Role::Import && (is_compound(name) || !place.is_member))
                 && !staged_defines(case, &staged, name)
                 && searches.next().is_some()
                 && !parent_has(case, name, &user.path);
@@ -77,6 +83,12 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
         });
         found.extend(definition.map(|proof| (path.as_str(), proof)));
     }
+    found
+}
+
+fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
+    let Some(disk) = case.evidence.work_tree() else { return };
+    let found = needed(case, disk, staged_code(case), disk.unstaged().iter().collect());
     if !found.is_empty() {
         let paths: Vec<&str> = found.iter().map(|&(path, _)| path).collect();
         let finding = rulings.flag(Severity::Warning, format!("needs unstaged work in {}", some_of(&paths, 3)));

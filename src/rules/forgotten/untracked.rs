@@ -8,6 +8,7 @@ use super::on_disk::{
     is_code, is_fit_to_add, is_ignored_by_chance, is_same_language, parent_has, staged_code, staged_defines,
     untracked_in,
 };
+use super::unstaged::needed;
 use super::{MOST_EVIDENCE_LINES, git_add};
 use crate::files::file_mentions::{FileMention, is_compound, is_writing, name_key};
 use crate::files::{Role, Searched, paths};
@@ -27,7 +28,8 @@ It needs the work tree, so it runs only in the hook and in `check --message`. It
     ReceiptSender.new(order).call       <- app/services/receipt_sender.rb is untracked
 
 A line names a file by its name, by the end of its path, or by its stem in any spelling of case, if that word is new to
-the project. Code that a broad pattern of `.gitignore` hides counts if the line gives its folder too.
+the project. It also needs a file in its own folder that alone defines a name which it uses with no import.
+Code that a broad pattern of `.gitignore` hides counts if the line gives its folder too.
 
 It leaves alone documents and comments, a name that a tracked file fits as well, a file that the line writes, secrets,
 and what tools make.
@@ -54,7 +56,11 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
         return;
     }
     let mut matches = matches(case, disk, &staged);
-    if matches.is_empty() {
+    let folders: FxHashSet<&str> =
+        staged.iter().filter(|it| is_code(&it.0.path)).map(|it| folder_of(&it.0.path)).collect();
+    let is_beside = |path: &&String| folders.contains(folder_of(path)) && is_code(path);
+    let defining = needed(case, disk, staged.clone(), disk.untracked().iter().filter(is_beside).collect());
+    if matches.is_empty() && defining.is_empty() {
         return;
     }
     // `forgotten/file` says more of the references that it can follow.
@@ -74,22 +80,24 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
         {
             known.push(it.path.clone());
             answered.insert((&it.from.path, it.mention));
-            found.push((it, line));
+            let proof = EvidenceLine::at(Location::new(&it.from.path, line), format!("names {}", it.mention.name));
+            found.push((it.path.as_str(), it.files(disk).iter().map(String::as_str).collect(), proof));
         }
     }
+    let is_new = |path: &str| {
+        !known.iter().any(|known| is_within(path, known))
+            && case.evidence.entry(Side::Before, path) == Some(None)
+            && is_fit_to_add(disk, path)
+    };
+    found.extend(defining.into_iter().filter(|it| is_new(it.0)).map(|(path, proof)| (path, vec![path], proof)));
     for (left_out, state) in [(LeftOut::Untracked, "not staged"), (LeftOut::Ignored, "ignored")] {
-        let group: Vec<_> = found.iter().filter(|(it, _)| disk.left_out(&it.path) == Some(left_out)).collect();
-        let paths: Vec<&str> = group.iter().flat_map(|(it, _)| it.files(disk)).map(String::as_str).collect();
+        let group: Vec<_> = found.iter().filter(|(path, ..)| disk.left_out(path) == Some(left_out)).collect();
+        let paths: Vec<&str> = group.iter().flat_map(|(_, files, _)| files).copied().collect();
         if !paths.is_empty() {
             let verb = if paths.len() == 1 { "is" } else { "are" };
             let message = format!("names {}, which {verb} on disk but {state}", some_of(&paths, 3));
             let finding = rulings.flag(Severity::Warning, message);
-            for (it, line) in group.iter().take(MOST_EVIDENCE_LINES) {
-                finding.evidence(EvidenceLine::at(
-                    Location::new(&it.from.path, *line),
-                    format!("names {}", it.mention.name),
-                ));
-            }
+            finding.evidence_lines(group.iter().take(MOST_EVIDENCE_LINES).map(|(.., proof)| proof.clone()));
             finding.help(git_add(case, &paths, left_out == LeftOut::Ignored)).paths(paths).remedy(Remedy::Stage);
         }
     }
@@ -183,9 +191,18 @@ impl Match<'_> {
                 && is_ignored_by_chance(case, path)
                 && source.is_some_and(|folder| !folder.has(|other| bare_name(other) == bare_name(path)))
         } else if !inside.is_empty() {
-            (leads_there || is_compound(name)) && inside.iter().any(|file| is_same_language(file, &self.from.path))
+            // Folders are often named after the routes that they serve or test.
+            !self.mention.written.starts_with('/')
+                && (leads_there || is_compound(name))
+                && inside.iter().any(|file| is_same_language(file, &self.from.path))
         } else if self.mention.has_extension() {
-            leads_there || is_compound(name) || self.mention.written == name && is_tracked(Side::After, folder_of(path))
+            // A test makes up plain names, and keeps its real data among the tests.
+            let is_made_up = paths::is_test(&self.from.path)
+                && !paths::is_test(path)
+                && !paths::is_fixture(path)
+                && folder_of(path) != folder_of(&self.from.path);
+            let is_plain = self.mention.written == name && is_tracked(Side::After, folder_of(path));
+            leads_there || is_compound(name) || is_plain && !is_made_up
         } else {
             leads_there || is_compound(name) || is_same_language(path, &self.from.path)
         };

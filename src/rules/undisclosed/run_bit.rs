@@ -66,14 +66,20 @@ fn uses(case: &Case<'_>, callers: &[&Change], script: &str, interpreter: &str) -
 
 fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
     let changes = case.own_changes();
-    let lost = changes.iter().filter(|change| change.old.is_some_and(|old| old.kind == EntryKind::Executable));
-    let lost = lost.filter_map(|change| Some((change.path.as_str(), change.new?, true)));
-    let new = case.new_files().filter(|(path, _)| paths::may_be_script(path)).map(|(path, entry)| (path, entry, false));
+    let ran = |change: &Change| change.old.is_some_and(|old| old.kind == EntryKind::Executable);
+    let all = case.evidence.changes().unwrap_or_default();
+    // Only a commit that deletes a program is searched for moves.
+    let moves = if changes.iter().any(|it| ran(it) && it.new.is_none()) { &case.moves().pairs[..] } else { &[] };
+    let moved = moves.iter().map(|&(from, to)| (&all[from], &all[to]));
+    let versions = changes.iter().map(|it| (it, it)).chain(moved).filter(|(old, _)| ran(old));
+    let lost: Vec<_> = versions.filter_map(|(old, new)| Some((new.path.as_str(), new.new?, Some(&old.path)))).collect();
+    let new = case.new_files().filter(|(path, _)| paths::may_be_script(path) && lost.iter().all(|it| it.0 != *path));
+    let scripts = lost.iter().copied().chain(new.map(|(path, entry)| (path, entry, None)));
     let callers = std::cell::LazyCell::new(|| {
         changes.iter().filter(|it| it.new.is_some() && may_hold_commands(&it.path)).take(MOST_READ).collect::<Vec<_>>()
     });
     let (mut habits, mut found, mut searches) = (FxHashMap::default(), Vec::new(), 0..MOST_READ);
-    for (path, entry, is_lost) in lost.chain(new).filter(|(_, entry, _)| entry.kind == EntryKind::File) {
+    for (path, entry, origin) in scripts.filter(|(_, entry, _)| entry.kind == EntryKind::File) {
         let Some(content) = text(case, path, Some(entry)) else { continue };
         let Some(interpreter) = interpreter(&content) else { continue };
         let callers = if searches.next().is_some() { &callers[..] } else { &[] };
@@ -84,8 +90,8 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
             found.push((Severity::Warning, path, EvidenceLine::at(call.clone(), format!("calls {path} directly"))));
             continue;
         }
-        let why = if is_lost {
-            format!("the parent has {path} as executable")
+        let why = if let Some(origin) = origin {
+            format!("the parent has {origin} as executable")
         } else if is_shell && *habits.entry(place).or_insert_with(|| is_habit(case, place.0, place.1)) {
             format!("the scripts beside {path} are executable")
         } else {
@@ -93,7 +99,7 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
         };
         let severity = match used(ScriptUse::Interpreted) {
             Some(_) => Severity::Note,
-            None if is_lost && is_shell => Severity::Warning,
+            None if origin.is_some_and(|it| it == path) && is_shell => Severity::Warning,
             // Scripts in other languages are often imported, installed or handed to their interpreter.
             None => case.hook_warning(&RULE),
         };

@@ -66,6 +66,7 @@ fn a_file_that_a_staged_line_names_is_found_in_any_language() {
     let samples = [
         ("", "src/a.py", "import helpers\n", "src/helpers.py"),
         ("", "app/till.rb", "ReceiptSender.new(order).call\r\n", "app/services/receipt_sender.rb"),
+        ("", "tests/test_a.py", "load('rates.json')\n", "tests/rates.json"),
         ("", "Shop/Door.cs", "var lamp = new Lamp();\n", "Shop/Lamp.cs"),
         ("", "site/shop.html", "{% include \"parts/hours.html\" %}\n", "site/parts/hours.html"),
         ("", "game/menu.tscn", "path=\"res://art/open.png\"\n", "art/open.png"),
@@ -89,6 +90,9 @@ fn a_name_that_only_resembles_a_file_is_left_alone() {
         ("", "a.py", "show(daily_totals)\n", "web/daily_totals.js"),
         ("", "a.js", "fetch('/api/orders')\n", "api/orders.py"),
         ("", "a.js", "import { Dropbox } from 'dropbox'\n", "actions/dropbox.js"),
+        ("", "tests/test_a.py", "assert is_page('notes.md')\n", "notes.md"),
+        ("", "a.js", "get('https://example.com/data/rates.json')\n", "data/rates.json"),
+        ("", "spec/a_spec.rb", "visit '/admin/places'\n", "spec/admin/places/edit_spec.rb"),
         ("", "a.py", "debug = True\n", "debug.py"),
         ("", "a.py", "fit(train_data)\n", "train_data.csv"),
         ("", "a.py", "table.to_csv('daily_totals.csv')\n", "daily_totals.csv"),
@@ -109,6 +113,39 @@ fn a_name_that_the_project_has_already_is_left_alone() {
     repo.write("site/till.rb", "ReceiptSender.new(render('hours.html'))\n").git(&["add", "."]);
     repo.write("receipt_sender.rb", "\n").write("hours.html", "\n");
     assert_eq!(repo.shell("git commit -qm 'Show the totals'").expect(0, "").stderr, "");
+}
+
+#[test]
+fn a_new_file_beside_the_code_is_found_by_what_it_defines() {
+    let commit = |user, line, file, content| commit_beside("", user, line, file, content).1;
+    let (call, definition) = ("func main() { rotateLogs() }\n", "func rotateLogs() {}\n");
+    commit("a/main.go", call, "a/files.go", definition)
+        .expect(0, "a/main.go:1 uses rotateLogs, which a/files.go:1 defines on disk")
+        .expect(0, "git add -- a/files.go");
+    assert_eq!(commit("a/main.go", call, "b/files.go", definition).stderr, "");
+    assert_eq!(
+        commit("a.py", "from requests import fetch_all\nfetch_all()\n", "try.py", "def fetch_all(): pass\n").stderr,
+        ""
+    );
+    assert_eq!(commit("a.py", "door.close()\n", "try.py", "def close(): pass\n").stderr, "");
+    let run =
+        commit("a.py", "from hours import closing_time\nclosing_time()\n", "hours.py", "def closing_time(): pass\n");
+    assert_eq!(run.stderr.matches("[forgotten/").count(), 1);
+}
+
+#[test]
+fn a_secret_in_a_folder_for_other_projects_is_not_passed_in_silence() {
+    let (repo, _) = commit_beside("", "a.py", "a = 1\n", "vendor/.env", "DB_PASSWORD=Zk3pQ9vLx72mWb\n");
+    repo.shell("git add . && git commit -m '[skip] Save'").expect(0, "warning[secrets/file]");
+}
+
+#[test]
+fn a_script_that_loses_its_run_bit_in_a_move_is_found() {
+    let repo = Repo::new();
+    repo.write("pack.sh", "#!/bin/sh\necho packed\n").shell("chmod +x pack.sh && git add . && git commit -m Start");
+    repo.audit(&["install"]).expect(0, "");
+    repo.shell("cat pack.sh >wrap.sh && rm pack.sh && git add . && git commit -m 'Rename the script'")
+        .expect(0, "the parent has pack.sh as executable");
 }
 
 #[test]
