@@ -23,10 +23,11 @@ pub fn staged_code<'c>(case: &'c Case<'_>) -> Vec<(&'c Change, Rc<LineDiff>)> {
     let changes = case.evidence.changes().unwrap_or_default();
     let is_read = |change: &&Change| {
         let path = change.path.as_str();
-        change.new.is_some_and(|entry| entry.is_file())
-            && !matches!(paths::class(path), Class::Document | Class::Lock)
-            && !(paths::is_ignore_file(path) || paths::is_journal(path) || paths::is_media(path))
-            && !case.moves().holds(changes, change)
+        let is_inert = matches!(paths::class(path), Class::Document | Class::Lock)
+            || paths::is_ignore_file(path)
+            || paths::is_journal(path)
+            || paths::is_media(path);
+        change.new.is_some_and(|entry| entry.is_file()) && !is_inert && !case.moves().holds(changes, change)
     };
     let code = case.own_changes().iter().filter(is_read).take(MOST_STAGED);
     let code = code.filter(|change| change.new.and_then(|entry| case.evidence.size(entry)) <= Some(LARGEST));
