@@ -65,7 +65,10 @@ pub struct State {
 
 /// The risks of a range, with all that several commits do to one file or dependency folded into one.
 #[derive(Default)]
-pub struct Risks(BTreeMap<(Topic, Option<String>, Option<u32>, Option<String>), Risk>);
+pub struct Risks(BTreeMap<Key, Risk>);
+
+/// The topic, path, line and name of a risk.
+type Key = (Topic, Option<String>, Option<u32>, Option<String>);
 
 impl Risks {
     /// Adds those of the next commit of a walk, which goes newest first.

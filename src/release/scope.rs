@@ -108,9 +108,11 @@ impl Scope {
                 let parent = parent.id.short();
                 doubts.push(format!("{id} is dated before its parent {parent}, so either may be in the wrong period"));
             }
-            // After `git pull` and a push, the branch had the second parent first.
+            // After `git pull` and a push, the branch had the second parent first. A side that takes in other branches
+            // is no one's local work.
             if let [ours, theirs] = commit.parents[..]
                 && only_catches_up(commit.subject())
+                && repo.walk_between(&[ours], &[theirs]).all(|it| !it.is_merge() || only_catches_up(it.subject()))
                 && repo
                     .walk_between(&[ours], &[theirs])
                     .chain(repo.walk_between(&[theirs], &[ours]))

@@ -265,6 +265,17 @@ fn a_period_says_where_git_cannot_tell_what_landed_in_it() {
     commit_on(&repo, "2026-07-02 12:00:00", "Merge branch 'main' of example.com:o/r");
     month(&repo, "2026-06").expect(0, "The period may lack commits;").expect(0, "merges the main branch in");
     month(&repo, "2026-05").expect(0, "\nNo ticket for 1 of 1 change");
+
+    for (side, day, subject) in
+        [("feature", "08", "Merge branch 'feature'"), ("tool", "09", "Merge branch 'main' of tool")]
+    {
+        repo.git(&["switch", "-qc", side, "main"]);
+        commit_on(&repo, &format!("2026-{day}-01 12:00:00"), side);
+        repo.git(&["switch", "-q", "topic"]);
+        repo.git(&["merge", "-q", "--no-ff", "--no-commit", side]);
+        commit_on(&repo, &format!("2026-{day}-02 12:00:00"), subject);
+    }
+    month(&repo, "2026-08").expect(0, "\nNo ticket for 1 of 1 change");
 }
 
 #[test]

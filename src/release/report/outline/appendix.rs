@@ -3,9 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::heading::{bound, utc};
-use super::line::{
-    Line, Span, badge, code, codes, commits, enumeration, faint, joined, linked, safe, some, subject, tally, text,
-};
+use super::line::{Line, badge, code, commits, enumeration, faint, joined, linked, safe, some, subject, tally, text};
 use super::{Part, Rank, Report, Row};
 use crate::model::Id;
 use crate::model::wording::{counted, grouped, some_of};
@@ -34,30 +32,19 @@ impl<'a> Report<'a> {
 
     pub(super) fn leftovers(self) -> Part<'a> {
         let (leftovers, state) = (&self.release.leftovers, self.release.scope.state);
-        let mut added: BTreeMap<_, Vec<&str>> = BTreeMap::new();
-        for file in &leftovers.generated_added {
-            let (is_gone, age) = (!file.tracked && file.returned_by.is_none(), self.release.index(file.added_by));
-            added.entry((is_gone, age, file.added_by, file.removed_by, file.returned_by)).or_default().push(&file.path);
-        }
-        let added = added.into_iter().map(|((is_gone, _, added_by, removed_by, returned_by), paths)| {
-            let by = |words, id: Option<Id>| id.iter().flat_map(|&id| [text(words), Span::Commit(id)]).collect();
-            let end = if is_gone { faint("gone") } else { badge(Grade::Warning, "still tracked") };
-            let fate = [by("added by ", Some(added_by)), by("removed by ", removed_by), by("back in ", returned_by)];
-            ("Generated files that the release adds", joined([codes(paths), joined(fate, ", "), vec![end]], " · "))
-        });
         let mut tracked: BTreeMap<&str, Vec<Line>> = BTreeMap::new();
         for file in &leftovers.generated_tracked {
             tracked.entry(file.kind).or_default().push(vec![self.file(state, &file.path)]);
         }
         let tracked = tracked.into_iter().map(|(kind, files)| {
-            ("Generated files in the tree, of any age", joined([vec![text(kind)], some(files, 2, ", ")], ": "))
+            ("Generated files in the tree", joined([vec![text(kind)], some(files, 2, ", ")], ": "))
         });
         let blocks = leftovers.import_blocks.iter().map(|block| {
             ("Import blocks left behind", vec![code(&block.to), faint(" in "), self.file(state, &block.path)])
         });
         let row =
             |(group, line): &(&str, Line)| Row { group: Some((*group).into()), line: line.clone(), ..Row::default() };
-        Part::new(["leftovers", "Leftovers", "item"], Rank::Record, added.chain(tracked).chain(blocks), row)
+        Part::new(["leftovers", "Leftovers", "item"], Rank::Record, tracked.chain(blocks), row)
     }
 
     pub(super) fn notes(self) -> Part<'a> {
