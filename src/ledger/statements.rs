@@ -51,7 +51,7 @@ impl Statements {
         let stacks: FxHashMap<_, _> =
             events.iter().flat_map(|it| it.words.iter().map(|at| (at.span, it.stack.as_deref()))).collect();
         let stack_at = |at: At| stacks.get(&at.span).copied();
-        for plan in &audit.facts.plans {
+        for plan in audit.facts.plans.iter().filter(|plan| !plan.vague) {
             let checked = Checked::new(plan.clone(), Claim::worst_at(&audit.claims, Family::Plan, plan.at));
             self.of(audit, stack_at(plan.at).flatten()).plans.push(checked);
         }

@@ -16,7 +16,8 @@ const MOST_ADDRESSES: usize = 100;
 pub(super) fn events(commit: &Commit, facts: &Facts, places: &Places<'_, '_>) -> Vec<Event> {
     let message = &commit.message;
     let imports = facts.imports.iter().map(|import| imported(import, line_of(message, import.at), places));
-    let plans = facts.plans.iter().map(|plan| planned(plan, line_of(message, plan.at), places));
+    let plans = facts.plans.iter().filter(|plan| !plan.vague);
+    let plans = plans.map(|plan| planned(plan, line_of(message, plan.at), places));
     let mut events: Vec<Event> = imports.chain(plans).chain(issues(commit, facts)).collect();
     let operations = || facts.operations.iter().filter_map(|operation| Some((operation, kind_of(operation.kind)?)));
     if operations().next().is_some() && (!facts.plans.is_empty() || places.has_infrastructure()) {

@@ -10,7 +10,7 @@ use super::lexicon::Senses;
 use super::path::{named, names_a_file};
 use super::text::{Block, Sentence, Text};
 use super::token::{Token, digits};
-use super::words::{Parsed, Words, but, token, token_if};
+use super::words::{Parsed, Words, but, separator, token, token_if};
 use crate::model::{At, Count, Form, Length, Unit};
 
 #[derive(Clone, Copy)]
@@ -112,7 +112,9 @@ fn count<'a>(sentence: Sentence<'a>, before: Words<'a>, input: Words<'a>) -> Opt
         about: amount.rough || before.ends_as((Roughly, opt(Plain))),
         suffix: suffix.map(str::to_owned),
         kind: kind.map(|word| word.text.to_lowercase()).collect(),
-        within: folder.map(|(_, folder)| folder.path.trim_end_matches('/').to_owned()),
+        within: folder
+            .filter(|(after, _)| !after.starts_as((separator, Dotted)))
+            .map(|(_, folder)| folder.path.trim_end_matches('/').to_owned()),
         ..plain(unit, amount.number, form, input.before(rest).at())
     })
 }

@@ -45,7 +45,8 @@ fn is_file(word: &Token<'_>) -> bool {
 
 /// The noun at the head of the phrase that these words begin with: "files" in "old cache files from the build".
 fn head_noun<'a>(words: Words<'a>) -> Option<&'a Token<'a>> {
-    let phrase = words.past(Determiner).until(Mark | Preposition | And | Relative | Conjunction | Be | Accident | Past);
+    let ends = Mark | Preposition | And | Relative | Conjunction | Be | Accident | SlippedIn | Past;
+    let phrase = words.past(Determiner | It | Author).until(ends);
     match phrase.0 {
         [.., noun, name] if is_file(noun) && name.is(Code) => Some(noun),
         words => words.last(),
@@ -63,6 +64,7 @@ fn entered(input: Words<'_>) -> Parsed<'_, &Token<'_>> {
 /// confession = Accident, entered, thing                   "accidentally committed scratch.kt"
 ///            | thing, { word }, Accident, entered         "cache files that should not be committed"
 ///            | thing, { word }, entered, Accident         "files added by mistake"
+///            | thing, { word }, SlippedIn                 "a log that crept in"
 ///            | Remove, { word }, Accident, thing          "remove the stray binary"
 /// ```
 ///
@@ -71,12 +73,17 @@ fn confesses(sentence: Sentence<'_>, before: Words<'_>, input: Words<'_>) -> Opt
     let cue = &input[0];
     let (after, verb) = match (Accident, opt(Be), entered).parse(input) {
         Ok((after, (.., verb))) => (after, Some(verb)),
+        Err(_) if cue.is(SlippedIn) => (Words::default(), Some(cue)),
         Err(_) if !cue.is(Accident) => (input.skip(1), Some(cue).filter(|cue| cue.has_part(Committed | Add))),
         Err(_) if input.starts_as((Accident, any_of!(pause, Preposition | And))) => {
             let mut verbs = before.last_clause().places(Past | Committed);
             (Words::default(), Some(entered(verbs.by_ref().last()?.1).ok()?.1))
         }
-        Err(_) => (Accident.parse(input).ok()?.0, None),
+        Err(_) => match (Accident, opt(Committing), opt(Of)).parse(input).ok()? {
+            // "Didn't mean to add this", unlike "the accidental commit of a.log".
+            (after, (_, verb, None)) if cue.is(Negation) => (after, verb),
+            (after, _) => (after, None),
+        },
     };
     let earlier = before.tail(REACH).since(Semicolon | Colon | Conjunction | Remove);
     let thing = head_noun(after).or_else(|| verb.and_then(|_| head_noun(earlier.past(Mark))));
@@ -85,21 +92,22 @@ fn confesses(sentence: Sentence<'_>, before: Words<'_>, input: Words<'_>) -> Opt
     };
     let subject = sentence.text.subject();
     let is_committed = verb.is_some_and(|verb| verb.has_part(Committed));
+    // "Logs should not be committed" may only take care, and so may "keeps it from being accidentally committed".
+    let is_rule = cue.is(Modal | Negation) && !input.before(after).has(Perfect);
+    let is_feared = before.ends_as((but(Be, Was | Perfect), some(1, Filler)));
     let of_a_file = match thing {
         Some(noun) if is_file(noun) => true,
         Some(noun) if is_code(noun) => false,
         // "Remove a.tf", and in the body "This was added by mistake."
         None if !is_committed => verb.is_some() && subject.holds((Remove, soon(2, Preposition, token_if(is_file)))),
         // "Metrics should not be tracked."
-        _ => is_committed && (!cue.is(Modal | Negation) || subject.iter().chain(earlier.iter()).any(is_file)),
+        _ => is_committed && (!is_rule || subject.iter().chain(earlier.iter()).any(is_file)),
     };
-    // "Keeps it from being accidentally committed" and "logs should not be committed" may only take care.
-    let is_feared = before.ends_as((but(Be, Was | Perfect), some(1, Filler)));
-    let needs_removal = cue.is(Modal | Negation) && !input.before(after).has(Perfect);
     let is_told = if verb.is_none() {
-        before.tail(REACH).has(Remove) || after.starts_as(soon(4, Mark, both(Remove, Past)))
+        before.tail(REACH).since(OpenParen | Semicolon).has(Remove)
+            || after.starts_as(soon(4, Mark, both(Remove, Past)))
     } else {
-        !needs_removal || sentence.text.has(Remove)
+        !(is_rule || cue.is(SlippedIn)) || sentence.text.has(Remove)
     };
     Some(of_a_file && is_told && (!is_feared || cue.is(Negation)))
 }
@@ -115,10 +123,9 @@ fn paths(words: Words<'_>) -> Vec<String> {
 }
 
 fn confession(sentence: Sentence<'_>) -> Option<GeneratedNote> {
-    let is_cue = |word: &Token<'_>| {
-        word.has_part(Accident) && !word.continues && !word.is(Code | Quoted) && word.stance.happened()
-    };
-    let mut cues = sentence.words.places(Accident | Joined).filter(|(_, input)| is_cue(&input[0]));
+    let any = Accident | SlippedIn;
+    let is_cue = |word: &Token<'_>| word.has_part(any) && !word.is(Code | Quoted) && word.stance.happened();
+    let mut cues = sentence.words.places(any | Joined).filter(|(before, input)| is_cue(&input[0]) && !before.ends(any));
     cues.find(|(before, input)| confesses(sentence, *before, *input) == Some(true))?;
     let (own, subject) = (paths(sentence.words), sentence.text.subject());
     // "Drop .vite", and in the body "These should not be committed."
@@ -128,6 +135,6 @@ fn confession(sentence: Sentence<'_>) -> Option<GeneratedNote> {
 }
 
 pub fn parse(text: &Text<'_>) -> Vec<GeneratedNote> {
-    let sentences = text.prose_with(Committing | Remove | Accident);
+    let sentences = text.prose_with(Committing | Remove | Accident | SlippedIn);
     sentences.filter_map(|sentence| confession(sentence).or_else(|| note(sentence))).collect()
 }

@@ -49,6 +49,9 @@ impl Reader<'_> {
         let in_subject = sentence.block == Block::Subject;
         let placed =
             || enclosed || in_subject && (before.is_empty() || sentence.opens_with(sentence.words.skip(before.len())));
+        // A small number there is a count, as in "attempt #2".
+        let ends_subject =
+            in_subject && (rest.is_empty() || aside(rest).is_ok()) && id.number.or(id.suffix.parse().ok()) >= Some(100);
         let short = id.suffix.len() <= SHORT_HASH;
         let keyword_opens =
             || before.since(Mark | And).only(Closing | Referring | IssueNoun | This | ChangeNoun | Filler);
@@ -57,6 +60,7 @@ impl Reader<'_> {
         match id.shape {
             Shape::Sure => true,
             Shape::Number if weight.is_some() || enclosed && in_subject && rest.len() == 1 => true,
+            Shape::Number | Shape::Key if ends_subject && !sentence.text.has(NumberedThing) => true,
             Shape::Number => {
                 !self.numbers_things
                     && (placed() || before.ends(introduces_a_number() | Comma | Colon) || sentence.words.len() == 1)
@@ -64,7 +68,7 @@ impl Reader<'_> {
             Shape::Placeholder => {
                 label || weight.is_some() && before.len() == 1 && before.starts(Closing) && rest.len() <= 1
             }
-            Shape::Key => weight.is_some() || known() || placed(),
+            Shape::Key => weight.is_some() || known() || placed() || senses(id.prefix).has(IssueNoun),
             Shape::Mixed | Shape::Digits if known() => true,
             Shape::Mixed if odd => weight.is_some() && ends,
             _ if odd && !configured => label && short && ends && id.shape != Shape::Compound,
@@ -84,6 +88,7 @@ impl Reader<'_> {
     /// Whether `input` may begin with an id that needs no keyword. Most hyphenated words are ruled out here.
     fn may_stand_alone(&self, before: Words<'_>, input: Words<'_>) -> bool {
         input.starts(Digit | GitHubShort)
+            || input.starts(Dotted) && input[0].text.contains("://")
             || before.ends(OpenParen | OpenBracket | BeadsName)
             || !self.prefixes.is_empty()
     }
@@ -130,7 +135,11 @@ impl Reader<'_> {
 
     fn all(&self, text: &Text<'_>) -> Vec<IssueRef> {
         let mut found = Vec::new();
-        text.prose_with(Joined | Digit).for_each(|sentence| self.sentence(sentence, &mut found));
+        // An address alone on its line is often indented.
+        let is_read = |it: &Sentence<'_>| {
+            it.block != Block::Verbatim || it.words.len() == 1 && it.words[0].text.starts_with("http")
+        };
+        text.with(Joined | Digit).filter(is_read).for_each(|sentence| self.sentence(sentence, &mut found));
         found
     }
 }

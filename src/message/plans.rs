@@ -139,7 +139,7 @@ fn is_terraform(parts: &[Part], context: Words<'_>, rest: Words<'_>, text: &Text
         return own_words && labelled && (is_typical || only.verb.has(Past))
             || introduced
                 && context.has(Planning)
-                && (only.verb.has(InPlace) || text.has(Terraform) && (is_typical || rest.at_pause()));
+                && (only.verb.has(InPlace | Destroy) || text.has(Terraform) && (is_typical || rest.at_pause()));
     }
     parts.iter().any(|part| part.verb.has(Destroy))
         || own_words && (staged || parts.iter().all(|part| part.planned))
@@ -220,6 +220,7 @@ fn plan(sentence: Sentence<'_>, context: Words<'_>, parts: &[Part], at: At) -> P
         stage,
         tally: if parts.is_empty() { zero } else { tally(parts) },
         aside: matches!(stage, Stage::Plan | Stage::Apply) && is_aside(sentence, context),
+        vague: false,
         no_changes: parts.is_empty(),
         post_apply: stage != Stage::Apply && context.has(AfterApply),
         stack: stack(context).or_else(|| labels.find_map(stack)).map(str::to_owned),
@@ -267,47 +268,81 @@ fn is_about_terraform(text: &Text<'_>) -> bool {
     text.has(Terraform) || runs.any(|fields| matches!(fields.split(' ').nth(2), Some("plan" | "apply")))
 }
 
+/// Whether the word that `rest` follows plainly says that a plan has nothing to do.
+///
 /// ```text
 /// idle = NoChanges, ".", "Your", PlanOutput                          as Terraform prints it
 ///      | PlanStage, { word }, NoChanges                              "tofu plan confirms a no-op"
 ///      | Planning, { Be | Filler }, Clean                            "the plan is clean"
 ///      | ( NoChanges | Clean ), { word }, Planning                   "an empty plan", "no drift on the next plan"
 /// ```
+fn is_idle(sentence: Sentence<'_>, before: Words<'_>, word: &Token<'_>, rest: Words<'_>) -> bool {
+    let context = context(sentence, before).since(Conjunction | Semicolon);
+    let terraform = || is_about_terraform(sentence.text);
+    let of_this_plan = |words: Words<'_>| words.holds(but(Planning | ImportStage, OtherPlan));
+    // "No changes to the schema" and "for the replica" are about a part, unlike "in production".
+    let ends = rest.starts_as(any_of!(pause, And | After | Conjunction | Be)) || rest.starts(Needed) && terraform();
+    let whole = (For | On | In, soon(2, Mark, All | Each | Environment | This));
+    let is_placed = rest.starts_as(any_of!(With, whole)) && context.last_clause().has(Planning);
+    let plan_follows =
+        any_of!(Planning, (On | In | Origin | After | Condition, soon(2, Mark, Planning)), (Terraform, Planning));
+    match word.is(Clean) {
+        _ if rest.starts_as(plan_follows) => of_this_plan(rest.head(4)) && (word.is(NoChanges) || terraform()),
+        true => {
+            (ends || is_placed)
+                && !word.is(Filler)
+                && before.ends_as((but(Planning, OtherPlan), some(2, Be | Filler | Colon)))
+                && terraform()
+        }
+        false if of_this_plan(context) => {
+            let is_label = context.len() <= 6 || context.ends_as((Colon, Planning, Colon));
+            (ends || is_placed) && (is_label || sentence.text.has(Terraform | Applying | Stack))
+        }
+        false => {
+            let is_printed = sentence.has(PlanOutput) || sentence.later().next().is_some_and(|it| it.has(PlanOutput));
+            let is_alone = before.is_empty() && sentence.words.len() <= 3;
+            ends && (is_printed || (is_alone || context.last_clause().has(Applying)) && terraform())
+        }
+    }
+}
+
+/// Whether it says so in words that may also mean less: that the plan did not fail, or left one part alone.
+///
+/// ```text
+/// vague = Planning, { Showing | Be | Filler | All }, Clean           "the stack plans cleanly", "the plan runs clean"
+///       | ( Terraform | Planning ), { Filler }, Showing, NoChanges   "Terraform reports no changes in the north"
+///       | NoChanges, Preposition, { word }, Planning                 "no changes to the Terraform plan"
+///       | "no-op", Preposition, Terraform                            "a no-op for Terraform"
+/// ```
+fn is_vaguely_idle(sentence: Sentence<'_>, before: Words<'_>, word: &Token<'_>, rest: Words<'_>) -> bool {
+    let (text, plan) = (sentence.text, || but(Planning, OtherPlan));
+    let is_of_infrastructure = text.has(Terraform | Applying | Stack | Importing);
+    if word.is(Clean) {
+        return rest.starts_as(any_of!(pause, And | Conjunction | Preposition | Filler | Exception | Next))
+            && before.ends_as((plan(), some(3, Showing | Be | Filler | All)))
+            && (is_of_infrastructure || before.ends(Showing));
+    }
+    let is_shown = before.ends_as((any_of!(Terraform, plan()), some(1, Filler), Showing, opt(Article)));
+    let of_a_part = rest.starts(To | For) && !rest.starts_as((To | For, soon(2, Mark, Resource | Environment)));
+    is_shown && !of_a_part && is_of_infrastructure
+        || text.has(Terraform) && rest.starts_as((Preposition, soon(2, Mark, plan())))
+        || before.ends(Article) && rest.starts_as((In | For | Origin, Terraform))
+}
+
 fn idle(sentence: Sentence<'_>) -> Option<Plan> {
     sentence.words.places(NoChanges | Clean).find_map(|(before, input)| {
         let (rest, word) = (NoChanges | Clean).parse(input).ok().filter(|(_, word)| !word.continues)?;
+        let vague = !is_idle(sentence, before, word, rest);
+        if vague && !input.before(rest).has(Planning) && !is_vaguely_idle(sentence, before, word, rest) {
+            return None;
+        }
         let context = context(sentence, before).since(Conjunction | Semicolon);
-        let terraform = || is_about_terraform(sentence.text);
-        let of_this_plan = |words: Words<'_>| words.holds(but(Planning | ImportStage, OtherPlan));
-        // "No changes to the schema" and "for the replica" are about a part, unlike "in production".
-        let ends = rest.starts_as(any_of!(pause, And | After | Conjunction | Needed | Be));
-        let whole = (For | On | In, soon(2, Mark, All | Each | Environment | This));
-        let is_placed = rest.starts_as(any_of!(With, whole)) && context.last_clause().has(Planning);
-        let plan_follows =
-            any_of!(Planning, (On | In | Origin | After | Condition, soon(2, Mark, Planning)), (Terraform, Planning));
-        let is_read = match word.is(Clean) {
-            _ if rest.starts_as(plan_follows) => of_this_plan(rest.head(4)) && (word.is(NoChanges) || terraform()),
-            true => {
-                (ends || is_placed)
-                    && before.ends_as((but(Planning, OtherPlan), some(2, Be | Filler | Colon)))
-                    && terraform()
-            }
-            false if of_this_plan(context) => {
-                let is_label = context.len() <= 6 || context.ends_as((Colon, Planning, Colon));
-                (ends || is_placed) && (is_label || sentence.text.has(Terraform | Applying | Stack))
-            }
-            false => {
-                let is_printed =
-                    sentence.has(PlanOutput) || sentence.later().next().is_some_and(|it| it.has(PlanOutput));
-                let is_alone = before.is_empty() && sentence.words.len() <= 3;
-                ends && (is_printed || (is_alone || context.last_clause().has(Applying)) && terraform())
-            }
-        };
         // Beside counts, "0 changes" is one of them, and "clean" says that they are the expected ones.
         let is_counted = word.is(Digit | Clean) && (before.holds(part) || rest.holds(part));
-        let is_stated =
-            !is_counted && !word.stance.negated && !before.has(Condition) && !is_expectation(sentence, context, rest);
-        (is_read && is_stated).then(|| plan(sentence, context, &[], input.before(rest).at()))
+        let is_awaited = before.has(Condition) || before.last_clause().holds((Pending, After));
+        let is_stated = !(is_counted || word.stance.negated || is_awaited || is_expectation(sentence, context, rest));
+        let plan = plan(sentence, context, &[], input.before(rest).at());
+        is_stated.then_some(Plan { vague, aside: plan.aside || vague, ..plan })
     })
 }
 

@@ -90,8 +90,9 @@ fn in_tracker<'a>(host: &str, path: &'a str, query: &'a str) -> Option<Reference
         if is_key(part) && (is_tracker || matches!(previous, "browse" | "selectedIssue")) {
             return Some(Reference::Key(part));
         }
-        // Some trackers give a card letters too, after `/c/` or `/t/`, and some write `issue7`.
-        let is_id = is_digits(part.trim_start_matches("issue")) || matches!(previous, "c" | "t") && !part.is_empty();
+        // Some trackers give a card letters too, after `/c/` or `/t/`, and some write `issue7` or `T7`.
+        let is_id = is_digits(part.trim_start_matches("issue").trim_start_matches('T'))
+            || matches!(previous, "c" | "t") && !part.is_empty();
         if is_tracker && is_id {
             return Some(Reference::Ticket);
         }

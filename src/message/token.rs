@@ -219,7 +219,7 @@ impl<'a> Lexer<'a> {
         } else if punctuation.is_none() {
             give(Digit, classes & DIGIT != 0);
             give(Dotted, classes & DOTTED != 0);
-            give(Joined, classes & JOINED != 0);
+            give(Joined, classes & JOINED != 0 || classes & EDGE != 0 && text.contains("://"));
             give(Symbol, !text.contains(char::is_alphanumeric));
         }
         give(Capital, first.is_ascii_uppercase());

@@ -122,8 +122,11 @@ pub struct Plan {
     pub stage: Stage,
     #[serde(flatten)]
     pub tally: Tally,
-    /// Whether the message places it before or after the change: "Before:", "re-plan".
+    /// Whether the message places it before or after the change: "Before:", "re-plan"; or is vague about it.
     pub aside: bool,
+    /// Whether the words may mean less, as "it plans cleanly" may. A run can confirm them, and nothing refutes them.
+    #[serde(skip)]
+    pub vague: bool,
     /// Whether it is "No changes." Its counts are then zero.
     pub no_changes: bool,
     /// Whether it is a plan that the message places after an apply, to show that nothing is left to do.

@@ -168,3 +168,12 @@ fn a_plan_is_the_commits_own_in_pasted_output_and_in_the_past_tense() {
     assert!(!is_own(&format!("The plan was showing {counts}")));
     assert!(!is_own(&format!("Before:\n\n    Plan: {counts}")));
 }
+
+#[test]
+fn a_long_id_may_end_a_subject() {
+    for (subject, ids) in
+        [("Drop the cache #5780", 1), ("Drop the cache OPS-123", 1), ("Drop the cache, attempt #2", 0)]
+    {
+        assert_eq!(brief(&facts(subject.as_bytes()), "issue").len(), ids, "{subject}");
+    }
+}

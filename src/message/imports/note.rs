@@ -2,7 +2,7 @@
 
 use nom::Parser;
 use nom::branch::alt;
-use nom::combinator::opt;
+use nom::combinator::{not, opt};
 
 use super::{entry, governed, is_statement, speaks_of_terraform};
 use crate::message::Document;
@@ -14,7 +14,10 @@ use crate::model::{At, ImportNote, ImportNoteKind, Subject};
 
 /// `into-state = ( Toward | Origin ), { word }, State`
 fn speaks_of_state(sentence: Sentence<'_>) -> bool {
-    sentence.has(State) && sentence.words.holds((Toward | Origin, soon(5, Stop, State)))
+    sentence.has(State)
+        && sentence
+            .words
+            .holds(any_of!((Toward, soon(5, Stop, State)), (Origin, soon(5, Stop, State), not(SourceCode))))
 }
 
 /// `blocks = Importing, [ "{}" ], ImportBlock`; gives what follows.
@@ -46,17 +49,21 @@ fn total(sentence: Sentence<'_>, before: Words<'_>, input: Words<'_>) -> Option<
     Some(ImportNote { kind: ImportNoteKind::Total { total }, at: first.to(&input[0]) })
 }
 
-/// `unlisted = Importing, { word }, into-state | blocks | Importing, Existing`
-fn unlisted(sentence: Sentence<'_>, input: Words<'_>, subject: &Subject) -> Option<ImportNote> {
+/// `unlisted = Importing, { word }, into-state | blocks | Importing, Existing | ( Finished | With ), Terraform, Importing`
+fn unlisted(sentence: Sentence<'_>, before: Words<'_>, input: Words<'_>, subject: &Subject) -> Option<ImportNote> {
     let (object, in_subject) = (input.skip(1), sentence.block == Block::Subject);
     let scoped = [&subject.kind, &subject.scope].into_iter().flatten().any(|part| senses(part).has(State));
     let adopting =
         object.starts_as(soon(1, Mark, Existing)) || input[0].is(Adopt) && sentence.words.holds(but(Importing, Adopt));
-    let typed = object.head(12).iter().any(|it| it.text.contains('_') && !it.is(Dotted));
+    let is_type = |provider| sentence.text.has(Terraform) || senses(provider).has(Provider);
+    let typed =
+        object.head(12).iter().any(|it| !it.is(Dotted) && it.text.split_once('_').is_some_and(|it| is_type(it.0)));
+    let was_run = before.ends_as((Finished | With, opt(Article), Terraform));
     let name = (some(2, Article | Existing), token_if(|it| it.is(Joined) && !it.is(Dotted)), Plain).parse(object);
     let name = name.ok().filter(|_| in_subject).map(|(_, (_, name, _))| name.text.to_owned());
     (blocks(input).is_some()
-        || speaks_of_state(sentence)
+        || speaks_of_state(sentence) && !before.ends_as(but(State, Terraform))
+        || was_run
         || in_subject && scoped
         || (adopting || typed) && speaks_of_terraform(sentence.text))
     .then(|| ImportNote { kind: ImportNoteKind::Unlisted { name }, at: input.head(8).until(Mark).at() })
@@ -65,8 +72,9 @@ fn unlisted(sentence: Sentence<'_>, input: Words<'_>, subject: &Subject) -> Opti
 /// `brought = Adopt, { word }, Toward, [ word ], State`: "Adopt the vault under Terraform"
 fn brought(sentence: Sentence<'_>) -> Option<ImportNote> {
     sentence.words.places(Adopt).find_map(|(before, input)| {
-        let (rest, _) =
-            (Adopt, soon(2 * REACH, Stop | Semicolon, (but(Toward, To), soon(1, Mark, State)))).parse(input).ok()?;
+        let (rest, _) = (Adopt, soon(2 * REACH, Stop | Semicolon | Intent, (but(Toward, To), soon(1, Mark, State))))
+            .parse(input)
+            .ok()?;
         let note = ImportNote { kind: ImportNoteKind::Unlisted { name: None }, at: input.before(rest).at() };
         is_statement(before, input).then_some(note)
     })
@@ -87,10 +95,13 @@ pub struct ImportMention {
 /// ```
 fn mention(before: Words<'_>, input: Words<'_>) -> ImportMention {
     let clause = before.last_clause().since(And | Slash);
-    let opens = clause.iter().all(|word| word.is(Author | This | ChangeNoun | Filler | Symbol) || word.is(Digit));
+    let opens =
+        clause.iter().all(|word| word.is(Author | This | ChangeNoun | Filler | ByHand | Symbol | Digit | Dotted));
     let object = but(Plain | Digit | Dotted | Joined, ImportBlock | Failing | Of | For | And | Origin);
-    let is_active = opens && input.starts_as((but(Importing, Adopt), object));
-    let is_passive = input.starts_as((both(Importing, Past), any_of!(pause, And, but(Preposition, Origin))))
+    let is_of_code = input.until(Mark | Preposition | And).ends(SourceCode);
+    let is_active = opens && !is_of_code && input.starts_as((but(Importing, Adopt), object));
+    let is_passive = input
+        .starts_as((both(Importing, Past), any_of!(pause, And | ByHand | Filler, but(Preposition, Origin))))
         && !input.starts(Adopt)
         && !clause.ends_as(but(Be, Was | Perfect));
     let is_removal = clause.ends_as((Remove, plain_but(3, Importing | Preposition)));
@@ -116,7 +127,7 @@ pub fn notes(text: &Text<'_>, subject: &Subject) -> Vec<ImportNote> {
             let total = total(sentence, before, input);
             notes.extend(match governed(sentence, before, input) {
                 Some(_) => total,
-                None => blocks_removed(before, input).or(total).or_else(|| unlisted(sentence, input, subject)),
+                None => blocks_removed(before, input).or(total).or_else(|| unlisted(sentence, before, input, subject)),
             });
         }
     }

@@ -141,7 +141,9 @@ pub fn parse<'a>(input: Words<'a>, known: &[&str]) -> Parsed<'a, Candidate<'a>> 
     let whole = last.text.trim_end_matches("'s");
     // `fix(#7)` holds its id inside the word.
     let inner = whole.strip_suffix(')').and_then(|open| open.find("(#").map(|paren| &open[paren + 1..]));
-    let text = inner.unwrap_or(whole);
+    // An address may follow its label or its footnote's mark with no space.
+    let address = whole.split_once([':', ']']).map(|(_, rest)| rest.trim_start_matches(':'));
+    let text = inner.or(address.filter(|rest| rest.starts_with("http"))).unwrap_or(whole);
     let found = match text {
         _ if text.starts_with("http") && text.contains("://") => url(text),
         _ if last.is(Digit) => numbered(text).or_else(|| gitlab(text)).or_else(|| named(text, known)),

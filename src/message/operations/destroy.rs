@@ -65,7 +65,7 @@ fn loses(action: PastAction<'_>, by_hand: bool) -> bool {
     let PastAction { before, subject, verb, predicate } = action;
     let auxiliaries = || some(4, Was | Be | Filler | OtherChange);
     let object = action.object();
-    let named = subject.ends_as((Asset, some(3, Digit | Code | Dotted | Resource), auxiliaries()));
+    let named = subject.ends_as((Asset, some(3, Digit | Code | Dotted | Thing), auxiliaries()));
     let listed =
         before.ends_as((aside.map_opt(|list| list.has(Asset).then_some(())), auxiliaries())) && object.is_empty();
     let is_passive = subject.ends_as(auxiliary) || verb.is(Cleared) && predicate.at_pause();

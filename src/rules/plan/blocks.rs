@@ -61,6 +61,7 @@ fn overlooked<'c>(
     let is_partial = case.has_operation(OperationKind::Targeted) || case.has_operation(OperationKind::Deferred);
     let edits_state = case.document.words().speaks_of(Sense::StateSurgery)
         || !facts.import_notes.is_empty()
+        || facts.imports.is_empty() && case.document.subject().speaks_of(Sense::Importing)
         || plans.iter().any(|plan| plan.tally.import > Some(0) || plan.tally.forget > Some(0));
     let has_run = case.runs().witnesses.iter().any(|it| it.concerned && it.run.tally.is_some());
     if is_partial || edits_state || has_run || plans.iter().any(|plan| count(plan) > Some(0)) {
@@ -101,6 +102,7 @@ fn check_additions(case: &Case<'_>, rulings: &mut Rulings<'_>) {
     for plan in case.plans() {
         let fits = |stated: Option<u64>, found: usize| stated.is_none_or(|stated| stated == found as u64);
         if is_edited
+            && !plan.vague
             && fits(plan.tally.add, added)
             && fits(plan.tally.destroy, removed)
             && plan.stage != Stage::PreImport

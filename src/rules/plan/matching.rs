@@ -188,7 +188,7 @@ fn refutes(case: &Case<'_>, plan: &Plan, witness: &Witness) -> bool {
         return false;
     }
     match plan.stage {
-        _ if case.environment(plan, witness) != Environment::Same => false,
+        _ if plan.vague || case.environment(plan, witness) != Environment::Same => false,
         _ if runs.outdated_from.is_some_and(|offset| plan.at.span.0 >= offset) => false,
         Stage::Plan if case.follows_apply(plan) => before(changes_state),
         _ if plan.aside || may_follow_apply => false,

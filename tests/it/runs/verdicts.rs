@@ -287,6 +287,12 @@ fn deeds_that_no_run_did_are_not_borne_out() {
         "plan",
         &[("Tidy\n\nNo changes.", IDLE), ("Tidy\n\nPlan is clean.", IDLE), ("Tidy\n\nZero-diff plan.", IDLE)],
     );
+    // These may mean only that the plan did not fail.
+    assert_outcomes(
+        &repo,
+        "plan",
+        &[("Tidy\n\nTerraform plans cleanly.", "unverifiable"), ("Tidy\n\nThe plan runs clean.", "unverifiable")],
+    );
     repo.pretend(
         "stacks/db",
         "tofu plan",
