@@ -1,5 +1,7 @@
 //! Values as they are written in a message and in a file: versions, amounts, hashes and words.
 
+use rustc_hash::FxHashSet;
+
 /// The fewest digits of an abbreviated hash.
 const HASH_DIGITS: usize = 7;
 
@@ -149,7 +151,10 @@ pub fn alike(written: &str, real: &str) -> bool {
 
 /// The first number that a line loses, if it loses one, and the first that it gains.
 pub fn replaced<'a>(old: &'a str, new: &'a str) -> Option<(Option<&'a str>, &'a str)> {
-    let only_in = |line: &'a str, other: &'a str| numbers(line).find(|number| !numbers(other).any(|it| it == *number));
+    let only_in = |line: &'a str, other: &'a str| {
+        let others: FxHashSet<&str> = numbers(other).collect();
+        numbers(line).find(|number| !others.contains(number))
+    };
     Some((only_in(old, new), only_in(new, old)?))
 }
 
