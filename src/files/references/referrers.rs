@@ -93,7 +93,7 @@ impl References<'_> {
             gone.insert(path);
         }
         let mut found = Vec::new();
-        self.search(readers, wanted, skips, &mut |file, references| {
+        self.search(deleted.first().unwrap_or(&""), readers, wanted, skips, &mut |file, references| {
             let broken = references.into_iter().filter_map(|reference| {
                 let mut now = self.wanted(&self.after, file, reference)?;
                 locate(&self.after, &now).is_none().then_some(())?;
@@ -120,7 +120,7 @@ impl References<'_> {
         let Some(own) = self.after.entry(path).and_then(|entry| File::new(path, entry)) else { return Vec::new() };
         let target = if READERS[own.reader].by_folder { folder_of(path) } else { path };
         let mut found = Vec::new();
-        self.search(1 << own.reader, names_for(target).collect(), skips, &mut |file, references| {
+        self.search(path, 1 << own.reader, names_for(target).collect(), skips, &mut |file, references| {
             let leads_here = |reference: &Reference| {
                 let wanted = self.wanted(&self.after, file, reference)?;
                 let resolved = locate(&self.after, &wanted)?;
@@ -160,7 +160,7 @@ impl References<'_> {
     /// The paths that were missing in the parent, for the references with this name that the commit keeps.
     fn missing_in_parent(&self, reader: usize, name: &str) -> FxHashSet<String> {
         let mut missing = FxHashSet::default();
-        self.search(1 << reader, names(name).collect(), &|_| false, &mut |file, references| {
+        self.search("", 1 << reader, names(name).collect(), &|_| false, &mut |file, references| {
             let old = self.before.entry(file.path).filter(Entry::is_file);
             let had = old.and_then(|entry| self.references(File { entry, ..file })).unwrap_or_default();
             let had: FxHashSet<&Reference> = had.iter().collect();
@@ -171,9 +171,11 @@ impl References<'_> {
         missing
     }
 
-    /// Hands over each file of the commit that has references with one of these names, and those references.
+    /// Hands over each file of the commit that has references with one of these names, and those references. Of a
+    /// tree that is past the limits, it searches the widest folder above `near` that is within them.
     fn search(
         &self,
+        near: &str,
         readers: u32,
         wanted: FxHashSet<u64>,
         skips: &dyn Fn(&str) -> bool,
@@ -182,8 +184,11 @@ impl References<'_> {
         let (search, mut filter) =
             (Search { readers, skips, files_read: Cell::new(0), unread: Cell::new(0) }, Names([0; 64]));
         wanted.iter().for_each(|&name| filter.add(&[name]));
-        let root = self.after.evidence.entry(self.after.side, "").flatten();
-        let mut waiting = Vec::from_iter(root.and_then(|root| self.summary(&search, String::new(), root)));
+        let folders = ancestors(near).filter(|folder| folder.is_empty() || !skips(&format!("{folder}/")));
+        let folders = folders.filter_map(|path| Some((path, self.after.evidence.entry(self.after.side, path)??)));
+        let folders = folders.filter(|(_, entry)| entry.is_folder());
+        let widest = folders.map_while(|(path, entry)| self.summary(&search, path.to_owned(), entry)).last();
+        let mut waiting = Vec::from_iter(widest);
         while let Some(summary) = waiting.pop() {
             waiting.extend(summary.folders.iter().filter(|inner| inner.all_names.meets(&filter)).cloned());
             for (place, _) in summary.files.iter().filter(|(_, names)| names.iter().any(|name| wanted.contains(name))) {

@@ -1,7 +1,5 @@
 //! A deleted file that other files still refer to.
 
-use std::collections::VecDeque;
-
 use rustc_hash::FxHashSet;
 
 use super::{MOST_EVIDENCE_LINES, place, remedy_for};
@@ -25,9 +23,9 @@ A reference that resolved in the parent commit, and no longer does.
 It reads the same references as `forgotten/file`, in every file of the tree, and it is a warning.
 
 It is an error only if live code imports the file and the commit is about other work. Code is live if a chain of imports
-leads to it from an entry point such as `main.py`; tests and examples do not count. The commit is about the removal if it
-does nothing but delete, moves the file or adds one of its kind beside it, drops other references to it, or names the
-file or its folder in the message.
+leads to it that starts at an entry point such as `main.py`, or is three files long; tests and examples do not count. The
+commit is about the removal if it moves the file or adds one of its kind beside it, drops other references to it, or names
+the file or its folder in the message.
 
 A bare name, as in `import six`, may now be a library's: that is a warning, or nothing beside a change to a manifest or a
 build file. A file that is now ignored, or that the build makes, does not count. Nor does a reference from a file
@@ -37,8 +35,10 @@ Remedy: restore the file, or change the files that refer to it.",
     check: Check::Change(check),
 };
 
-/// How many files are visited on the way up to an entry point. Each takes a search of the tree.
-const MOST_VISITED: usize = 30;
+/// How many importers are asked whether they are live. Each takes a search of the tree.
+const MOST_IMPORTERS: usize = 8;
+/// Code that is imported through this many files is in use, wherever the chain starts.
+const LONG_CHAIN: usize = 3;
 
 fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
     let deleted = case.own_changes().iter().filter(|change| change.new.is_none()).map(|change| change.path.as_str());
@@ -60,8 +60,8 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
     broken.sort_by(|a, b| (&a.paths[0], &a.from).cmp(&(&b.paths[0], &b.from)));
     let mut gone: Vec<&str> = broken.iter().map(|reference| reference.paths[0].as_str()).collect();
     gone.dedup();
-    let importers = broken.iter().filter(|it| it.is_local).map(|it| it.from.clone());
-    let is_sure = !is_about_removal(case, &references, &gone) && has_live_code(&references, importers);
+    let mut importers = broken.iter().filter(|it| it.is_local && is_product_code(&it.from)).take(MOST_IMPORTERS);
+    let is_sure = !is_about_removal(case, &references, &gone) && importers.any(|it| is_live(&references, &it.from, 0));
     let severity = if is_sure { Severity::Error } else { Severity::Warning };
     let verb = if gone.len() == 1 { "is" } else { "are" };
     let finding = rulings.flag(severity, format!("deletes {}, which {verb} still referred to", some_of(&gone, 3)));
@@ -87,21 +87,15 @@ fn is_about_removal(case: &Case<'_>, references: &References<'_>, gone: &[&str])
             || words.names_file(path)
             || ancestors(path).take_while(is_emptied).any(|folder| words.names(file_name(folder)))
     };
-    changes.iter().all(|change| change.new.is_none()) || gone.iter().any(is_meant)
+    gone.iter().any(is_meant)
 }
 
-/// Whether a chain of imports leads from an entry point to one of these files.
-fn has_live_code(references: &References<'_>, files: impl Iterator<Item = String>) -> bool {
-    let (mut waiting, mut seen): (VecDeque<String>, _) = (files.collect(), FxHashSet::default());
-    while let Some(path) = waiting.pop_front().filter(|_| seen.len() < MOST_VISITED) {
-        if is_product_code(&path) && seen.insert(path.clone()) {
-            if paths::is_entry_point(&path) {
-                return true;
-            }
-            waiting.extend(references.importers(&path, &paths::is_set_aside));
-        }
-    }
-    false
+/// Whether a file is in use, where `chain` imports have led up to it.
+fn is_live(references: &References<'_>, path: &str, chain: usize) -> bool {
+    let is_live_code = |it: &String| is_product_code(it) && is_live(references, it, chain + 1);
+    chain == LONG_CHAIN
+        || paths::is_entry_point(path)
+        || references.importers(path, &paths::is_set_aside).iter().any(is_live_code)
 }
 
 fn is_product_code(path: &str) -> bool {

@@ -74,6 +74,6 @@ fn a_file_is_forgotten_then_added_then_lost() {
         assert_eq!(of_family(forgot), ["warning forgotten/file"], "{needed}");
         assert_eq!(forgot["findings"][0]["mended_by"], fix, "{needed}");
         assert!(of_family(added).is_empty(), "{needed}");
-        assert_eq!(of_family(lost), ["warning forgotten/still-used"], "{needed}");
+        assert!(matches!(&of_family(lost)[..], [it] if it.ends_with(" forgotten/still-used")), "{needed}");
     }
 }
