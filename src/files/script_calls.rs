@@ -49,13 +49,14 @@ pub fn script_use(above: &str, line: &str, script: &str, interpreter: &str) -> O
     match before.iter().rfind(|word| **word == "-" || !word.starts_with('-')).map(|word| file_name(word)) {
         Some("." | "source") => Some(ScriptUse::Sourced),
         Some(word) if [interpreter, "sh", "bash"].contains(&word) => Some(ScriptUse::Interpreted),
-        _ if !written.contains('/') || written.contains('=') => None,
+        // After `$(cd … && pwd)`, what stands before the path is part of it.
+        _ if !written.contains('/') || written.contains('=') || written.starts_with("pwd)") => None,
         Some(word) if BEFORE_COMMAND.contains(&word) => Some(ScriptUse::Called),
         // A script of `package.json`.
         Some(":") => (written.starts_with("./") && written.ends_with(".sh")).then_some(ScriptUse::Called),
         // A path alone may be an item of a list.
         None | Some("-") if !above.ends_with('\\') => {
-            let has_arguments = after.first().is_some_and(|word| ![":", "\\", "|", ")"].contains(word));
+            let has_arguments = after.first().is_some_and(|word| ![":", ",", "\\", "|", ")"].contains(word));
             (written.starts_with("./") || has_arguments).then_some(ScriptUse::Called)
         }
         _ => None,
@@ -78,6 +79,8 @@ mod tests {
             ("      - 'ci/pack.sh'", None),
             ("run: ./other/pack.sh", None),
             ("shellcheck ./ci/pack.sh", None),
+            ("    \"ci/pack.sh\",", None),
+            ("LIB=\"$(cd .. && pwd)/ci/pack.sh\"", None),
             ("# ./ci/pack.sh", None),
         ];
         for (line, wanted) in table {

@@ -119,6 +119,7 @@ mod tests {
                 "#[test]\n«|#[ignore = \"x\"]\n»fn a() {}\n#[test]\n«|#[cfg_attr(miri, ignore)]\n»fn b() {}\n",
                 "sc",
             ),
+            ("a.rs", "«|#![cfg(feature = \"slow\")]\n»#[test]\nfn a() {}\n", "c"),
             (
                 "a.go",
                 "func TestA(t *T) {\n«|\tt.Skip(\"x\")\n»}\nfunc TestB(t *T) {\n«|\tif short {\n\t\tt.Skip()\n\t}\n»}\n",

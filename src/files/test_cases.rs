@@ -84,7 +84,8 @@ fn skip_of(code: &str, next: &str) -> Skip {
     let is_named =
         first.split_once('=').is_some_and(|(name, value)| !value.starts_with('=') && !name.ends_with(['!', '<', '>']));
     let has_condition = !first.is_empty() && !is_named && !first.eq_ignore_ascii_case("true");
-    let is_build_tag = code.strip_prefix("//go:build ").is_some_and(|tags| tags.trim_end() != "ignore");
+    let is_build_tag = code.strip_prefix("//go:build ").is_some_and(|tags| tags.trim_end() != "ignore")
+        || code.contains("[cfg(feature");
     if has_condition || is_build_tag || code.contains(" if ") || code.contains(" unless ") {
         Skip::Sometimes
     } else {
