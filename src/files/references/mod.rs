@@ -86,7 +86,7 @@ pub struct Dangling {
     pub paths: Vec<String>,
     /// False where the target may be a library's, or something that the build makes.
     pub is_local: bool,
-    /// Whether its language looks for the target in the tree alone.
+    /// False where a search path may supply the target.
     pub is_exact: bool,
 }
 
@@ -288,7 +288,8 @@ impl<'a> References<'a> {
                 continue;
             }
             let wanted = missing.remove(&reference)?;
-            let (is_local, is_exact) = (wanted.origin == Origin::Local, READERS[file.reader].is_exact);
+            let is_local = wanted.origin == Origin::Local;
+            let is_exact = wanted.ends.is_empty() || READERS[file.reader].has_packages;
             found.push(Dangling {
                 from: file.path.to_owned(),
                 line: line + 1,

@@ -16,8 +16,8 @@ pub struct Reader {
     pub reaches: &'static [&'static str],
     /// Whether it refers to those files only by their folder.
     pub by_folder: bool,
-    /// Whether the tree alone decides what a reference means. Elsewhere a search path or the user may supply the file.
-    pub is_exact: bool,
+    /// Whether a name says that it is the project's own, as a package's does. A bare file name may be found elsewhere.
+    pub has_packages: bool,
     pub guard: Guard,
     pub rows: &'static [Row],
 }
@@ -60,7 +60,7 @@ const ANY: Reader = Reader {
     reads: |_| true,
     reaches: &[],
     by_folder: false,
-    is_exact: false,
+    has_packages: false,
     guard: Guard::Near(&[]),
     rows: &[],
 };
@@ -69,7 +69,7 @@ const ANY: Reader = Reader {
 pub static READERS: [Reader; 19] = [
     Reader {
         languages: &["JavaScript", "TypeScript", "Vue", "Svelte", "Astro"],
-        is_exact: true,
+        has_packages: true,
         reaches: &[
             "js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts", "vue", "svelte", "astro", "json", "css", "scss",
             "less", "svg", "png", "jpg", "webp",
@@ -94,6 +94,7 @@ pub static READERS: [Reader; 19] = [
     },
     Reader {
         languages: &["Python"],
+        has_packages: true,
         reaches: &["py"],
         guard: Guard::Near(&["try:", "raises(", "Raises(", "suppress(", "find_spec(", "type: ignore"]),
         rows: &[list("^from {} import", modules::python_names, modules::python), line("^import {}", modules::python)],
@@ -101,7 +102,6 @@ pub static READERS: [Reader; 19] = [
     },
     Reader {
         languages: &["Rust"],
-        is_exact: true,
         reaches: &["rs"],
         guard: Guard::ModulePath,
         rows: &[
@@ -113,7 +113,7 @@ pub static READERS: [Reader; 19] = [
     },
     Reader {
         languages: &["Go"],
-        is_exact: true,
+        has_packages: true,
         reaches: &["go"],
         by_folder: true,
         guard: Guard::GoImports,
@@ -127,7 +127,7 @@ pub static READERS: [Reader; 19] = [
     },
     Reader {
         languages: &["Java", "Kotlin", "Scala", "Groovy"],
-        is_exact: true,
+        has_packages: true,
         reaches: &["java", "kt", "scala", "groovy"],
         rows: &[line("^import {}", modules::jvm), line("^import static {}", modules::jvm)],
         ..ANY
@@ -153,7 +153,6 @@ pub static READERS: [Reader; 19] = [
     },
     Reader {
         languages: &["MSBuild"],
-        is_exact: true,
         reads: |path| extension(path).ends_with("proj"),
         guard: Guard::Near(&["Exists(", "<Target ", "<AutoGen>"]),
         rows: &[
@@ -170,7 +169,6 @@ pub static READERS: [Reader; 19] = [
     },
     Reader {
         languages: &["XML"],
-        is_exact: true,
         reads: |path| extension(path) == "resx",
         rows: &[line("<value>{..\\};", lookup::windows)],
         ..ANY
@@ -189,7 +187,6 @@ pub static READERS: [Reader; 19] = [
     },
     Reader {
         languages: &["Nix"],
-        is_exact: true,
         guard: Guard::Near(&["pathExists", "tryEval"]),
         rows: &[line("{./}", lookup::nix), line("{../}", lookup::nix)],
         ..ANY

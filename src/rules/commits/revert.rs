@@ -10,7 +10,7 @@ use crate::rules::{Case, Check, Rule, Rulings, Stated};
 
 pub static RULE: Rule = Rule {
     id: "commits/revert",
-    severity: Some(Severity::Warning),
+    severity: Some(Severity::Note),
     summary: "A revert that undoes nothing of the commit that it names.",
     doc: "\
 Readers and release tools take the named change to be gone.
@@ -90,7 +90,7 @@ fn undoes(case: &Case<'_>, rulings: &mut Rulings<'_>, stated: Stated, commit: &C
             let (message, proof) =
                 (format!("this commit undoes nothing of {name}"), gather(&format!("{name} changed"), &paths));
             rulings
-                .contradict(stated, Basis::History, Severity::Warning, message, proof)
+                .contradict(stated, Basis::History, Severity::Note, message, proof)
                 .evidence(describe(revert))
                 .help("name the commit that is undone, or stage the revert");
             return false;

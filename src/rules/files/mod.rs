@@ -53,8 +53,8 @@ the changed lines themselves mention (\"Add cache.db to .gitignore\"), or anythi
 \"Next steps\". Such words can still be confirmed. A file that is nowhere is suspect only if its folder exists, or if the
 files named beside it are in the commit. A symbolic link stands for its target.
 
-It is a warning if the file is said to be untouched. The rest is right about half the time, so only the hook warns, and
-not in a message of over 30 lines, which often recaps more than its commit.
+It is a warning. Of a subject and of an empty commit only the hook warns, unless the file is said to be removed or left
+alone. In a message of over 30 lines, which often recaps more than its commit, it is a note.
 
 Remedy: stage the file, or correct the sentence.",
     check: Check::Message(|case, rulings| check(case, rulings, false)),
@@ -124,6 +124,7 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>, listed: bool) {
                     Form::Listed => Severity::Warning,
                     _ if is_unstaged || claim.action == FileAction::Untouched => Severity::Warning,
                     _ if case.document.is_long() => Severity::Note,
+                    _ if is_plain_slip(case, claim, changes, &path) => Severity::Warning,
                     _ => case.hook_warning(&STATED),
                 };
                 untrue.push(Untrue { claim, stated: stated(claim), severity, path, evidence });
@@ -137,6 +138,13 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>, listed: bool) {
     for (count, run) in untrue.chunk_by(wrong_alike).enumerate() {
         accuse(rulings, run, Some(changes).filter(|_| count < MOST_DESCRIBED));
     }
+}
+
+/// Whether a false sentence is one that its author would correct. A subject is often a template's or names a file
+/// loosely, and an empty commit is what is left of work that landed another way.
+fn is_plain_slip(case: &Case<'_>, claim: &FileClaim, changes: &[Change], path: &str) -> bool {
+    let is_left_behind = claim.action == FileAction::Removed && changes.iter().all(|change| change.path != path);
+    !changes.is_empty() && (is_left_behind || claim.at.line > case.facts.subject.at.line)
 }
 
 /// Whether the work tree holds a change to this path that the claim describes, and that was not staged.

@@ -25,10 +25,10 @@ It reads local imports and includes in JavaScript and TypeScript (with the alias
 Java, Ruby, C and C++; .NET project and resource files; Terraform's `file`, `templatefile` and local modules; and Nix,
 kustomizations, Helm, Compose, Dockerfiles, Ansible, CI workflows and the scripts of `package.json`.
 
-It is a warning in JavaScript, TypeScript, Rust, Go, Java, Nix and .NET, and for a path that the commit has only in
-another letter case. Elsewhere a search path or the user may supply the file, so only the hook warns. In the hook it is an
-error if the file is on disk: untracked, or code that a broad pattern of `.gitignore` hides. It is a note if one file
-gains five or more missing targets at once, as a bundle or a copied library does.
+It is a warning, also for a path that the commit has only in another letter case. Where a search path may supply the file,
+as for a C header, only the hook warns. In the hook it is an error if the file is on disk: untracked, or code that a broad
+pattern of `.gitignore` hides. It is a note if one file gains five or more missing targets at once, as a bundle or a
+copied library does.
 
 It leaves alone comments, strings and references behind a test for existence; paths through a link or a submodule;
 secrets, ignored files and what the build makes; targets that the project did without before; references in fixtures,

@@ -30,8 +30,8 @@ recent commit that did the work, or in the hook the change that is not staged.
 
 Only a verb with the name for its object is held against the diff. \"Add tests for `fetch()`\", \"Drop the `limit` upper
 bound\" and \"The job removes `session_id`\" are not. A word that may be a product's name, or a name in the subject that is
-not written as code, is contradicted only where a recent commit or an unstaged change did the work. Those are the
-warnings; of a name that is nowhere, only the hook warns.
+not written as code, is contradicted only where a recent commit or an unstaged change did the work. Those are
+warnings, and so is a function, type or test that is written as code. Of any other name only the hook warns.
 
 Remedy: stage the change, or correct the name, or drop the words.",
     check: Check::Message(check),
@@ -49,7 +49,7 @@ const MOST_FILES_IF_LOOSE: usize = 10;
 struct FalseClaim {
     stated: Stated,
     proof: String,
-    /// False for a name in plain prose of which the history shows nothing, since that may be loosely spelled.
+    /// False for a name that may be loosely spelled, or a dependency's.
     is_sure: bool,
     /// The unstaged file that would make it true.
     unstaged: Option<String>,
@@ -214,7 +214,9 @@ fn fault(
         Some(_) if search.symbol.form == Form::Loose => return None,
         Some((commit, proof)) => (format!("{lack}; it was {action} earlier, in {}: {commit}", proof.path), true),
         None if search.symbol.may_be_word => return None,
-        None if changes.is_empty() || case.document.is_code(search.symbol.at) => (lack, false),
+        None if changes.is_empty() => (lack, false),
+        // A flag or a key may belong to a dependency that the commit updates.
+        None if case.document.is_code(search.symbol.at) => (lack, search.needs_definition()),
         // A subject is short of room, and names things as people say them.
         None if search.symbol.at.line == case.facts.subject.at.line => return None,
         None => (lack, false),

@@ -22,7 +22,8 @@ A subject that a script writes is a promise, and nobody reads the diff under it.
 
 With no configuration the habit is learnt from the commit's ancestors: at least 5 of the latest 12 with the same
 subject (numbers and scope aside), three in four of which change only a tool's data in one top-level folder.
-A `[[contract]]` in the configuration states it outright, and `git-audit init` proposes those.
+That gives a note. A `[[contract]]` in the configuration states it outright, and gives a warning; `git-audit init`
+proposes those.
 Documents, and paths that the message names, are accounted for.
 
 Remedy: commit the other changes on their own.",
@@ -90,7 +91,7 @@ fn earlier_diffs(case: &Case<'_>) -> Option<Vec<Rc<[Change]>>> {
 }
 
 /// The paths outside what the configuration or the ancestors lead a reader to expect, and what says so.
-fn unexpected<'c>(case: &'c Case<'_>) -> Option<(Vec<&'c str>, String)> {
+fn unexpected<'c>(case: &'c Case<'_>) -> Option<(Vec<&'c str>, String, Severity)> {
     let paths = case.own_changes().iter().map(|change| change.path.as_str());
     let contracts: Vec<_> = case
         .config
@@ -101,7 +102,7 @@ fn unexpected<'c>(case: &'c Case<'_>) -> Option<(Vec<&'c str>, String)> {
     if let Some(contract) = contracts.first() {
         let outside = paths.filter(|path| !contracts.iter().any(|contract| contract.paths.covers(path)));
         let promise = format!("the configuration keeps such a subject to {}", contract.paths.patterns().join(", "));
-        return Some((outside.collect(), promise));
+        return Some((outside.collect(), promise, Severity::Warning));
     }
     let diffs = earlier_diffs(case)?;
     let (usual, keeping) = habit(&diffs).filter(|(usual, _)| case.evidence.entry(Side::After, usual) != Some(None))?;
@@ -112,16 +113,14 @@ fn unexpected<'c>(case: &'c Case<'_>) -> Option<(Vec<&'c str>, String)> {
     Some((
         outside.collect(),
         format!("{keeping} of the last {} commits with this subject touch only {usual}", diffs.len()),
+        Severity::Note,
     ))
 }
 
 fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
-    if let Some((outside, promise)) = unexpected(case).filter(|(outside, _)| !outside.is_empty()) {
+    if let Some((outside, promise, severity)) = unexpected(case).filter(|(outside, ..)| !outside.is_empty()) {
         rulings
-            .flag(
-                Severity::Warning,
-                format!("a routine subject hides changes to {}", counted(outside.len(), "other file")),
-            )
+            .flag(severity, format!("a routine subject hides changes to {}", counted(outside.len(), "other file")))
             .at(case.facts.subject.at)
             .evidence(promise)
             .evidence(gather("not accounted for:", &outside))
