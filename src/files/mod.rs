@@ -29,7 +29,7 @@ pub use name::{Fit, Name, name_words, stem};
 pub use occurrence::{Occurrence, Role, Searched};
 pub use settings::{Settings, key, pins_a_wrapper};
 pub use substance::{Difference, Line, difference, lengths};
-pub use switched_off::{Switch, SwitchedOff, switched_off_tests};
+pub use switched_off::{Switch, SwitchedOff, mentions_of_skipping, switched_off_tests};
 pub use symbol::{Sighting, Sought};
 pub use test_cases::{Skip, TestCase, has_known_tests, may_hold_tests, test_cases};
 

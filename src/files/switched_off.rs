@@ -53,6 +53,12 @@ pub fn switched_off_tests(evidence: &dyn Trees, changes: &[Change]) -> Vec<Switc
     changes.iter().filter_map(in_file).flatten().collect()
 }
 
+/// How often a file speaks of skipping, in any marker or none.
+pub fn mentions_of_skipping(content: &[u8]) -> usize {
+    let text = String::from_utf8_lossy(content).to_lowercase();
+    ["skip", "xfail", "todo:t", "todo: t"].iter().map(|word| text.matches(word).count()).sum()
+}
+
 fn compare(path: &str, before: &[u8], after: &[u8]) -> Vec<SwitchedOff> {
     let (before, after) = (test_cases(path, before), test_cases(path, after));
     // Several tests may have one name, each in its own group.

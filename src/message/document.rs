@@ -160,6 +160,11 @@ impl<'a> Document<'a> {
         self.text.source.lines().nth(LONGEST_ORDINARY).is_some()
     }
 
+    /// Whether a rebase will fold the commit into another and drop this message.
+    pub fn is_fixup(&self) -> bool {
+        self.text.source.starts_with("fixup! ")
+    }
+
     /// Whether the subject marks a release, whose message may describe the commits before it.
     pub fn is_release(&self) -> bool {
         let subject = &self.facts.subject;

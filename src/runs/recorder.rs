@@ -46,7 +46,7 @@ impl<'r> Recorder<'r> {
             Record::load(repo.git_dir()).into_iter().rfind(|record| record.plan_file.as_ref() == Some(&digest))
         });
         let plan = planned.as_ref().and_then(|record| record.runs().next());
-        let is_direct = matches!(command.program.as_str(), "tofu" | "terraform");
+        let is_direct = crate::terraform::is_terraform_program(&command.program);
         let (head, target) = (repo.head(), is_direct.then(|| Target::of(&command, &root, &folder)));
         let content = planned.map_or_else(|| content(repo, &root, command.kind), |plan| Ok(plan.content))?;
         let start_tests = |tests| {

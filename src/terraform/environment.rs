@@ -27,3 +27,16 @@ pub fn labels(text: &str) -> Labels {
 pub fn environments(labels: &Labels) -> Labels {
     labels.iter().filter(|label| USUAL.iter().any(|names| names[0] == *label)).cloned().collect()
 }
+
+/// Whether words are about every environment, as "in both workspaces" is.
+pub fn names_all_environments(words: &Labels) -> bool {
+    let has = |list: &str| list.split(' ').any(|word| words.contains(word));
+    has("all both each every any") && has("env envs environment environments workspace workspaces")
+}
+
+/// Whether Terraform reads a file of this name only when `-var-file` passes it.
+pub fn is_passed_var_file(name: &str, is_in_stack_folder: bool) -> bool {
+    let Some(stem) = name.trim_end_matches(".json").strip_suffix(".tfvars") else { return false };
+    let is_automatic = stem.ends_with(".auto") || stem == "terraform" && is_in_stack_folder;
+    !is_automatic && !stem.contains("backend") && !stem.contains("example")
+}

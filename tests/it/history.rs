@@ -12,9 +12,9 @@ fn a_routine_is_learnt_from_the_ancestors() {
     (2..8).for_each(|number| _ = sync(number));
     repo.write("src/a.rs", "2");
     let accident = sync(8);
-    assert!(raised(&repo.check(&too_early)).is_empty());
+    assert_eq!(repo.check(&too_early)["findings"], serde_json::json!([]));
     let record = repo.check(&accident);
-    assert_eq!(raised(&record), ["warning undisclosed/routine"]);
+    assert_eq!([&record["findings"][0]["severity"], &record["findings"][0]["rule"]], ["note", "undisclosed/routine"]);
     assert_eq!(record["findings"][0]["paths"], serde_json::json!(["src/a.rs"]));
     assert_eq!(repo.audit(&["--format", "json"]).json()["commits"][0], record);
 }
@@ -26,7 +26,7 @@ fn a_routine_ends_with_its_folder() {
         .for_each(|number| _ = repo.write(".state/db.json", number.to_string()).commit(format!("sync: run {number}")));
     repo.git(&["mv", ".state", "state"]);
     repo.commit("Show the state folder");
-    assert!(raised(&repo.check(&repo.write("state/db.json", "8").commit("sync: run 8"))).is_empty());
+    assert_eq!(repo.check(&repo.write("state/db.json", "8").commit("sync: run 8"))["findings"], serde_json::json!([]));
 }
 
 #[test]

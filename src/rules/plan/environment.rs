@@ -4,7 +4,9 @@ use crate::model::path::{file_name, folder_of};
 use crate::model::{At, Plan};
 use crate::rules::Case;
 use crate::runs::{Run, Witness};
-use crate::terraform::{Labels, environments, labels};
+use crate::terraform::{
+    Labels, environments, is_passed_var_file, is_terraform_program, labels, names_all_environments,
+};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Environment {
@@ -34,22 +36,19 @@ impl Case<'_> {
 
     /// Whether the words are about every environment, as in "No changes in both workspaces".
     pub(super) fn is_of_all_environments(&self, plan: &Plan) -> bool {
-        let words = self.stacks.labels_around(plan.at);
-        let has = |list: &str| list.split(' ').any(|word| words.contains(word));
-        has("all both each every any") && has("env envs environment environments workspace workspaces")
+        names_all_environments(&self.stacks.labels_around(plan.at))
     }
 
     /// A variable file of another environment of the run's stack, which the commit changes and no run has read.
     pub(in crate::rules) fn unplanned_var_file(&self, run: &Run) -> Option<&str> {
         // Terragrunt and wrappers pass files that a run does not show.
-        if run.is_v1 || !matches!(run.program.as_str(), "tofu" | "terraform") {
+        if run.is_v1 || !is_terraform_program(&run.program) {
             return None;
         }
         let changes = self.evidence.changes()?.iter().filter(|change| change.new.is_some());
         changes.map(|change| change.path.as_str()).find(|path| {
             let (name, folder) = (file_name(path), folder_of(path));
-            let Some(stem) = name.trim_end_matches(".json").strip_suffix(".tfvars") else { return false };
-            let is_passed = !stem.ends_with(".auto") && !stem.contains("backend") && !stem.contains("example");
+            let Some(stem) = passed_var_file(name) else { return false };
             let is_like = |read: &String| folder_of(read) == folder || file_name(read) == name;
             let in_stack = path.strip_prefix(&run.folder).filter(|_| stem != "terraform" || folder != run.folder);
             let is_its = match self.terraform().stack_above(path) {
@@ -57,7 +56,7 @@ impl Case<'_> {
                 None => run.target.var_files.iter().any(is_like),
             };
             let reads = |it: &Witness| it.file.is_some() || it.run.target.var_files.iter().any(|read| read == path);
-            is_passed && is_its && !self.runs().witnesses.iter().any(reads)
+            is_passed_var_file(name, folder == run.folder) && is_its && !self.runs().witnesses.iter().any(reads)
         })
     }
 

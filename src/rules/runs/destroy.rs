@@ -37,7 +37,7 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
     let (told, refuted) = (LazyCell::new(|| case.document.disclosure()), LazyCell::new(|| refuting_runs(case)));
     for witness in case.runs().decisive().filter(|it| it.run.destroyed() > 0) {
         let run = &witness.run;
-        if case.commit.subject().starts_with("fixup! ") && run.has_acted() && case.evidence.work_tree().is_some() {
+        if case.document.is_fixup() && run.has_acted() && case.evidence.work_tree().is_some() {
             let message = format!("{witness} destroys resources, and a rebase drops a fixup's record of that");
             rulings.flag(Severity::Error, message).help("commit it with `--squash` or `--amend`, or on its own");
         }

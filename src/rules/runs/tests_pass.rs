@@ -138,9 +138,7 @@ fn switched_off(case: &Case<'_>, run: &Run) -> Option<String> {
 fn may_switch_off<'c>(case: &'c Case<'_>, run: &Run) -> Option<&'c str> {
     run.tests.filter(|tests| tests.skipped > 0)?;
     let mentions = |path: &str, entry: Option<Entry>| {
-        let text = entry.and_then(|entry| case.evidence.content(path, entry)).unwrap_or_default();
-        let text = String::from_utf8_lossy(&text).to_lowercase();
-        ["skip", "xfail", "todo:t", "todo: t"].iter().map(|word| text.matches(word).count()).sum::<usize>()
+        crate::files::mentions_of_skipping(&entry.and_then(|it| case.evidence.content(path, it)).unwrap_or_default())
     };
     let mut of_tests = case.evidence.changes()?.iter().filter(|it| is_test(&it.path) && !is_fixture(&it.path));
     of_tests.find(|it| mentions(&it.path, it.new) > mentions(&it.path, it.old)).map(|it| it.path.as_str())

@@ -40,7 +40,7 @@ type Variables = BTreeMap<String, String>;
 /// `launcher` is the words before the program, which may set variables.
 pub fn recognise(program: &str, args: &[&str], launcher: &[&str]) -> Option<Command> {
     let is_terragrunt = program == "terragrunt";
-    if !is_terragrunt && program != "tofu" && program != "terraform" {
+    if !is_terragrunt && !crate::terraform::is_terraform_program(program) {
         return None;
     }
     let (mut line, variables) = (Line::parse(args), variables(launcher));
