@@ -87,10 +87,8 @@ fn is_statement(before: Words<'_>, input: Words<'_>) -> bool {
     // "0 to destroy" is a plan's count, and what follows it is about the whole plan.
     let is_count = verb.is(Destroy) && clause.ends_as((number, opt(To)));
     let is_aim = clause.len() == 1 && clause.ends(To);
-    verb.stance.happened()
-        && !(is_put_off || is_count || is_aim || verb.is(Quoted))
-        && !clause.ends_as((not_now(), some(2, Plain)))
-        && !input.skip(1).starts_as(soon(2, Stop, not_done))
+    let is_not_done = clause.ends_as((not_now(), some(2, Plain))) || input.skip(1).starts_as(soon(2, Stop, not_done));
+    verb.stance.happened() && !(is_put_off || is_count || is_aim || is_not_done || verb.is(Quoted))
 }
 
 /// Before a verb, these make it a time, a need or a matter of the past: "after", "needs", "previously".

@@ -86,7 +86,8 @@ pub const VERSIONED_MANIFESTS: [&str; 4] = ["package.json", "Cargo.toml", "pypro
 
 /// What a manifest says to each manager that reads such a file.
 fn readings(path: &str, content: &[u8]) -> impl Iterator<Item = Asked> {
-    let readers: &[fn(&[u8]) -> Option<Asked>] = match file_name(path) {
+    type Reader = fn(&[u8]) -> Option<Asked>;
+    let readers: &[Reader] = match file_name(path) {
         "pyproject.toml" => &[manifests::python, manifests::poetry],
         name if name.starts_with("requirements") && name.ends_with(".txt") => &[manifests::pip],
         name => MANAGERS.iter().find(|it| it.manifest == name).map_or(&[], |it| std::slice::from_ref(&it.asks)),

@@ -48,9 +48,8 @@ impl Case<'_> {
         let changes = self.evidence.changes()?.iter().filter(|change| change.new.is_some());
         changes.map(|change| change.path.as_str()).find(|path| {
             let (name, folder) = (file_name(path), folder_of(path));
-            let Some(stem) = passed_var_file(name) else { return false };
             let is_like = |read: &String| folder_of(read) == folder || file_name(read) == name;
-            let in_stack = path.strip_prefix(&run.folder).filter(|_| stem != "terraform" || folder != run.folder);
+            let in_stack = path.strip_prefix(&run.folder);
             let is_its = match self.terraform().stack_above(path) {
                 Some(stack) => stack == run.folder && in_stack.is_some_and(|it| !environments(&labels(it)).is_empty()),
                 None => run.target.var_files.iter().any(is_like),
