@@ -41,6 +41,12 @@ fn admits_failure(words: Words<'_>) -> bool {
     has_caveat || words.places(Failing).any(|(before, _)| !is_none(before)) || words.iter().any(is_fraction)
 }
 
+/// Whether the words begin like "on Windows" or "with Python 3.9", and not like "in 2s" or "in tests/login.py".
+fn starts_with_setting(words: Words<'_>) -> bool {
+    let is_name = |word: &Token<'_>| !word.is(Digit | Dotted | Negation);
+    words.starts(On) || words.starts(In | With) && words.get(1).is_some_and(is_name)
+}
+
 /// What the words that describe the tests say: how many, and which.
 fn result(subject: Words<'_>, all: Words<'_>, after: Words<'_>) -> TestResult {
     let is_general =
@@ -58,6 +64,7 @@ fn result(subject: Words<'_>, all: Words<'_>, after: Words<'_>) -> TestResult {
             .or_else(in_brackets),
         all: all.has(All),
         partial: !subject.iter().all(is_general) || is_few || is_placed,
+        has_setting: starts_with_setting(after.past(adverbs())),
         runner: subject.iter().find(|token| token.is(SuiteRunner)).map(|token| token.text.to_lowercase()),
         at: all.at(),
     }
@@ -165,7 +172,8 @@ pub fn parse(text: &Text<'_>) -> Vec<TestResult> {
         let passing = places.find_map(|(before, input)| {
             of_suite(sentence, before, input).or_else(|| of_count(sentence, before, input)).or_else(|| of_object(input))
         });
-        passing.or_else(|| of_score(sentence)).filter(|_| !admits_failure(sentence.words))
+        let found = passing.or_else(|| of_score(sentence)).filter(|_| !admits_failure(sentence.words))?;
+        Some(TestResult { has_setting: found.has_setting || starts_with_setting(sentence.words), ..found })
     };
     text.with(Passing | Suite | SuiteRunner).filter_map(read).collect()
 }

@@ -461,6 +461,9 @@ pub struct TestResult {
     pub all: bool,
     /// Whether it is about tests that a plain run may leave out, or about a few of many: "the login tests pass".
     pub partial: bool,
+    /// Whether it says where or how they ran, as in "on Windows", which a recorded run does not show.
+    #[serde(skip)]
+    pub has_setting: bool,
     /// The program that it names, in lower case: `cargo` in "cargo test passes".
     pub runner: Option<String>,
     #[serde(flatten)]

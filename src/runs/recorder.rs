@@ -17,7 +17,7 @@ use crate::files::paths;
 use crate::git::Repo;
 use crate::model::path::{child, file_name, join};
 use crate::model::{Id, sha256};
-use crate::terraform::{fingerprint, is_configuration};
+use crate::terraform::{fingerprint, is_configuration, is_override};
 
 /// A command under way.
 pub struct Recorder<'r> {
@@ -174,6 +174,7 @@ impl<'r> Recorder<'r> {
         let shows_plan = outcome.shows_plan();
         let target = self.target.clone().unwrap_or_else(|| Target::of(&self.command, &self.root, &folder));
         let mut run = Run { folder, target, exit, ..outcome.into_run(kind, failed) };
+        run.narrowed |= kind.plans() && self.target.is_some() && self.has_ignored_override()?;
         match &self.plan {
             Some(plan) => inherit(&mut run, plan),
             // A saved plan that only refreshes applies with three zeros, and nothing else shows what it was.
@@ -181,6 +182,19 @@ impl<'r> Recorder<'r> {
         }
         let is_empty = !kind.plans() && run.resources.is_empty() && !self.command.declared;
         Ok((!is_empty).then_some(run))
+    }
+
+    /// Whether Terraform read an override file that git ignores, and so ran on other code than will be committed.
+    fn has_ignored_override(&self) -> Result<bool> {
+        let folder = self.root.join(&self.folder);
+        let names = folder.read_dir()?.flatten().filter_map(|entry| entry.file_name().into_string().ok());
+        for name in names.filter(|name| is_configuration(name) && is_override(name)) {
+            let is_edited = self.content.edits.contains_key(&child(&self.folder, &name));
+            if !is_edited && !self.repo.tracked_under(&folder)?.contains(&name) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 }
 

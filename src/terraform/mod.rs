@@ -15,7 +15,7 @@ mod tree;
 
 pub use address::{distinctive_name, is_instance};
 pub use blocks::{BlockChange, BlockChangeKind};
-pub use declarations::{Declarations, ImportBlock, is_configuration, is_terraform};
+pub use declarations::{Declarations, ImportBlock, is_configuration, is_override, is_terraform};
 pub use environment::{Labels, environments, is_passed_var_file, labels, names_all_environments};
 pub use fingerprint::fingerprint;
 pub use inputs::{Inputs, is_lock_file};

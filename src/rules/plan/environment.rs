@@ -69,11 +69,17 @@ impl Case<'_> {
         let own = environments(&witness.labels());
         if !labelled.is_empty() && !own.is_empty() && labelled.is_disjoint(&own) {
             Environment::Other
-        } else if self.is_of(&self.environments_of(plan), witness) {
+        } else if !self.has_unknown_label(plan, witness) && self.is_of(&self.environments_of(plan), witness) {
             Environment::Same
         } else {
             Environment::Unknown
         }
+    }
+
+    /// Whether the run is of a named environment, and the plan has a label such as "canary" that may name another.
+    fn has_unknown_label(&self, plan: &Plan, witness: &Witness) -> bool {
+        let label = plan.stack.as_deref().filter(|_| self.stack_name(plan).is_none());
+        witness.run.target.name().is_some() && label.is_some_and(|it| labels(it).is_disjoint(&witness.labels()))
     }
 
     /// Whether a run can settle the words at a place.

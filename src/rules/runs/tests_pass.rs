@@ -100,6 +100,8 @@ fn judge_passes(case: &Case<'_>, rulings: &mut Rulings<'_>, claim: &TestResult, 
         rulings.consistent(stated, but(&format!("the commit switches tests off at {place}")));
     } else if let Some(path) = may_switch_off(case, run) {
         rulings.consistent(stated, but(&format!("the commit may switch tests off in {path}")));
+    } else if claim.has_setting {
+        rulings.consistent(stated, but("it does not show the system or setting that the words name"));
     } else if claim.partial && picked.is_some() {
         rulings.confirm(stated, Basis::Run, &proof);
     } else if let Some(defined) = run.defined {

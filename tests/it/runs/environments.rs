@@ -69,6 +69,16 @@ fn a_run_of_another_target_hides_no_destroy() {
 }
 
 #[test]
+fn a_plan_that_read_an_ignored_override_file_is_partial() {
+    for (ignored, wanted) in [("*_override.tf\n", "consistent"), ("", "confirmed run")] {
+        let repo = Repo::with_stacks();
+        repo.write(".git/info/exclude", ignored).write("stacks/db/local_override.tf", resource("main", "v1"));
+        repo.set_input("db", "v2").pretend("stacks/db", "tofu plan", CLEAN, 0).git(&["add", "-A"]);
+        assert_eq!(verdicts(&repo.would_get("Move on\n\nPlan: No changes."), "plan"), [wanted]);
+    }
+}
+
+#[test]
 fn a_value_that_selects_the_environment_parts_targets_and_is_not_kept() {
     for command in ["-- tofu plan -var pw=q8Zr2LmX -var env=", "--as plan -- tofu version "] {
         let repo = Repo::with_stacks();
@@ -87,6 +97,8 @@ fn words_that_name_an_environment_are_settled_only_by_its_runs() {
     for message in [
         "Move on\n\nProd plan: No changes.",
         "Move on\n\nPlan for production: No changes.",
+        "Move on\n\nPlan for canary: No changes.",
+        "Move on\n\nCanary plan: No changes.",
         "Move on\n\nstacks/db (prod): Plan: No changes.",
         "Move on\n\nStaging and prod plan: No changes.",
         "Move on\n\nPlan in both workspaces: No changes.",

@@ -204,6 +204,21 @@ fn tests_that_needed_an_untracked_file_or_ran_elsewhere_confirm_nothing() {
 }
 
 #[test]
+fn a_run_does_not_show_on_which_system_the_tests_pass() {
+    let repo = Repo::with_stacks();
+    repo.write("src/app.py", "print(2)\n").pretend(".", "pytest", "4 passed in 0.1s\n", 0);
+    let table = [
+        ("Print two\n\nAll 4 tests pass on Windows.", "consistent"),
+        ("Print two\n\nOn Windows, all tests pass.", "consistent"),
+        ("Print two\n\nAll tests pass with Python 3.9.", "consistent"),
+        ("Print two\n\n4 tests pass in CI.", "consistent"),
+        ("Print two\n\nAll 4 tests pass with no warnings.", "confirmed run"),
+        ("Print two\n\n4 passed in 0.1s", "confirmed run"),
+    ];
+    assert_outcomes(&repo, "tests", &table);
+}
+
+#[test]
 fn a_filtered_run_settles_the_tests_that_it_counts() {
     let repo = Repo::with_stacks();
     let claims = ["Print two\n\nAll 4 login tests pass.", "Print two\n\nAll 2 login tests pass."];
