@@ -119,7 +119,7 @@ def check(bench: Bench) -> None:
     diffmatch = sampled(bench, "diffmatch", lambda count, _: [bench.peer("diffmatch"), "log", "--limit", str(count)])
     peers = [
         Entry("git log --numstat", ["git", "log", "--numstat", "--no-renames"], must=4, goal=8),
-        Entry("git-cliff", bench.cliff(), must=1, goal=2),
+        Entry("git-cliff", bench.cliff(), must=2, goal=3),
         replace(diffmatch, must=40, goal=100),
         sampled(bench, "gitlint", lambda _, start: [bench.peer("gitlint"), "--commits", f"{start}..HEAD"]),
         sampled(bench, "commitlint", lambda _, start: bench.commitlint("--from", start, "--to", "HEAD")),

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::test_cases::{Skip, TestCase, may_hold_tests, test_cases};
-use super::test_frameworks::frameworks;
+use super::test_frameworks::{Frameworks, frameworks};
 use super::{as_utf8, paths};
 use crate::model::path::file_name;
 use crate::model::{Change, Entry, Trees};
@@ -40,17 +40,26 @@ pub fn switched_off_tests(evidence: &dyn Trees, changes: &[Change]) -> Vec<Switc
     };
     let in_file = |change: &Change| {
         let path = change.path.as_str();
-        let frameworks = frameworks(path).filter(|_| may_hold_tests(path) || paths::is_test(path))?;
+        frameworks(path).filter(|_| may_hold_tests(path) || paths::is_test(path))?;
         let after = read(path, change.new.filter(|_| !paths::is_vendored(path) && !paths::is_fixture(path))?)?;
-        let after = Some(as_utf8(&after)).filter(|text| frameworks.may_have_markers(text))?;
+        let after = as_utf8(&after);
+        let new_markers = Some(markers(path, &after)).filter(|it| !it.is_empty())?;
         // A file that moves keeps its tests.
         let before = match change.old.or_else(|| deleted.get(file_name(path))?.old) {
             Some(old) => read(path, old)?,
             None => Default::default(),
         };
-        Some(compare(path, &as_utf8(&before), &after))
+        let before = as_utf8(&before);
+        (markers(path, &before) != new_markers).then(|| compare(path, &before, &after))
     };
     changes.iter().filter_map(in_file).flatten().collect()
+}
+
+/// Whatever may skip or focus a test, each with the lines after it, which show what it applies to.
+fn markers<'t>(path: &str, text: &'t [u8]) -> Vec<&'t [u8]> {
+    const BYTES_AFTER: usize = 120;
+    let found = frameworks(path).and_then(Frameworks::searches).into_iter().flat_map(|it| it.marker.find_iter(text));
+    found.map(|it| &text[it.start()..text.len().min(it.end() + BYTES_AFTER)]).collect()
 }
 
 /// How often a file speaks of skipping, in any marker or none.
@@ -101,7 +110,7 @@ mod tests {
         let found = compare(path, before.as_bytes(), after.as_bytes());
         assert_eq!(compare(path, before.as_bytes(), after.replace('\n', "\r\n").as_bytes()), found);
         assert_eq!(compare(path, after.as_bytes(), after.as_bytes()), []);
-        assert!(found.is_empty() || super::frameworks(path).unwrap().may_have_markers(after.as_bytes()));
+        assert!(found.is_empty() || super::markers(path, before.as_bytes()) != super::markers(path, after.as_bytes()));
         found.iter().map(|it| ['s', 'c', 'f'][it.switch as usize]).collect()
     }
 

@@ -96,6 +96,7 @@ fn skip_of(code: &str, next: &str) -> Skip {
 /// The tests of a file, in order; none for a language that is not known.
 pub fn test_cases(path: &str, content: &[u8]) -> Vec<TestCase> {
     let Some((language, row)) = language(path).zip(frameworks(path)) else { return Vec::new() };
+    let Some(searches) = row.searches() else { return Vec::new() };
     let code = blanked(language, content, &[Part::Comment, Part::String]);
     let (code, text) = (String::from_utf8_lossy(&code), String::from_utf8_lossy(content));
     let (mut tests, mut blocks): (Vec<TestCase>, Vec<Block<'_>>) = Default::default();
@@ -108,7 +109,9 @@ pub fn test_cases(path: &str, content: &[u8]) -> Vec<TestCase> {
         let (next_code, next_line) = lines.peek().map_or(("", ""), |(_, (code, line))| (code.trim(), line.trim()));
         let (code, line) = (whole.trim_start_matches('\u{feff}').trim_start(), line.trim());
         let indent = whole.trim_start_matches('\u{feff}').len() - code.len();
-        let has_table = row.tables.split_terminator('|').any(|table| code.contains(table));
+        let has_entry = searches.any_entry.is_match(code);
+        let opens = |entries, code| has_entry && opens(entries, code);
+        let has_table = has_entry && row.tables.split_terminator('|').any(|table| code.contains(table));
         // A closing bracket goes on with what it closes, and deeper lines with their attribute.
         if code.is_empty() || code.starts_with([')', ']', '}', '{']) || attribute_indent.is_some_and(|at| indent > at) {
             continue;

@@ -1,5 +1,9 @@
 //! How the usual frameworks of each language define, skip and focus tests.
 
+use std::sync::OnceLock;
+
+use aho_corasick::AhoCorasick;
+
 use super::language;
 
 /// How the frameworks of a language write tests. Each field lists starts of lines, parted by `|`, unless it says otherwise.
@@ -41,7 +45,7 @@ const NONE: Frameworks = Frameworks {
     focuses: "",
 };
 
-static FRAMEWORKS: &[Frameworks] = &[
+static FRAMEWORKS: [Frameworks; 7] = [
     Frameworks {
         languages: &["Python"],
         tests: "def test|async def test",
@@ -135,11 +139,24 @@ pub fn opens(entries: &str, line: &str) -> bool {
     })
 }
 
+/// Searches that find the entries of a row anywhere, to tell quickly which lines are worth reading.
+pub struct Searches {
+    pub any_entry: AhoCorasick,
+    /// Only what skips or focuses a test.
+    pub marker: AhoCorasick,
+}
+
 impl Frameworks {
-    /// A quick test: false if a file surely has no marker that skips or focuses a test.
-    pub fn may_have_markers(&self, content: &[u8]) -> bool {
-        let mut markers =
-            [self.skips, self.stops, self.skips_rest, self.focuses].into_iter().flat_map(|it| it.split_terminator('|'));
-        markers.any(|marker| memchr::memmem::find(content, marker.trim_end_matches([' ', '$']).as_bytes()).is_some())
+    pub fn searches(&'static self) -> Option<&'static Searches> {
+        static SEARCHES: [OnceLock<Option<Searches>>; FRAMEWORKS.len()] = [const { OnceLock::new() }; _];
+        let search = |lists: &[&str]| {
+            let entries = lists.iter().flat_map(|list| list.split_terminator('|'));
+            AhoCorasick::new(entries.map(|entry| entry.trim_end_matches([' ', '$']))).ok()
+        };
+        let markers = [self.skips, self.stops, self.skips_rest, self.focuses];
+        let others = [self.tests, self.marks, self.others, self.parts, self.tables, self.loops];
+        let build =
+            || Some(Searches { any_entry: search(&[&markers[..], &others].concat())?, marker: search(&markers)? });
+        SEARCHES[FRAMEWORKS.iter().position(|row| std::ptr::eq(row, self))?].get_or_init(build).as_ref()
     }
 }

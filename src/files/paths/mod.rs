@@ -135,6 +135,7 @@ const MEDIA_EXTENSIONS: &[&str] = &[
     "gif", "ico", "jar", "jpeg", "jpg", "mp3", "mp4", "otf", "pdf", "png", "ttf", "wasm", "wav", "webp", "woff",
     "woff2",
 ];
+const COMPILED_EXTENSIONS: &[&str] = &["class", "dll", "dylib", "exe", "o", "pyc", "rlib", "rmeta", "so"];
 
 fn among(table: &[&str], name: &str) -> bool {
     table.iter().any(|entry| entry.eq_ignore_ascii_case(name))
@@ -299,11 +300,16 @@ pub fn may_be_anything(path: &str) -> bool {
                 || is_bare_text
                 || among(&["hcl", "tf", "tfvars", "tofu"], extension(path))
         }
-        None => !is_media(path),
+        None => !is_never_text(path),
     }
 }
 
-/// Whether a file is a picture, a sound, a font or an archive of code, which git never merges by line.
+/// Whether a file is media or a compiler's output, which git never merges by line.
+pub fn is_never_text(path: &str) -> bool {
+    is_media(path) || among(COMPILED_EXTENSIONS, extension(path))
+}
+
+/// Whether a file is a picture, a sound, a font or an archive of code.
 pub fn is_media(path: &str) -> bool {
     among(MEDIA_EXTENSIONS, extension(path))
 }

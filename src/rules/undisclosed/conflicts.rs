@@ -60,7 +60,7 @@ fn earlier_versions(case: &Case<'_>, change: &Change) -> Option<Vec<Vec<u8>>> {
 /// The line of the first conflict that the change brings.
 fn new_conflict(case: &Case<'_>, change: &Change) -> Option<usize> {
     let path = change.path.as_str();
-    let entry = change.new.filter(|&it| it.is_file() && !paths::is_media(path))?;
+    let entry = change.new.filter(|&it| it.is_file() && !paths::is_never_text(path))?;
     let content = case
         .evidence
         .content(path, entry)
