@@ -215,8 +215,8 @@ fn is_generated(value: &str) -> bool {
     value.len() >= SHORTEST_VALUE && is_random(value) && !is_stand_in(value)
 }
 
-/// Random text keeps turning between digits, small letters and capitals: at two places in five, against under one
-/// in five for words in camel case.
+/// Whether a value looks random. Random text switches between digits, small letters and capitals at two characters in
+/// five. Words in camel case switch at fewer than one in five.
 fn is_random(value: &str) -> bool {
     const CHARACTERS_FOR_EACH_TURN: usize = 5;
     let turns = |pair: &&[u8]| {

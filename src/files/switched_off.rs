@@ -8,7 +8,7 @@ use super::{as_utf8, paths};
 use crate::model::path::file_name;
 use crate::model::{Change, Entry, Trees};
 
-/// Bytes. A larger file is generated.
+/// In bytes. A larger file is generated.
 const LARGEST: u64 = 2 << 20;
 
 /// How a test is switched off.

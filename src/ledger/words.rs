@@ -52,7 +52,7 @@ fn line_of(message: &str, at: At) -> &str {
     &message[start..end]
 }
 
-/// An import rests on the tree where a stack declares its address.
+/// The event for an import that the message states. If a stack declares the address, the tree backs it up.
 fn imported(import: &Import, line: &str, places: &Places<'_, '_>) -> Event {
     let likeliest = places.about(line, Kind::Import);
     let (stack, path) = places.declaration(likeliest.as_deref(), &import.address).unzip();

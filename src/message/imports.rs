@@ -20,7 +20,7 @@ use super::words::{
 };
 use crate::model::{Address, At, Destroyed, Import};
 
-/// Bytes. No real address is longer.
+/// In bytes. No real address is longer.
 const LONGEST_ADDRESS: usize = 1024;
 /// Tokens that may stand between a verb and its first address.
 const BEFORE_OBJECT: usize = 7;

@@ -13,7 +13,7 @@ use super::token::Token;
 use super::words::{Words, aside};
 use crate::model::{IssueAction, IssueKind, IssueRef, Subject};
 
-/// Characters. Most hashes of beads are this short, and most English words that end a compound are longer.
+/// In characters. Most hashes of beads are this short, and most English words that end a compound are longer.
 const SHORT_HASH: usize = 4;
 /// Prefixes that one message may teach by using them after a keyword.
 const MOST_LEARNED: usize = 4;

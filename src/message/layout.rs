@@ -15,7 +15,7 @@ use super::text::{Block, Setting};
 use super::token::{Lexer, Token, tag_phrases};
 use super::words::Words;
 
-/// Tokens. A longer sentence is cut, which bounds every look around within one.
+/// In tokens. A longer sentence is cut, which bounds every look around within one.
 const LONGEST_SENTENCE: usize = 250;
 /// Columns. Nobody wraps narrower, so a line that had room for the next word was ended on purpose.
 const NARROWEST_WRAP: usize = 56;

@@ -9,7 +9,7 @@ use crate::files::language_of_extension;
 use crate::model::At;
 use crate::model::path::{extension, file_name};
 
-/// Bytes. No real path is longer.
+/// In bytes. No real path is longer.
 const LONGEST: usize = 1024;
 /// Paths that one pattern with braces may stand for.
 const MOST_CHOICES: usize = 64;

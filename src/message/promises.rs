@@ -8,7 +8,7 @@ use super::text::{Block, Sentence, Text};
 use super::words::Words;
 use crate::model::{Form, Promise, PromiseKind};
 
-/// Sentences. Past them, a promise in the middle of a paragraph may be about one part of the commit.
+/// In sentences. Past them, a promise in the middle of a paragraph may be about one part of the commit.
 const SHORT_MESSAGE: usize = 12;
 
 /// `promise = { This | It | Be | Article | ChangeNoun | Only }, NoCodeChange, [ ChangeNoun | Modify | Fix ]`

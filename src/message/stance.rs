@@ -44,7 +44,7 @@ impl BitOrAssign for Stance {
     }
 }
 
-/// Tokens. A longer sentence above a list, or one with a full stop, is no label, and may hold a label's word by chance.
+/// In tokens. A longer sentence above a list, or one with a full stop, is no label, and may hold a label's word by chance.
 const LONGEST_LABEL: usize = 8;
 
 /// Whether a label says that what stands under it is not in this commit.

@@ -9,7 +9,7 @@ use super::text::{Block, Sentence};
 use super::token::Token;
 use super::words::{Words, some, token};
 
-/// Tokens. Longer words before a colon, or above a list, say more than what follows is about.
+/// In tokens. Longer words before a colon, or above a list, say more than what follows is about.
 pub const LONGEST_LABEL: usize = 8;
 
 /// Whether the author says this, in their own words, of the work. "Testing:" heads what was done by hand, but also the

@@ -22,7 +22,7 @@ pub type Parsed<'a, T> = nom::IResult<Words<'a>, T, ()>;
 /// What a parser returns where it does not match.
 pub const NO_MATCH: Err<()> = Err::Error(());
 
-/// Tokens. Words that stand further apart are not read together, which keeps every search within a sentence short.
+/// In tokens. Words that stand further apart are not read together, which keeps every search within a sentence short.
 pub const REACH: usize = 14;
 
 /// The first of several parsers that matches, whatever each gives.
@@ -253,7 +253,7 @@ pub fn number(input: Words<'_>) -> Parsed<'_, u64> {
 
 /// `aside = "(", { word | aside }, ")"`; gives what is inside.
 pub fn aside(input: Words<'_>) -> Parsed<'_, Words<'_>> {
-    /// Tokens. A parenthesis that stays open longer was never closed.
+    /// In tokens. A parenthesis that stays open longer was never closed.
     const LONGEST: usize = 80;
     let (inside, _) = OpenParen.parse(input)?;
     let mut depth = 1;

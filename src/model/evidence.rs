@@ -124,7 +124,7 @@ pub type Visit<'a> = dyn FnMut(&str, &Folder) -> ControlFlow<()> + 'a;
 
 /// All that a rule may ask about one commit.
 ///
-/// `None` always means "cannot be known". The implementation records why, so that the
+/// Unless a method says otherwise, `None` means "cannot be known". The implementation records why, so that the
 /// report can name what was left unchecked.
 pub trait Evidence: Trees + Commits + Origin {}
 
@@ -148,7 +148,7 @@ pub trait Trees {
     fn find(&self, side: Side, name: &dyn Fn(&[u8]) -> bool) -> Option<Vec<(String, Entry)>>;
     /// The content of the file `entry`, which is at `path`.
     fn content(&self, path: &str, entry: Entry) -> Option<Bytes>;
-    /// The same up to the limit for any object, for the checks that must read large files too.
+    /// Like `content`, but up to `limits::OBJECT` instead of `limits::BLOB`, for checks that must read large files.
     fn large_content(&self, path: &str, entry: Entry) -> Option<Bytes>;
     /// The size of a file in bytes.
     fn size(&self, entry: Entry) -> Option<u64>;

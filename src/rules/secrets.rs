@@ -58,7 +58,7 @@ fn secrets_in(case: &Case<'_>, path: &str, entry: Entry) -> Option<(&'static str
     Some((noun.unwrap_or("file"), found))
 }
 
-/// Whether it is the key of an authority that stands beside what it signs for `localhost` or a demonstration.
+/// Whether it is a certificate authority's key, in a folder with certificates for `localhost` or a demo.
 fn is_demo_authority(case: &Case<'_>, path: &str) -> bool {
     let folder = folder_of(path);
     let neighbours = || case.evidence.list(Side::After, folder).unwrap_or_default();

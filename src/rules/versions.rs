@@ -3,7 +3,7 @@
 use super::Case;
 use crate::model::{Bytes, Change, Entry, Side, is_binary};
 
-/// Bytes. A larger file is data or generated, and nobody speaks of the names in it.
+/// In bytes. A larger file is data or generated, and nobody speaks of the names in it.
 const LARGEST: u64 = 2 << 20;
 
 /// A file before and after. One that is not there, or is no text, is empty.

@@ -9,7 +9,7 @@ use super::command::{Command, Framework, TestCommand, split};
 use crate::files::{Skip, TestCase, paths, test_cases};
 use crate::model::path::{extension, file_name, folder_of, folders, is_within, join};
 
-/// Bytes. A larger file is generated.
+/// In bytes. A larger file is generated.
 const LARGEST: u64 = 2 << 20;
 
 /// In the path of a Rust or Go file, these say that it may not be compiled here.

@@ -58,7 +58,7 @@ impl Auditor<'_> {
         };
         let mut source = Source::of_project(&reader, tree)?.filter(|source| prefix.is_none() || has_tags(source));
         if source.is_none() && tags.releases().next().is_some() {
-            // Tags that name no package belong to a log in some folder only if no other has sections for them.
+            // The project has tags but no log of its own. Use a package's log, if only that one has sections for the tags.
             let own: Vec<Source> = Source::all(&reader, tree)?.into_iter().filter(has_tags).collect();
             let is_clear = own.len() == 1 || prefix.is_some_and(|prefix| !prefix.is_empty());
             source = own.into_iter().next().filter(|_| is_clear);
@@ -137,7 +137,7 @@ pub fn is_old(tag: &Tag, now: i64) -> bool {
     now - tag.committed.timestamp() > TWO_YEARS
 }
 
-/// Makes notes of the faults within the sections of old releases.
+/// Lowers the findings in the sections of old releases to notes.
 fn lower_old(scopes: &[Scope<'_>], now: i64, found: &mut [LogFinding]) {
     let tagged = scopes.iter().flat_map(|scope| &scope.tagged);
     let old = tagged.filter(|(_, tag)| is_old(tag, now));

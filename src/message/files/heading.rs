@@ -11,7 +11,7 @@ use crate::model::{FileAction, Form};
 
 /// Tokens in a heading with its remarks.
 const LONGEST: usize = 40;
-/// Tokens. A colon that comes later in a line ends no heading.
+/// In tokens. A colon that comes later in a line ends no heading.
 const LONGEST_INLINE: usize = 12;
 
 #[derive(Clone, Copy)]

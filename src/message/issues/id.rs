@@ -9,7 +9,7 @@ use crate::message::reference::{self, Reference};
 use crate::message::words::{NO_MATCH, Parsed, Words, token_if};
 use crate::model::{At, IssueKind};
 
-/// Characters. The hash of a beads id grows with its database, up to this.
+/// In characters. The hash of a beads id grows with its database, up to this.
 const LONGEST_HASH: usize = 8;
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -9,7 +9,7 @@ use crate::message::voice::file;
 use crate::message::words::{NO_MATCH, Parsed, Words};
 use crate::model::{At, SymbolKind};
 
-/// Bytes. Anything longer is data.
+/// In bytes. Anything longer is data.
 const LONGEST: usize = 120;
 /// The most tokens in the arguments that follow a name.
 const LONGEST_ARGUMENTS: usize = 16;

@@ -15,7 +15,7 @@ const MOST_STAGED: usize = 200;
 const MOST_SEARCHED: usize = 1500;
 /// A folder with more untracked files than this was downloaded or built.
 const MOST_IN_FOLDER: usize = 50;
-/// Bytes. A larger file is data, or generated.
+/// In bytes. A larger file is data, or generated.
 const LARGEST: u64 = 256 << 10;
 
 /// The staged files that a program reads, with their changed lines. Prose may speak of work that is yet to come.

@@ -19,9 +19,8 @@ A commit from a stale or sparse work tree deletes whatever that tree lacks, unde
 
     Add a nightly sync job          <- also deletes 1,166 files in 14 folders
 
-Most deletions are meant, so it goes by what marks an accident in the tree. Only files that the message does not name or
-count are weighed, less moves, generated or ignored files, change-log fragments, files that new ones in their folder
-replace, and files that the commit's edits stop naming.
+Most deletions are meant, so these do not count: files that the message names or counts, moved files, generated or ignored
+files, change-log fragments, files that new ones in their folder replace, and files that the commit's edits stop naming.
 
 - It is an error if the commit loses 20 files of code or settings across three top-level folders while it adds new
   ones. Beside edits alone, or a removal in the body, that is a warning.
@@ -35,7 +34,7 @@ Remedy: restore the files, or say what is removed and why.",
     check: Check::Silence(check),
 };
 
-/// Fewer files than this go with any work.
+/// Any work may delete fewer files than this.
 const FEW: usize = 3;
 /// So many files are not deleted in passing.
 const MANY: usize = 20;
@@ -100,7 +99,7 @@ fn is_live(path: &str) -> bool {
     matches!(paths::class(path), Class::Source | Class::Settings | Class::Manifest)
 }
 
-/// Whether code and settings go from several top-level folders. One file that goes from each is a sweep.
+/// Whether code and settings are deleted in several top-level folders. Deleting the same file in each is a clean-up.
 fn is_scattered(lost: &[&str]) -> bool {
     let live = || lost.iter().filter(|path| is_live(path));
     let tops: FxHashSet<&str> = live().map(|path| top(path)).filter(|folder| !folder.is_empty()).collect();

@@ -24,8 +24,8 @@ Reviewers and release tools skip a commit that calls itself documentation.
 where every other file differs only in its comments, and consistent where layout or the wording of sentences changes
 too. A file of an unknown kind settles nothing. A contradiction is a note, since such words often speak of a part.
 
-Under a `docs:` type only the hook warns. That needs a name or a value that goes from a program, or a changed setting, in a file that
-the message does not mention. Tests, examples and the settings of tools are left alone.
+Under a `docs:` type only the hook warns. It warns if existing code or a setting changes, and the message mentions neither the
+file nor a name on the changed line. Tests, examples and the settings of tools are left alone.
 
 Remedy: commit the code on its own, or change the type.",
     check: Check::Message(check),

@@ -24,7 +24,7 @@ Remedy: correct the file at or before the line that the finding gives.",
     check: Check::Change(check),
 };
 
-/// Bytes. Nobody edits a larger file by hand.
+/// In bytes. Nobody edits a larger file by hand.
 const LARGEST: u64 = 256 << 10;
 
 /// The format of a file that this change breaks, and the line at which its parser gives up.

@@ -31,8 +31,8 @@ fn action(risk: &Risk) -> Option<&'static str> {
     }
 }
 
-/// An edit of an old migration matters more than a new one. A new dependency matters more than a new version, and
-/// the manifest at the root more than those further down.
+/// The sort key. Edited and removed migrations come before new ones. Named dependencies come before whole manifests,
+/// shallower paths before deeper ones, and new dependencies before changed or removed ones.
 fn order(risk: &Risk) -> impl Ord {
     let is_whole_manifest = risk.topic == Topic::Dependency && risk.name.is_none();
     let depth = risk.path.iter().filter(|_| risk.topic == Topic::Dependency).flat_map(|it| it.matches('/')).count();

@@ -19,7 +19,7 @@ pub fn become_command(mut command: Command) -> io::Result<ExitStatus> {
     Err(command.exec())
 }
 
-/// Ends as the command did. A shell stops a loop only for a command that an interrupt killed.
+/// Exits with the command's status, or dies of the same signal, so that Ctrl-C also stops a shell loop around `run`.
 pub fn exit_like(status: ExitStatus) -> ! {
     if let Some(signal) = status.signal() {
         let _ = signal_hook::low_level::emulate_default_handler(signal);
