@@ -1,7 +1,8 @@
 //! Reads packed objects, keeping the links of a delta chain.
 //!
 //! gix keeps only the object at the end of a chain, and copies it in and out of its cache. A walk
-//! asks for each link in turn, so keeping them makes most reads cost one small delta.
+//! asks for each link in turn, so keeping them makes most reads cost one small delta. With a cache of the same
+//! size, gix makes `check` take 1.5 times as long (the geometric mean of six clones).
 
 use std::cell::RefCell;
 use std::cmp::Ordering;

@@ -43,7 +43,7 @@ Remedy: part the keyword from the number: \"#7 stays open\", \"Refs #7\".",
 
 pub static OTHER_TICKET: Rule = Rule {
     id: "issues/other-ticket",
-    severity: Some(Severity::Warning),
+    severity: Some(Severity::Note),
     summary: "The subject names one ticket, and the change-log entry that the commit adds names another.",
     doc: "\
 One of the two is mistyped, or was copied from the entry or the commit before.
@@ -177,7 +177,7 @@ fn other_ticket(case: &Case<'_>, rulings: &mut Rulings<'_>) {
             let message = format!("the subject names {}, but the new entry of the change log names {other}", own.id);
             let proof = format!("no line that the commit adds to {} has {}", change.path, own.id);
             rulings
-                .contradict(Stated::new(Family::Issues, own.at), Basis::Tree, Severity::Warning, message, proof)
+                .contradict(Stated::new(Family::Issues, own.at), Basis::Tree, Severity::Note, message, proof)
                 .paths([&change.path])
                 .help("correct the subject, or the entry");
         }

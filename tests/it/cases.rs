@@ -6,13 +6,16 @@
 //! --- after PATH         a file that the commit writes; `\xNN` in its content is a byte
 //! --- delete PATH
 //! --- message            `{parent}` is the parent's id, whose subject is "Lay out the first files"
-//! --- expect             every error and warning, as `error files/listed`; claims that must be there,
-//!                        as `confirmed files`; notes that must be there, as `note files/stated`; `no confirmed`; and `says TEXT` for words that the output must hold
+//! --- expect             every error and warning, as `error files/listed`; every note that was a warning in the hook,
+//!                        as `hook-warning files/stated`; claims and notes that must be there, as `confirmed files` or
+//!                        `note counts/mismatch`; `no confirmed`; and `says TEXT` for words that the output must hold
 //! ```
 //!
 //! `CASE="part of its name" cargo test --test it cases` runs only the cases with those words in their name.
 
 use std::path::{Path, PathBuf};
+
+use serde_json::Value;
 
 use crate::support::{Repo, raised};
 
@@ -60,12 +63,16 @@ fn run(case: &str) -> Option<String> {
     let parent = repo.commit("Lay out the first files");
     of("delete").flat_map(|(_, pattern, _)| paths(pattern)).for_each(|path| _ = repo.remove(&path));
     write("after");
-    repo.commit(of("message").next().unwrap().2.replace("{parent}", &parent));
+    let message = of("message").next().unwrap().2.replace("{parent}", &parent);
+    repo.git(&["add", "--all", "--force"]);
+    let file = ".git/COMMIT_EDITMSG";
+    let staged = repo.write(file, &message).audit(&["check", "--message", file, "--format", "json"]).json();
+    repo.commit(message);
     let record = repo.check("HEAD");
     let expected: Vec<&str> =
         of("expect").next().unwrap().2.lines().filter(|line| !line.is_empty() && *line != "nothing").collect();
     let (findings, rest): (Vec<&str>, Vec<&str>) =
-        expected.iter().partition(|line| line.starts_with("error ") || line.starts_with("warning "));
+        expected.iter().partition(|line| ["error ", "warning ", "hook-warning "].iter().any(|it| line.starts_with(it)));
     let claims = record["claims"].as_array().unwrap();
     let notes = record["findings"].as_array().unwrap().iter().filter(|finding| finding["severity"] == "note");
     let holds = |line: &&str| match line.split_once(' ').unwrap() {
@@ -78,8 +85,18 @@ fn run(case: &str) -> Option<String> {
     let unfounded = findings.is_empty()
         && notes.clone().count() == 0
         && claims.iter().any(|claim| claim["verdict"] == "contradicted");
-    (raised(&record) != findings || unfounded || !rest.iter().all(holds))
-        .then(|| format!("=== {}\nwanted {expected:?}\n{}", case.lines().next().unwrap(), repo.audit(&["show"]).stdout))
+    let in_hook = staged["commits"][0]["findings"].as_array().unwrap();
+    let warned =
+        |note: &&Value| in_hook.iter().any(|it| it["message"] == note["message"] && it["severity"] == "warning");
+    let mut found = raised(&record);
+    found.extend(notes.clone().filter(warned).map(|note| format!("hook-warning {}", note["rule"].as_str().unwrap())));
+    (found != findings || unfounded || !rest.iter().all(holds)).then(|| {
+        format!(
+            "=== {}\nwanted {expected:?}\nfound {found:?}\n{}",
+            case.lines().next().unwrap(),
+            repo.audit(&["show"]).stdout
+        )
+    })
 }
 
 fn folder() -> PathBuf {

@@ -17,6 +17,7 @@ fn fixture() -> Repo {
     repo.remove("terraform.tfstate").commit("Remove terraform.tfstate");
     repo.write("merge.py", format!("one = 1\n{} left\nsize = 1\n=======\nsize = 2\n>>>>>>> right\n", "<".repeat(7)));
     repo.commit("Set the size");
+    repo.write(".git-audit.toml", "[rules]\n\"values/mismatch\" = \"warning\"\n");
     repo.write("app.toml", "timeout = 45\n").commit("Raise timeout from 30 to 60");
     repo.write(".env", "DB_PASSWORD=q8Zr2LmX70vTb4Kd\n").commit("Connect\n\nAudit-Waive: secrets/file it is made up");
     repo.write("search.py", "index = {}\n").commit("Add search");

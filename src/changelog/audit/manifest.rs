@@ -68,7 +68,10 @@ fn version_at(reader: &Reader<'_>, tag: &Tag, path: &str) -> Option<Version> {
 
 fn finding((tag, version): (&Tag, &Version), path: &str, other: &Version, habit: String) -> LogFinding {
     let message = format!("{} is on a commit whose {path} has the version {other}", tag.name);
-    let mut finding = Finding::new(MANIFEST_VERSION.id, Severity::Warning, message);
+    // The manifest at the root may belong to another package than the one that the tag names.
+    let is_own = version.prefix.is_empty() || path.contains('/');
+    let mut finding =
+        Finding::new(MANIFEST_VERSION.id, if is_own { Severity::Warning } else { Severity::Note }, message);
     finding.evidence(habit).help("if the tag is not published yet, set the version and move the tag");
     let (version, file) = (version.bare.clone(), path.to_owned());
     LogFinding { version, versions: Vec::new(), file, entry: None, commit: Some(tag.commit), finding }

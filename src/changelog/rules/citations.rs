@@ -97,7 +97,7 @@ pub fn reverted(scope: &Scope<'_>, found: &mut Vec<LogFinding>) {
                 continue;
             }
             let message = format!("an entry of {} announces a change that was reverted", section.name());
-            let mut finding = Finding::new(REVERTED_ENTRY.id, Severity::Warning, message);
+            let mut finding = Finding::new(REVERTED_ENTRY.id, Severity::Note, message);
             let revert = history.nodes[revert].id.short();
             finding.evidence(format!("{} is reverted by {revert}, and the release holds both", scope.describe(commit)));
             finding.help("remove the entry");

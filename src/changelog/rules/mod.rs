@@ -95,11 +95,13 @@ The entries of one section make one finding.
 Move the entry to the release that the finding names.",
 );
 
-pub static REVERTED_ENTRY: Rule = of_the_log(
-    "changelog/reverted-entry",
-    Check::LogHistory(citations::reverted),
-    "An entry announces a change that was reverted before the release.",
-    "\
+pub static REVERTED_ENTRY: Rule = Rule {
+    severity: Some(Severity::Note),
+    ..of_the_log(
+        "changelog/reverted-entry",
+        Check::LogHistory(citations::reverted),
+        "An entry announces a change that was reverted before the release.",
+        "\
 The release does not have what its notes promise. Generators do this whenever a change and its revert fall in one
 release.
 
@@ -110,7 +112,8 @@ The entry must cite the commit or its pull request. It leaves alone a change tha
 in a later release, and a section that mentions a revert.
 
 Remove the entry.",
-);
+    )
+};
 
 pub static MANIFEST_VERSION: Rule = of_the_log(
     "changelog/manifest-version",
@@ -122,7 +125,8 @@ What is built from the tag reports the wrong version, or cannot be published.
     v1.4.0                          <- package.json still has 1.3.0
 
 It reads `package.json`, `Cargo.toml`, `pyproject.toml` and `composer.json`, and needs no change log. The manifest must
-have agreed with four in five of the earlier tags. It leaves alone pre-releases and the placeholder `0.0.0`.
+have agreed with four in five of the earlier tags. It leaves alone pre-releases and the placeholder `0.0.0`. It is a
+note where the tag names a package and the manifest is at the root.
 
 If the tag is not published yet, set the version and move the tag.",
 );

@@ -17,8 +17,8 @@ A rebase changes hashes and leaves the messages that cite them behind.
     This reverts commit 0123456789abcdef0123456789abcdef01234567.     <- no such commit
     Since 1a2b3c4d (cache: drop the lock, 2026-01-05) …              <- that subject belongs to 9f8e7d6c
 
-A hash that does not resolve is a warning where its quoted subject belongs to another commit here. Where the message only
-calls it a commit or reverts it, only the hook warns. Bare hexadecimal digits, another project's commit, a squash body, a
+Only the hook warns; afterwards it is a note. Where the quoted subject belongs to another commit here, the finding names
+that commit. Bare hexadecimal digits, another project's commit, a squash body, a
 paraphrased subject and a shallow clone are left alone. A hash that resolves need not be an ancestor. A range reports
 the newest hash that does not resolve, and counts the others. In a revert that was never rebased, the hash was right
 until the history was rewritten, so that is a note.
@@ -83,7 +83,7 @@ fn found(case: &Case<'_>, rulings: &mut Rulings<'_>, cited: &CommitRef, commit: 
     let unrelated = doubtful && cited.verbatim && shared == 0 && quoted >= TELLING_QUOTATION && !reverts;
     if owner.is_some() || unrelated {
         let message = format!("{} does not have the quoted subject", cited.hex);
-        let finding = rulings.contradict(stated, Basis::History, Severity::Warning, message, commit.title());
+        let finding = rulings.contradict(stated, Basis::History, case.hook_warning(&RULE), message, commit.title());
         finding.help("cite the commit that is meant");
         if let Some(owner) = owner {
             finding.evidence(format!("the quoted subject belongs to {}", owner.id.short()));
@@ -103,11 +103,7 @@ fn missing(case: &Case<'_>, rulings: &mut Rulings<'_>, cited: &CommitRef) {
     let message = format!("commit {} is not in this repository", &cited.hex[..cited.hex.len().min(DIGITS_SHOWN)]);
     // git writes the hash into a revert. Unless the revert was rebased, it was right until the whole history was rewritten.
     let was_right = cited.role == CommitRole::Reverts && case.commit.author.time == case.commit.committer.time;
-    let severity = match owner {
-        _ if was_right => Severity::Note,
-        Some(_) => Severity::Warning,
-        None => case.hook_warning(&RULE),
-    };
+    let severity = if was_right { Severity::Note } else { case.hook_warning(&RULE) };
     if let Some(owner) = owner {
         if cited.role == CommitRole::Reverts {
             rulings.reverts(owner.id);

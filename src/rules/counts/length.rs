@@ -7,7 +7,7 @@ use crate::rules::{Case, Check, Rule, Rulings, Stated};
 
 pub static RULE: Rule = Rule {
     id: "counts/length",
-    severity: Some(Severity::Warning),
+    severity: Some(Severity::Note),
     summary: "A new file that is far longer or shorter than the message says.",
     doc: "\
 A length that is far off was written for another version of the file, or was never measured.
@@ -51,7 +51,7 @@ fn judge(case: &Case<'_>, rulings: &mut Rulings<'_>, length: &Length) -> Option<
     } else if change.old.is_none() {
         let message = format!("the message says {}, but {has}", counted(length.lines as usize, "line"));
         let proof = format!("{has}, of which {not_blank} are not blank");
-        let finding = rulings.contradict(stated, Basis::Tree, Severity::Warning, message, proof);
+        let finding = rulings.contradict(stated, Basis::Tree, Severity::Note, message, proof);
         finding.paths([&change.path]).help("correct the number, or stage the version that is meant");
         case.document.renumber(finding, length.at, real);
     }

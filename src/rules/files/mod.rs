@@ -13,7 +13,9 @@ use super::diff::{describe, gather};
 use super::{Case, Check, Rule, Rulings, Stated};
 use crate::files::paths;
 use crate::model::wording::some_of;
-use crate::model::{Basis, Change, ChangeKind, EvidenceLine, Family, FileAction, FileClaim, Form, LeftOut, Severity};
+use crate::model::{
+    Basis, Change, ChangeKind, EvidenceLine, Family, FileAction, FileClaim, Form, LeftOut, Severity, Side,
+};
 
 pub static LISTED: Rule = Rule {
     id: "files/listed",
@@ -53,8 +55,8 @@ the changed lines themselves mention (\"Add cache.db to .gitignore\"), or anythi
 \"Next steps\". Such words can still be confirmed. A file that is nowhere is suspect only if its folder exists, or if the
 files named beside it are in the commit. A symbolic link stands for its target.
 
-It is a warning. Of a subject and of an empty commit only the hook warns, unless the file is said to be removed or left
-alone. In a message of over 30 lines, which often recaps more than its commit, it is a note.
+It is a warning. Only the hook warns of an empty commit, of a file that changes in another way than is said, of an
+edit to a file that does not exist, and of a subject, unless that says that the file is removed or left alone. In a message of over 30 lines, which often recaps more than its commit, it is a note.
 
 Remedy: stage the file, or correct the sentence.",
     check: Check::Message(|case, rulings| check(case, rulings, false)),
@@ -143,8 +145,14 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>, listed: bool) {
 /// Whether a false sentence is one that its author would correct. A subject is often a template's or names a file
 /// loosely, and an empty commit is what is left of work that landed another way.
 fn is_plain_slip(case: &Case<'_>, claim: &FileClaim, changes: &[Change], path: &str) -> bool {
-    let is_left_behind = claim.action == FileAction::Removed && changes.iter().all(|change| change.path != path);
-    !changes.is_empty() && (is_left_behind || claim.at.line > case.facts.subject.at.line)
+    let is_untouched = !changes.is_empty() && changes.iter().all(|change| change.path != path);
+    let is_in_body = claim.at.line > case.facts.subject.at.line;
+    is_untouched
+        && match claim.action {
+            FileAction::Removed => true,
+            FileAction::Added => is_in_body,
+            _ => is_in_body && case.evidence.entry(Side::After, path).flatten().is_some(),
+        }
 }
 
 /// Whether the work tree holds a change to this path that the claim describes, and that was not staged.

@@ -18,7 +18,7 @@ The work was never staged, went into another commit, or was only meant.
     - Add unit tests                    <- the commit changes only src/cart.py
 
 Tests inside a source file count. It leaves alone releases, commits of documents and lists of next
-steps, and it confirms nothing.
+steps, and it confirms nothing. Of a subject, only the hook warns.
 
 Remedy: stage the work, or take it out of the message.",
     check: Check::Message(check),
@@ -57,9 +57,11 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
                 SideWork::Readme => "the message says that the README changes, but no document does",
                 SideWork::Ci => "the message says that CI changes, but none of its files does",
             };
+            let is_in_body = at.line > case.facts.subject.at.line;
+            let severity = if is_in_body { Severity::Warning } else { case.hook_warning(&RULE) };
             let stated = Stated::in_form(Family::Files, at, Form::Sentence);
             rulings
-                .contradict(stated, Basis::Tree, Severity::Warning, lack, describe(changes))
+                .contradict(stated, Basis::Tree, severity, lack, describe(changes))
                 .help("stage the work, or take it out of the message");
         }
     }

@@ -25,8 +25,9 @@ It reads local imports and includes in JavaScript and TypeScript (with the alias
 Java, Ruby, C and C++; .NET project and resource files; Terraform's `file`, `templatefile` and local modules; and Nix,
 kustomizations, Helm, Compose, Dockerfiles, Ansible, CI workflows and the scripts of `package.json`.
 
-It is a warning, also for a path that the commit has only in another letter case. Where a search path may supply the file,
-as for a C header, only the hook warns. In the hook it is an error if the file is on disk: untracked, or code that a broad
+It is a warning, also for a path that the commit has only in another letter case. Only the hook warns of a reference
+in one of several new files, which may be copies or the start of a series, and where a search path may supply the file, as
+for a C header. In the hook it is an error if the file is on disk: untracked, or code that a broad
 pattern of `.gitignore` hides. It is a note if one file gains five or more missing targets at once, as a bundle or a
 copied library does.
 
@@ -48,7 +49,7 @@ enum Whereabouts {
     Untracked,
     Ignored,
     Nowhere,
-    /// Nowhere, but a search path or the user may supply it.
+    /// Nowhere, but a search path may supply it, or it is named by one of several new files, which may be copies.
     PerhapsElsewhere,
     /// Nowhere, like many others that the same file names.
     Bundled,
@@ -81,7 +82,9 @@ fn broken_references(case: &Case<'_>) -> Vec<(Whereabouts, Dangling)> {
         let old = change.old.or_else(|| origins.get(change.path.as_str())?.old);
         let Added { missing: added, in_other_case } = references.added(&change.path, new, old, &paths::is_set_aside);
         missing.extend(in_other_case.into_iter().map(|reference| (Whereabouts::OtherCase, reference)));
-        let found: Vec<_> = added.into_iter().filter_map(|reference| whereabouts(case, reference)).collect();
+        let may_be_copy = old.is_none() && !added.is_empty() && case.new_files().nth(1).is_some();
+        let found: Vec<_> =
+            added.into_iter().filter_map(|reference| whereabouts(case, reference, may_be_copy)).collect();
         let targets: FxHashSet<&String> = found.iter().map(|(_, reference)| &reference.paths[0]).collect();
         let is_bundle = targets.len() >= LEAST_OF_BUNDLE && found.iter().all(|it| it.0 >= Whereabouts::Nowhere);
         missing.extend(
@@ -93,7 +96,7 @@ fn broken_references(case: &Case<'_>) -> Vec<(Whereabouts, Dangling)> {
 }
 
 /// Where the target of a reference is, if it was forgotten. A target that is on disk becomes the first of its paths.
-fn whereabouts(case: &Case<'_>, mut reference: Dangling) -> Option<(Whereabouts, Dangling)> {
+fn whereabouts(case: &Case<'_>, mut reference: Dangling, may_be_copy: bool) -> Option<(Whereabouts, Dangling)> {
     if paths::secret::is_for_secrets(&reference.paths[0]) {
         return None;
     }
@@ -104,7 +107,8 @@ fn whereabouts(case: &Case<'_>, mut reference: Dangling) -> Option<(Whereabouts,
     }
     let is_kept = |path: &String| case.evidence.is_ignored(Side::After, path) == Some(false);
     let is_kept = reference.paths.iter().take(2).all(is_kept) && is_kept(&format!("{}/", reference.paths[0]));
-    let whereabouts = if reference.is_exact { Whereabouts::Nowhere } else { Whereabouts::PerhapsElsewhere };
+    let whereabouts =
+        if reference.is_exact && !may_be_copy { Whereabouts::Nowhere } else { Whereabouts::PerhapsElsewhere };
     is_kept.then_some((whereabouts, reference))
 }
 

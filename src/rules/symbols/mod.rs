@@ -30,8 +30,10 @@ recent commit that did the work, or in the hook the change that is not staged.
 
 Only a verb with the name for its object is held against the diff. \"Add tests for `fetch()`\", \"Drop the `limit` upper
 bound\" and \"The job removes `session_id`\" are not. A word that may be a product's name, or a name in the subject that is
-not written as code, is contradicted only where a recent commit or an unstaged change did the work. Those are
-warnings, and so is a function, type or test that is written as code. Of any other name only the hook warns.
+not written as code, is contradicted only where a recent commit or an unstaged change did the work.
+
+It is a warning for a function, type or test that is written as code, and that no recent commit accounts for. Of the rest
+only the hook warns, since a message often recaps the commits just before it.
 
 Remedy: stage the change, or correct the name, or drop the words.",
     check: Check::Message(check),
@@ -49,7 +51,7 @@ const MOST_FILES_IF_LOOSE: usize = 10;
 struct FalseClaim {
     stated: Stated,
     proof: String,
-    /// False for a name that may be loosely spelled, or a dependency's.
+    /// False for a recap of an earlier commit, and for a name that may be loosely spelled, or a dependency's.
     is_sure: bool,
     /// The unstaged file that would make it true.
     unstaged: Option<String>,
@@ -212,7 +214,7 @@ fn fault(
     let (proof, is_sure) = match Versions::in_recent_commit(case, concerns, |files| search.settled_by(files)) {
         // A list that does not say "new" may well name a test that is there.
         Some(_) if search.symbol.form == Form::Loose => return None,
-        Some((commit, proof)) => (format!("{lack}; it was {action} earlier, in {}: {commit}", proof.path), true),
+        Some((commit, proof)) => (format!("{lack}; it was {action} earlier, in {}: {commit}", proof.path), false),
         None if search.symbol.may_be_word => return None,
         None if changes.is_empty() => (lack, false),
         // A flag or a key may belong to a dependency that the commit updates.

@@ -21,9 +21,9 @@ A number of tests is easily guessed, or carried over from an earlier commit, and
 
 Tests are counted by their definitions, for the usual frameworks of Python, JavaScript, TypeScript, Rust, Go, Java,
 Kotlin, Ruby and C#. The number is confirmed when it is that of the commit, or of the file, class or topic that it is
-given for. It is contradicted when it is more than the diff could hold, or when it is not that of a new file. That is a
-warning if the commit adds some tests, but three and a sixth of them are missing, or if the hook finds them unstaged.
-Otherwise it is a note.
+given for. It is contradicted when it is more than the diff could hold, or when it is not that of a new file. The hook
+warns if it finds the tests unstaged, or if the commit adds some and the number is too high by at least three and by at
+least a sixth. Otherwise, and after the commit, it is a note.
 
 A smaller number may be a subtotal. A larger one is left alone where tests are parametrised, made in a loop or written
 for an unknown framework, and in a commit that calls itself documentation. A test that moves may be counted as new.
@@ -171,7 +171,7 @@ fn accuse(case: &Case<'_>, rulings: &mut Rulings<'_>, count: &TestCount, stated:
     let missing = count.number.saturating_sub(tally.added);
     // A number beside no new test at all sums up earlier commits.
     let severity = if tally.added > 0 && missing >= MISLEADING.max(count.number.div_ceil(6)) {
-        Severity::Warning
+        case.hook_warning(&RULE)
     } else {
         Severity::Note
     };

@@ -21,10 +21,10 @@ An editor, a copy or a checkout on Windows drops the bit, and the script fails w
 
     Pack on every push              <- adds `run: ./ci/pack.sh`, and ci/pack.sh with mode 644
 
-It needs a script that begins with `#!`. It is a warning if the commit calls the script directly, or if a shell script
-loses the bit. Only the hook warns of other scripts that lose it, and of a new shell script in a folder where nearly all
-others have it. It is a note if the commit runs the script through an interpreter, as in `bash ci/test.sh`. It leaves alone
-a file that the commit sources or gives to `chmod`, a message that mentions permissions, and a commit of modes alone.
+It needs a script that begins with `#!`. It is a warning if a pipeline calls it directly, or if it loses the bit and is a
+shell script or is called directly. Only the hook warns of other scripts that lose it, and of a new shell script in a folder
+where nearly all others have it. It is a note if another file calls a new script, or runs it as in `bash ci/test.sh`. It
+leaves alone a file that the commit sources or gives to `chmod`, a message that mentions permissions, and a commit of modes alone.
 
 Remedy: `git update-index --chmod=+x FILE`, and `chmod +x FILE`.",
     check: Check::Silence(check),
@@ -87,7 +87,10 @@ fn check(case: &Case<'_>, rulings: &mut Rulings<'_>) {
         let used = |wanted| uses.iter().find(|(it, _)| *it == wanted).map(|(_, place)| place);
         let (is_shell, place) = (paths::may_be_shell_script(path), (folder_of(path), extension(path)));
         if let Some(call) = used(ScriptUse::Called) {
-            found.push((Severity::Warning, path, EvidenceLine::at(call.clone(), format!("calls {path} directly"))));
+            // A new script often gets the bit from whatever installs it.
+            let is_sure = origin.is_some() || paths::is_pipeline(&call.path) && !paths::is_vendored(&call.path);
+            let severity = if is_sure { Severity::Warning } else { Severity::Note };
+            found.push((severity, path, EvidenceLine::at(call.clone(), format!("calls {path} directly"))));
             continue;
         }
         let why = if let Some(origin) = origin {

@@ -29,9 +29,9 @@ that the message uses, and none of those may be another key of that file. It is 
 value and had the old one. Either may have a `v`, more digits (`4.51.0` for `4.51`) or other units (`4096Mi` for `4Gi`).
 The value under a key that is not plainly the one meant is consistent. A comment, a report or a change log shows nothing.
 
-It is a warning when the key takes another value or keeps the old one, and when the subject bumps a version and the diff
-changes no number. It is a note when the key had another value, or had the new one already. Reverts, plans, values changed on a live system and
-versions pinned by hash are left alone.
+The hook warns when the key takes another value; afterwards that is a note. It is always a note when the key keeps its
+value, or had another one than the message says, and when the subject bumps a version and the diff changes no number.
+Reverts, plans, values changed on a live system and versions pinned by hash are left alone.
 
 Remedy: correct the message, or the value.",
     check: Check::Message(check),
@@ -126,7 +126,7 @@ fn judge(case: &Case<'_>, rulings: &mut Rulings<'_>, bump: &Bump<'_>, found: Fou
             )
         }
         _ if let Some((place, old, new)) = edited.other_value(bump) => {
-            severity = Severity::Warning;
+            severity = case.hook_warning(&RULE);
             let proof = match old.filter(|old| may_print(old)) {
                 Some(old) => format!("goes from {old} to {}", shown(&new)),
                 None => format!("now has {}", shown(&new)),
@@ -139,13 +139,10 @@ fn judge(case: &Case<'_>, rulings: &mut Rulings<'_>, bump: &Bump<'_>, found: Fou
         }
         _ if let Some((standing, place)) = standing(case, bump, edited, matches!(found, Found::Elsewhere(_))) => {
             let (truth, proof) = match standing {
-                Unchanged::Old => {
-                    severity = Severity::Warning;
-                    (
-                        "the commit leaves it as it was",
-                        format!("still has {}", from.as_deref().unwrap_or("another value")),
-                    )
-                }
+                Unchanged::Old => (
+                    "the commit leaves it as it was",
+                    format!("still has {}", from.as_deref().unwrap_or("another value")),
+                ),
                 Unchanged::New => ("it had that value before", format!("already had {to}")),
             };
             let message = format!("the message says {name} goes to {to}, but {truth}");
@@ -155,7 +152,6 @@ fn judge(case: &Case<'_>, rulings: &mut Rulings<'_>, bump: &Bump<'_>, found: Fou
             return rulings.consistent(stated, format!("{place} now has {to}, which may be what is meant"));
         }
         Found::Nowhere if is_version_bump(case, bump) && edited.sets_no_number(to) => {
-            severity = Severity::Warning;
             (format!("the message says {to}, but the diff sets no version"), describe(edited.changes), None)
         }
         Found::Nowhere if value::is_word(to) => return,

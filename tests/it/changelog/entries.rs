@@ -60,7 +60,7 @@ fn a_change_that_the_release_takes_back() {
         release(&repo, "1.1.0", &[&entry(&id[..7])]);
         findings(&repo, &[])
     };
-    let reverted = ["warning reverted-entry 1.1.0"];
+    let reverted = ["note reverted-entry 1.1.0"];
     assert_eq!(audit(1, &|id| format!("Sturdier transfers ({id})")), reverted);
     assert_eq!(audit(1, &|_| "Sturdier transfers (#4)".into()), reverted);
     assert_eq!(audit(1, &|_| "Retry failed uploads (#4)\n- Revert the retries".into()), NONE);
@@ -75,7 +75,7 @@ fn a_squashed_revert_takes_a_change_back() {
     work(&repo, "Add a dark mode (#4)");
     repo.remove("src").commit("Revert \"Add a dark mode\" (#5)\n\nReverts acme/shop#4");
     release(&repo, "1.1.0", &["Add a dark mode (#4)"]);
-    assert_eq!(findings(&repo, &[]), ["warning reverted-entry 1.1.0"]);
+    assert_eq!(findings(&repo, &[]), ["note reverted-entry 1.1.0"]);
 }
 
 #[test]

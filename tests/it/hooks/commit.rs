@@ -4,7 +4,6 @@ use super::{REMOVES_A, STATE};
 use crate::support::{BINARY, Repo, Run, raised};
 
 const LISTED: &str = "files/listed";
-const LISTS_STOP: &str = "[rules]\n\"files/listed\" = \"error\"\n";
 
 #[test]
 fn errors_block_warnings_pass_and_a_clean_commit_is_silent() {
@@ -68,7 +67,9 @@ fn an_amend_is_judged_against_the_parent() {
 #[cfg(target_os = "linux")]
 fn what_only_looks_like_an_amend_is_judged_against_head() {
     let repo = Repo::hooked(&[]);
-    repo.write(".git-audit.toml", LISTS_STOP).write("new.tf", "# new\n").commit("Begin\n\nFiles added:\n- new.tf");
+    repo.write(".git-audit.toml", "[rules]\n\"files/listed\" = \"error\"\n")
+        .write("new.tf", "# new\n")
+        .commit("Begin\n\nFiles added:\n- new.tf");
     repo.write("b.tf", "# 2\n").attempt(&["commit", "-qaC", "HEAD"]).stopped(LISTED);
     repo.attempt(&["commit", "-qam", "--amend", "-m", "Files added:\n- new.tf"]).stopped(LISTED);
     // True against HEAD, but an amend leaves no trace of the file.

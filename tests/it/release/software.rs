@@ -122,6 +122,17 @@ fn a_tag_is_checked_against_a_manifest_that_usually_follows() {
 }
 
 #[test]
+fn the_root_manifest_may_not_be_that_of_the_package_that_a_tag_names() {
+    let repo = Repo::new();
+    for (n, version) in (1..).zip(["1.1.0", "1.2.0", "1.3.0", "0.1.0"]) {
+        repo.write("package.json", json!({"version": version}).to_string()).commit("Work");
+        repo.git(&["tag", &format!("shop-v1.{n}.0")]);
+    }
+    let report = repo.audit(&["release", "shop-v1.4.0", "--fail-on=warning", "--format", "json"]);
+    report.expect(0, "whose package.json has the version 0.1.0");
+}
+
+#[test]
 fn a_message_can_call_a_change_breaking_in_any_usual_way() {
     let repo = Repo::new();
     let cases = [

@@ -5,6 +5,7 @@ use serde_json::json;
 use super::mock::{Api, Mock};
 use super::server::{Reply, Server};
 use super::{actions, history};
+#[cfg(unix)]
 use crate::support::{BINARY, Run};
 
 #[test]
