@@ -90,7 +90,8 @@ def blamed(clone: Path, confession: Confession) -> str:
 
 def flagged(binary: Path, clone: Path, commits: set[str]) -> dict[str, list[tuple[str, list[str]]]]:
     """The rule and the paths of each error and warning on these commits."""
-    command = [str(binary), "-C", str(clone), "check", "--format", "json", "--fail-on", "never", "--no-walk", *commits]
+    options = ["--format", "json", "--fail-on", "never", "--allow-missing", "--no-walk"]
+    command = [str(binary), "-C", str(clone), "check", *options, *commits]
     done = subprocess.run(command, capture_output=True, check=False)
     if done.returncode != 0:
         sys.exit(f"{binary} on {clone}: {done.stderr.decode(errors='replace').strip()}")
