@@ -124,7 +124,7 @@ def check(bench: Bench) -> None:
         sampled(bench, "gitlint", lambda _, start: [bench.peer("gitlint"), "--commits", f"{start}..HEAD"]),
         sampled(bench, "commitlint", lambda _, start: bench.commitlint("--from", start, "--to", "HEAD")),
     ]
-    ours = Entry("git-audit check", [bench.binary, "check"])
+    ours = Entry("git-audit check", [bench.binary, "check", "--allow-missing"])
     bench.row(f"check, {bench.commits:,} commits", ours, peers, bench.options.runs)
 
 
@@ -142,7 +142,7 @@ def release(bench: Bench) -> None:
     marks = [line.split()[0][:12] for line in log if len(line.split()) > 1][:10]
     ends = marks if len(marks) > 1 else [line[:12] for line in log[:501]]
     span = bench.options.range or f"{ends[-1]}..{ends[0]}"
-    beside_cliff(bench, "release", [span], [span])
+    beside_cliff(bench, "release", [span, "--allow-missing"], [span])
 
 
 def changelog(bench: Bench) -> None:
@@ -192,7 +192,7 @@ def memory(bench: Bench) -> None:
                 heap.append(int(rest.split()[0]) * 1024)
                 time.sleep(0.005)
 
-        entry = Entry("check", [bench.binary, "check", "-n", str(count)])
+        entry = Entry("check", [bench.binary, "check", "--allow-missing", "-n", str(count)])
         resident = bench.run(entry, watch) / 1e6
         peak = max(heap) / 1e6 or resident
         if entry.failure or entry.timed_out or peak > MOST_MB:
