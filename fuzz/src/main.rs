@@ -16,9 +16,11 @@ mod model;
 mod message;
 #[path = "../../src/runs"]
 mod runs {
+    pub mod command;
     pub mod output;
     mod run;
     mod saved;
+    mod target;
     mod trailer;
 
     pub use saved::SavedPlan;
@@ -30,9 +32,11 @@ mod files;
 #[path = "../../src/terraform"]
 mod terraform {
     mod declarations;
+    mod environment;
     mod skeleton;
 
-    pub use declarations::Declarations;
+    pub use declarations::{Declarations, is_terraform_program};
+    pub use environment::{Labels, environments, labels};
 }
 
 mod targets;

@@ -10,7 +10,7 @@ use super::command::Command;
 use super::output::terraform::{Outcome, Transcript};
 use super::record::{Content, Edit, Record};
 use super::run::{Action, Kind, NOTHING, Run};
-use super::target::Target;
+use super::target::{Target, within};
 use super::test_run::TestRun;
 use super::{actor, note};
 use crate::files::paths;
@@ -207,13 +207,6 @@ fn inherit(apply: &mut Run, plan: &Run) {
         apply.no_changes = plan.no_changes;
         apply.resources.extend(plan.resources.iter().filter(|(action, _)| *action == Action::Forget).cloned());
     }
-}
-
-/// A folder that exists, as a path from the root.
-pub(super) fn within(root: &Path, folder: &Path) -> Option<String> {
-    let folder = folder.canonicalize().ok()?;
-    let parts: Option<Vec<&str>> = folder.strip_prefix(root).ok()?.iter().map(|part| part.to_str()).collect();
-    Some(parts?.join("/"))
 }
 
 fn plan_digest(command: &Command) -> Option<String> {

@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::command::Command;
-use super::recorder::within;
 use crate::model::path::{child, file_name, join};
 use crate::model::sha256;
 use crate::terraform::{Labels, environments, labels};
@@ -99,6 +98,13 @@ fn data_folder(stack: &Path, name: &Path) -> PathBuf {
         level = level.iter().flat_map(below).filter(is_plain).map(|entry| entry.path()).collect();
     }
     stack.join(name)
+}
+
+/// A folder that exists, as a path from the root.
+pub(super) fn within(root: &Path, folder: &Path) -> Option<String> {
+    let folder = folder.canonicalize().ok()?;
+    let parts: Option<Vec<&str>> = folder.strip_prefix(root).ok()?.iter().map(|part| part.to_str()).collect();
+    Some(parts?.join("/"))
 }
 
 /// A file that a command in `stack` names, as a path from the root.

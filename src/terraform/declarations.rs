@@ -23,6 +23,11 @@ pub fn is_terragrunt_stack(name: &str) -> bool {
     name == "terragrunt.stack.hcl"
 }
 
+/// Whether a program is Terraform or OpenTofu itself, and no wrapper.
+pub fn is_terraform_program(name: &str) -> bool {
+    matches!(name, "tofu" | "terraform")
+}
+
 /// Whether a file of this name is any of those.
 pub fn is_terraform(name: &str) -> bool {
     is_configuration(name) || is_terragrunt_unit(name) || is_terragrunt_stack(name)

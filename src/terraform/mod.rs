@@ -15,7 +15,7 @@ mod tree;
 
 pub use address::{distinctive_name, is_instance};
 pub use blocks::{BlockChange, BlockChangeKind};
-pub use declarations::{Declarations, ImportBlock, is_configuration, is_override, is_terraform};
+pub use declarations::{Declarations, ImportBlock, is_configuration, is_override, is_terraform, is_terraform_program};
 pub use environment::{Labels, environments, is_passed_var_file, labels, names_all_environments};
 pub use fingerprint::fingerprint;
 pub use inputs::{Inputs, is_lock_file};
@@ -23,8 +23,3 @@ pub use lookup::Lookup;
 pub use settings::Settings;
 pub use stacks::{Stacks, label, spelled};
 pub use tree::{Parsed, Skimmed, Tree};
-
-/// Whether a program is Terraform or OpenTofu itself, and no wrapper.
-pub fn is_terraform_program(name: &str) -> bool {
-    matches!(name, "tofu" | "terraform")
-}
