@@ -24,7 +24,8 @@ impl Format for Text {
             let (id, rule) = (audit.commit.id.short(), found.rule);
             match (&found.waived, found.duplicate_of) {
                 (Some(waiver), _) if waiver.by != "baseline" => {
-                    writeln!(out, "{}\n", paint(DIM, format!("waived[{rule}]: {id}: {}", plain(&waiver.reason))))?;
+                    let place = if audit.commit.id.is_pending() { "message" } else { &id };
+                    writeln!(out, "{}\n", paint(DIM, format!("waived[{rule}]: {place}: {}", plain(&waiver.reason))))?;
                 }
                 _ if found.severity == Severity::Note || found.same_cause_as.is_some() => {}
                 (_, Some(duplicate)) => {

@@ -48,6 +48,7 @@ use crate::git::{Reader, spawn};
 use crate::ledger::{Event, Reading, Statements};
 use crate::model::review::{Arrivals, squashed_runs};
 use crate::model::{Audit, Finding, Id, Summary};
+use crate::rules::Rule;
 use crate::terraform::Skimmed;
 use gathering::{Gathered, Gathering};
 
@@ -68,6 +69,8 @@ pub struct Release {
     /// Over the commits, the tags and the change log.
     pub summary: Summary,
     pub risks: Risks,
+    /// The rules that are on by default, and that the configuration switches off.
+    pub rules_off: Vec<&'static str>,
     /// The release tags that their manifest contradicts.
     pub tag_findings: Vec<LogFinding>,
     pub changelog: Option<Changelog>,
@@ -167,6 +170,8 @@ impl Release {
         let of_log = changelog.iter().flat_map(|log| &log.findings);
         of_log.chain(&tag_findings).for_each(|found| summary.add_finding(&found.finding));
         let generated_added = end.as_ref().map(|end| traffic.settle(&reader, end)).unwrap_or_default();
+        let is_off =
+            |rule: &&&Rule| rule.severity.is_some() && config.level(rule.id).is_some_and(|it| it.severity().is_none());
 
         Ok(Self {
             repository: auditor.home.as_ref().map_or_else(|| repo.name(), |home| home.path().to_owned()),
@@ -174,6 +179,7 @@ impl Release {
             changes,
             summary,
             risks,
+            rules_off: crate::rules::ALL.iter().filter(is_off).map(|rule| rule.id).collect(),
             tag_findings,
             changelog,
             unread_changelog,

@@ -55,7 +55,7 @@ pub struct Risk {
     only_follows: bool,
 }
 
-#[derive(PartialEq, Serialize)]
+#[derive(Clone, PartialEq, Serialize)]
 pub struct State {
     #[serde(skip)]
     digest: u64,
@@ -65,7 +65,30 @@ pub struct State {
 
 /// The risks of a range, with all that several commits do to one file or dependency folded into one.
 #[derive(Default)]
-pub struct Risks(BTreeMap<Key, Risk>);
+pub struct Risks(BTreeMap<Key, (Risk, Ends)>);
+
+/// The states that steps begin at and that no step leads to, and those that steps lead to and that no step leaves.
+/// Dates can put a commit after its parent in a walk, so steps are joined by their states and not by their order.
+#[derive(Default)]
+struct Ends {
+    first: Vec<Option<State>>,
+    last: Vec<Option<State>>,
+}
+
+impl Ends {
+    fn join(&mut self, step: &Risk) {
+        let mut meet = |state: &Option<State>, is_first: bool| {
+            let (own, other) =
+                if is_first { (&mut self.first, &mut self.last) } else { (&mut self.last, &mut self.first) };
+            match other.iter().rposition(|it| it == state) {
+                Some(at) => _ = other.remove(at),
+                None => own.push(state.clone()),
+            }
+        };
+        meet(&step.after, false);
+        meet(&step.before, true);
+    }
+}
 
 /// The topic, path, line and name of a risk.
 type Key = (Topic, Option<String>, Option<u32>, Option<String>);
@@ -100,12 +123,17 @@ impl Risks {
     fn insert(&mut self, risk: Risk) {
         let key = (risk.topic, risk.path.clone(), risk.line, risk.name.clone());
         match self.0.get_mut(&key) {
-            Some(later) => {
-                later.before = risk.before;
-                later.only_follows &= risk.only_follows;
-                later.commits.extend(risk.commits);
+            Some((net, ends)) => {
+                ends.join(&risk);
+                (net.before, net.after) = (ends.first.last().cloned().flatten(), ends.last.first().cloned().flatten());
+                net.only_follows &= risk.only_follows;
+                net.commits.extend(risk.commits);
             }
-            None => _ = self.0.insert(key, risk),
+            None => {
+                let mut ends = Ends::default();
+                ends.join(&risk);
+                self.0.insert(key, (risk, ends));
+            }
         }
     }
 
@@ -113,7 +141,7 @@ impl Risks {
     pub fn iter(&self) -> impl Iterator<Item = &Risk> {
         let has_effect =
             |risk: &&Risk| matches!(risk.topic, Topic::Breaking | Topic::TestOff) || risk.before != risk.after;
-        self.0.values().filter(has_effect).filter(|risk| !risk.only_follows)
+        self.0.values().map(|(risk, _)| risk).filter(has_effect).filter(|risk| !risk.only_follows)
     }
 
     pub fn of(&self, topic: Topic) -> impl Iterator<Item = &Risk> {

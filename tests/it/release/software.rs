@@ -86,6 +86,31 @@ fn a_package_that_moves_with_the_project_is_no_changed_dependency() {
 }
 
 #[test]
+fn the_net_change_of_a_dependency_does_not_depend_on_dates() {
+    let repo = Repo::new();
+    let bump = |version: &str, time: u64| {
+        repo.set_clock(1_800_000_000 + time);
+        repo.write("package.json", json!({"dependencies": {"axios": version}}).to_string()).commit("Update axios")
+    };
+    let start = bump("1.7.2", 0);
+    bump("1.7.4", 9000);
+    repo.git(&["checkout", "-qb", "topic"]);
+    bump("1.7.5", 3000);
+    repo.git(&["checkout", "-q", "-"]);
+    repo.set_clock(1_800_020_000);
+    repo.git(&["merge", "-q", "--no-ff", "--no-edit", "topic"]);
+    repo.audit(&["release", &format!("{start}..")]).expect(0, "axios 1.7.2 → 1.7.5");
+}
+
+#[test]
+fn the_report_says_which_rules_are_switched_off() {
+    let repo = Repo::new();
+    repo.write(".git-audit.toml", "[rules]\n\"secrets/file\" = \"off\"\n").commit("Configure the audit");
+    repo.audit(&["release"]).expect(0, "none open, 1 rule switched off");
+    repo.audit(&["release", "--format", "markdown"]).expect(0, "secrets/file");
+}
+
+#[test]
 fn a_reverted_breaking_change_is_not_listed() {
     let repo = shop();
     repo.write("db/migrations/003_orders.sql", "drop table orders;\n").commit("feat!: drop orders");

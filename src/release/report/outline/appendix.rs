@@ -102,6 +102,9 @@ impl<'a> Report<'a> {
             vec![("Command:", vec![code(command(scope, options))]), ("Up to:", named(&scope.to, scope.tip))];
         fields.extend(scope.bases.iter().map(|(name, id)| ("After:", named(name, *id))));
         fields.extend(changelog.iter().map(|log| ("Change log:", named(&log.file, log.commit))));
+        if !self.release.rules_off.is_empty() {
+            fields.push(("Rules off:", vec![text(self.release.rules_off.join(", "))]));
+        }
         fields.push(("Version:", joined([vec![text(format!("git-audit {}", provenance.version))], config], " ")));
         let row = |(name, line): &(&str, Line)| Row { lead: vec![faint(name)], line: line.clone(), ..Row::default() };
         Part::new(["reproduce", "To reproduce", ""], Rank::Inputs, fields, row)

@@ -81,11 +81,12 @@ fn findings(release: &Release) -> Check {
         (release.findings(Fate::Waived).count(), "finding", " waived"),
         (unchecked, "item", " left unchecked"),
         (skipped, "commit", " skipped"),
+        (release.rules_off.len(), "rule", " switched off"),
     ]));
     let grade = match (errors, warnings) {
         (1.., _) => Grade::Error,
         (_, 1..) => Grade::Warning,
-        _ if unchecked + skipped > 0 || release.summary.failure().is_some() => Grade::Quiet,
+        _ if unchecked + skipped + release.rules_off.len() > 0 || release.summary.failure().is_some() => Grade::Quiet,
         _ => Grade::Confirmed,
     };
     Check { name: "Findings", grade, result: counts.join(", ") }
