@@ -37,7 +37,9 @@ def items(binary: Path, clone: Path, commands: list[str]) -> Iterator[Item]:
         report = run(binary, clone, command)
         for commit in report.get("commits", []):
             for item in commit["findings"] + commit["claims"]:
-                if "twin_of" not in item and not ("changelog" in commands and item.get("rule") == "changelog/late-entry"):
+                if "twin_of" not in item and not (
+                    "changelog" in commands and item.get("rule") == "changelog/late-entry"
+                ):
                     yield {"clone": str(clone), "commit": commit["id"], **item}
         for finding in report.get("findings", []):
             yield {"clone": str(clone), **finding}
