@@ -234,6 +234,11 @@ impl Config {
         })
     }
 
+    /// Whether the configuration switches a rule off.
+    pub fn is_off(&self, rule: &str) -> bool {
+        matches!(self.level(rule), Some(Level::Off))
+    }
+
     /// The JSON schema of the file.
     pub fn schema() -> String {
         format!("{:#}\n", schemars::schema_for!(Self).as_value())

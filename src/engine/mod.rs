@@ -152,7 +152,7 @@ impl<'r> Auditor<'r> {
                 _ => {}
             }
         }
-        conclusions.accusations.retain(|it| self.config.level(it.finding.rule).is_none_or(|l| l.severity().is_some()));
+        conclusions.accusations.retain(|it| !self.config.is_off(it.finding.rule));
         let mut judgement = circumstances.weigh(conclusions);
         judgement.footprint.stack = case.stacks.main().map(|stack| spelled(stack).to_owned());
         if !case.commit.is_merge() {

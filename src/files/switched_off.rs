@@ -40,25 +40,25 @@ pub fn switched_off_tests(evidence: &dyn Trees, changes: &[Change]) -> Vec<Switc
     };
     let in_file = |change: &Change| {
         let path = change.path.as_str();
-        frameworks(path).filter(|_| may_hold_tests(path) || paths::is_test(path))?;
+        let row = frameworks(path).filter(|_| may_hold_tests(path) || paths::is_test(path))?;
         let after = read(path, change.new.filter(|_| !paths::is_vendored(path) && !paths::is_fixture(path))?)?;
         let after = as_utf8(&after);
-        let new_markers = Some(markers(path, &after)).filter(|it| !it.is_empty())?;
+        let new_markers = Some(markers(row, &after)).filter(|it| !it.is_empty())?;
         // A file that moves keeps its tests.
         let before = match change.old.or_else(|| deleted.get(file_name(path))?.old) {
             Some(old) => read(path, old)?,
             None => Default::default(),
         };
         let before = as_utf8(&before);
-        (markers(path, &before) != new_markers).then(|| compare(path, &before, &after))
+        (markers(row, &before) != new_markers).then(|| compare(path, &before, &after))
     };
     changes.iter().filter_map(in_file).flatten().collect()
 }
 
 /// Whatever may skip or focus a test, each with the lines after it, which show what it applies to.
-fn markers<'t>(path: &str, text: &'t [u8]) -> Vec<&'t [u8]> {
+fn markers<'t>(row: &'static Frameworks, text: &'t [u8]) -> Vec<&'t [u8]> {
     const BYTES_AFTER: usize = 120;
-    let found = frameworks(path).and_then(Frameworks::searches).into_iter().flat_map(|it| it.marker.find_iter(text));
+    let found = row.searches().marker.find_iter(text);
     found.map(|it| &text[it.start()..text.len().min(it.end() + BYTES_AFTER)]).collect()
 }
 
@@ -110,7 +110,8 @@ mod tests {
         let found = compare(path, before.as_bytes(), after.as_bytes());
         assert_eq!(compare(path, before.as_bytes(), after.replace('\n', "\r\n").as_bytes()), found);
         assert_eq!(compare(path, after.as_bytes(), after.as_bytes()), []);
-        assert!(found.is_empty() || super::markers(path, before.as_bytes()) != super::markers(path, after.as_bytes()));
+        let markers = |text| super::markers(super::frameworks(path).unwrap(), text);
+        assert!(found.is_empty() || markers(before.as_bytes()) != markers(after.as_bytes()));
         found.iter().map(|it| ['s', 'c', 'f'][it.switch as usize]).collect()
     }
 

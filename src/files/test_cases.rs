@@ -96,7 +96,7 @@ fn skip_of(code: &str, next: &str) -> Skip {
 /// The tests of a file, in order; none for a language that is not known.
 pub fn test_cases(path: &str, content: &[u8]) -> Vec<TestCase> {
     let Some((language, row)) = language(path).zip(frameworks(path)) else { return Vec::new() };
-    let Some(searches) = row.searches() else { return Vec::new() };
+    let searches = row.searches();
     let code = blanked(language, content, &[Part::Comment, Part::String]);
     let (code, text) = (String::from_utf8_lossy(&code), String::from_utf8_lossy(content));
     let (mut tests, mut blocks): (Vec<TestCase>, Vec<Block<'_>>) = Default::default();

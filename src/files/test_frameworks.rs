@@ -147,16 +147,17 @@ pub struct Searches {
 }
 
 impl Frameworks {
-    pub fn searches(&'static self) -> Option<&'static Searches> {
-        static SEARCHES: [OnceLock<Option<Searches>>; FRAMEWORKS.len()] = [const { OnceLock::new() }; _];
+    pub fn searches(&'static self) -> &'static Searches {
+        static SEARCHES: [OnceLock<Searches>; FRAMEWORKS.len()] = [const { OnceLock::new() }; _];
         let search = |lists: &[&str]| {
             let entries = lists.iter().flat_map(|list| list.split_terminator('|'));
-            AhoCorasick::new(entries.map(|entry| entry.trim_end_matches([' ', '$']))).ok()
+            AhoCorasick::new(entries.map(|entry| entry.trim_end_matches([' ', '$']))).expect("the entries are few")
         };
-        let markers = [self.skips, self.stops, self.skips_rest, self.focuses];
-        let others = [self.tests, self.marks, self.others, self.parts, self.tables, self.loops];
-        let build =
-            || Some(Searches { any_entry: search(&[&markers[..], &others].concat())?, marker: search(&markers)? });
-        SEARCHES[FRAMEWORKS.iter().position(|row| std::ptr::eq(row, self))?].get_or_init(build).as_ref()
+        let row = FRAMEWORKS.iter().position(|row| std::ptr::eq(row, self)).expect("it is a row of the table");
+        SEARCHES[row].get_or_init(|| {
+            let markers = [self.skips, self.stops, self.skips_rest, self.focuses];
+            let others = [self.tests, self.marks, self.others, self.parts, self.tables, self.loops];
+            Searches { any_entry: search(&[&markers[..], &others].concat()), marker: search(&markers) }
+        })
     }
 }

@@ -21,11 +21,10 @@ pub struct Text;
 impl Format for Text {
     fn commit(&mut self, out: &mut dyn Write, audit: &Audit) -> io::Result<()> {
         for found in &audit.findings {
-            let (id, rule) = (audit.commit.id.short(), found.rule);
+            let (id, rule) = (name(&audit.commit), found.rule);
             match (&found.waived, found.duplicate_of) {
                 (Some(waiver), _) if waiver.by != "baseline" => {
-                    let place = if audit.commit.id.is_pending() { "message" } else { &id };
-                    writeln!(out, "{}\n", paint(DIM, format!("waived[{rule}]: {place}: {}", plain(&waiver.reason))))?;
+                    writeln!(out, "{}\n", paint(DIM, format!("waived[{rule}]: {id}: {}", plain(&waiver.reason))))?;
                 }
                 _ if found.severity == Severity::Note || found.same_cause_as.is_some() => {}
                 (_, Some(duplicate)) => {
@@ -46,6 +45,11 @@ impl Format for Text {
     }
 }
 
+/// A commit's short id, or "message" for one that is not made yet.
+fn name(commit: &Commit) -> String {
+    if commit.id.is_pending() { "message".to_owned() } else { commit.id.short() }
+}
+
 /// One finding in full, in colour, with no final line end.
 pub fn finding(commit: &Commit, finding: &Finding) -> String {
     let level = match finding.severity {
@@ -53,7 +57,7 @@ pub fn finding(commit: &Commit, finding: &Finding) -> String {
         Severity::Warning => Level::WARNING,
         Severity::Note => Level::NOTE,
     };
-    let name = if commit.id.is_pending() { "message".to_owned() } else { commit.id.short() };
+    let name = name(commit);
     let subject = plain(&one_line(commit.subject(), 100)).into_owned();
     let title = Group::with_title(level.primary_title(plain(&finding.message)).id(finding.rule));
     let mut remarks: Vec<(&str, String)> = Vec::new();

@@ -48,7 +48,7 @@ use crate::git::{Reader, spawn};
 use crate::ledger::{Event, Reading, Statements};
 use crate::model::review::{Arrivals, squashed_runs};
 use crate::model::{Audit, Finding, Id, Summary};
-use crate::rules::Rule;
+use crate::rules;
 use crate::terraform::Skimmed;
 use gathering::{Gathered, Gathering};
 
@@ -170,8 +170,7 @@ impl Release {
         let of_log = changelog.iter().flat_map(|log| &log.findings);
         of_log.chain(&tag_findings).for_each(|found| summary.add_finding(&found.finding));
         let generated_added = end.as_ref().map(|end| traffic.settle(&reader, end)).unwrap_or_default();
-        let is_off =
-            |rule: &&&Rule| rule.severity.is_some() && config.level(rule.id).is_some_and(|it| it.severity().is_none());
+        let on_by_default = rules::ALL.iter().filter(|rule| rule.severity.is_some()).map(|rule| rule.id);
 
         Ok(Self {
             repository: auditor.home.as_ref().map_or_else(|| repo.name(), |home| home.path().to_owned()),
@@ -179,7 +178,7 @@ impl Release {
             changes,
             summary,
             risks,
-            rules_off: crate::rules::ALL.iter().filter(is_off).map(|rule| rule.id).collect(),
+            rules_off: on_by_default.filter(|rule| config.is_off(rule)).collect(),
             tag_findings,
             changelog,
             unread_changelog,

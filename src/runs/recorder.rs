@@ -188,13 +188,14 @@ impl<'r> Recorder<'r> {
     fn has_ignored_override(&self) -> Result<bool> {
         let folder = self.root.join(&self.folder);
         let names = folder.read_dir()?.flatten().filter_map(|entry| entry.file_name().into_string().ok());
-        for name in names.filter(|name| is_configuration(name) && is_override(name)) {
-            let is_edited = self.content.edits.contains_key(&child(&self.folder, &name));
-            if !is_edited && !self.repo.tracked_under(&folder)?.contains(&name) {
-                return Ok(true);
-            }
+        let is_edited = |name: &str| self.content.edits.contains_key(&child(&self.folder, name));
+        let overrides: Vec<String> =
+            names.filter(|name| is_configuration(name) && is_override(name) && !is_edited(name)).collect();
+        if overrides.is_empty() {
+            return Ok(false);
         }
-        Ok(false)
+        let tracked = self.repo.tracked_under(&folder)?;
+        Ok(overrides.iter().any(|name| !tracked.contains(name)))
     }
 }
 

@@ -56,7 +56,8 @@ the changed lines themselves mention (\"Add cache.db to .gitignore\"), or anythi
 files named beside it are in the commit. A symbolic link stands for its target.
 
 It is a warning. Only the hook warns of an empty commit, of a file that changes in another way than is said, of an
-edit to a file that does not exist, and of a subject, unless that says that the file is removed or left alone. In a message of over 30 lines, which often recaps more than its commit, it is a note.
+edit to a file that does not exist, and of a subject, unless that says that the file is removed or left alone. In a message
+of over 30 lines, which often recaps more than its commit, it is a note.
 
 Remedy: stage the file, or correct the sentence.",
     check: Check::Message(|case, rulings| check(case, rulings, false)),

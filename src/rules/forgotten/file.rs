@@ -75,6 +75,7 @@ fn broken_references(case: &Case<'_>) -> Vec<(Whereabouts, Dangling)> {
     let origins: LazyCell<FxHashMap<&str, &Change>, _> = LazyCell::new(|| {
         case.moves().pairs.iter().map(|&(from, to)| (changes[to].path.as_str(), &changes[from])).collect()
     });
+    let adds_several = LazyCell::new(|| case.new_files().nth(1).is_some());
     let mut missing = Vec::new();
     for change in case.own_changes() {
         let Some(new) = change.new else { continue };
@@ -82,7 +83,7 @@ fn broken_references(case: &Case<'_>) -> Vec<(Whereabouts, Dangling)> {
         let old = change.old.or_else(|| origins.get(change.path.as_str())?.old);
         let Added { missing: added, in_other_case } = references.added(&change.path, new, old, &paths::is_set_aside);
         missing.extend(in_other_case.into_iter().map(|reference| (Whereabouts::OtherCase, reference)));
-        let may_be_copy = old.is_none() && !added.is_empty() && case.new_files().nth(1).is_some();
+        let may_be_copy = old.is_none() && !added.is_empty() && *adds_several;
         let found: Vec<_> =
             added.into_iter().filter_map(|reference| whereabouts(case, reference, may_be_copy)).collect();
         let targets: FxHashSet<&String> = found.iter().map(|(_, reference)| &reference.paths[0]).collect();
