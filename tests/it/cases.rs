@@ -19,6 +19,9 @@ use serde_json::Value;
 
 use crate::support::{Repo, raised};
 
+/// These rules give mostly notes, so a case fails on any note of theirs that it does not list.
+const LISTED_NOTES: [&str; 3] = ["counts/length", "issues/other-ticket", "undisclosed/skipped-test"];
+
 fn paths(pattern: &str) -> Vec<String> {
     let Some((start, (last, end))) =
         pattern.split_once("{1..").and_then(|(start, rest)| Some((start, rest.split_once('}')?)))
@@ -65,8 +68,7 @@ fn run(case: &str) -> Option<String> {
     write("after");
     let message = of("message").next().unwrap().2.replace("{parent}", &parent);
     repo.git(&["add", "--all", "--force"]);
-    let file = ".git/COMMIT_EDITMSG";
-    let staged = repo.write(file, &message).audit(&["check", "--message", file, "--format", "json"]).json();
+    let staged = repo.check_message(&message);
     repo.commit(message);
     let record = repo.check("HEAD");
     let expected: Vec<&str> =
@@ -85,12 +87,17 @@ fn run(case: &str) -> Option<String> {
     let unfounded = findings.is_empty()
         && notes.clone().count() == 0
         && claims.iter().any(|claim| claim["verdict"] == "contradicted");
-    let in_hook = staged["commits"][0]["findings"].as_array().unwrap();
+    let is_unlisted = |rule: &str| !expected.contains(&format!("note {rule}").as_str());
+    let has_unlisted_note = notes
+        .clone()
+        .filter_map(|note| note["rule"].as_str())
+        .any(|rule| LISTED_NOTES.contains(&rule) && is_unlisted(rule));
+    let in_hook = staged["findings"].as_array().unwrap();
     let warned =
         |note: &&Value| in_hook.iter().any(|it| it["message"] == note["message"] && it["severity"] == "warning");
     let mut found = raised(&record);
     found.extend(notes.clone().filter(warned).map(|note| format!("hook-warning {}", note["rule"].as_str().unwrap())));
-    (found != findings || unfounded || !rest.iter().all(holds)).then(|| {
+    (found != findings || has_unlisted_note || unfounded || !rest.iter().all(holds)).then(|| {
         format!(
             "=== {}\nwanted {expected:?}\nfound {found:?}\n{}",
             case.lines().next().unwrap(),

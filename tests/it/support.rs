@@ -145,6 +145,13 @@ impl Repo {
         self.git(&["rev-parse", "HEAD"])
     }
 
+    /// The JSON record that a message would get with what is staged.
+    #[track_caller]
+    pub fn check_message(&self, message: &str) -> Value {
+        self.write("../message", message);
+        self.audit(&["check", "--message", "../message", "--format", "json"]).json()["commits"][0].take()
+    }
+
     /// The JSON record of one commit.
     #[track_caller]
     pub fn check(&self, rev: &str) -> Value {

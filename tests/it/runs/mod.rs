@@ -82,8 +82,8 @@ impl Repo {
     /// The record that a message would get with what is staged and all tracked changes.
     #[track_caller]
     fn would_get(&self, message: &str) -> Value {
-        self.write("../message", message).git(&["add", "-u"]);
-        self.audit(&["check", "--message", "../message", "--format", "json"]).json()["commits"][0].take()
+        self.git(&["add", "-u"]);
+        self.check_message(message)
     }
 
     /// The record of HEAD in a clone, which has no local records.
